@@ -21,9 +21,33 @@ def decimal_text(cents: int) -> str:
     return f"{'-' if cents < 0 else ''}{abs(cents) // 100}.{abs(cents) % 100:02d}"
 
 
+def smallest_unit(currency: str) -> int:
+    """The fewest cents that can be paid: 100 in a currency with no fractions, such as the yen."""
+    if currency in _SYMBOLS:
+        return 1
+    from babel.numbers import get_currency_precision
+
+    return 1 if get_currency_precision(currency) else 100
+
+
+def check_payable(cents: int, currency: str, place: str) -> None:
+    if cents % smallest_unit(currency):
+        raise InputError(
+            f"{place} is {format_money(cents, currency)}, and {currency} has no fractions. "
+            "Give a whole amount."
+        )
+
+
+def format_rate(cents: int, currency: str) -> str:
+    """Write a computed amount, such as hourly pay, rounded down to what can be paid."""
+    return format_money(cents - cents % smallest_unit(currency), currency)
+
+
 def format_money(cents: int, currency: str = "USD") -> str:
-    """Write cents for people: "$1,234.50", or "1,234.50 CHF"."""
+    """Write cents for people: "$1,234.50", "1,234.50 CHF" or "1,234 JPY"."""
     sign = "-" if cents < 0 else ""
     number = f"{abs(cents) // 100:,}.{abs(cents) % 100:02d}"
+    if smallest_unit(currency) > 1:
+        number = number.removesuffix(".00")
     symbol = _SYMBOLS.get(currency)
     return f"{sign}{symbol}{number}" if symbol else f"{sign}{number} {currency}"
