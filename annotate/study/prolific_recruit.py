@@ -34,6 +34,10 @@ class Wishes:
     reward: str | None
     hits_per_shift: int | None
     filters: Mapping[str, Sequence[str]]
+    project: str | None
+    devices: Sequence[str]
+    content_warnings: Sequence[str]
+    content_warning_details: str | None
     base_url: str | None
 
 
@@ -242,7 +246,13 @@ def _draft(
         with suppress(ProlificRefusalError):  # Our own site's block is the one relied on.
             terms = replace(terms, group=prolific.create_group(f"Blocked by {terms.internal_name}"))
     _store(ledger, terms)
-    fields = listing_fields(inputs, terms, wishes.filters)
+    chosen = {
+        "project": wishes.project,
+        "device_compatibility": list(wishes.devices),
+        "content_warnings": list(wishes.content_warnings),
+        "content_warning_details": wishes.content_warning_details,
+    }
+    fields = listing_fields(inputs, terms, wishes.filters) | {k: v for k, v in chosen.items() if v}
     if found := _find(prolific, terms):
         if found.status != "UNPUBLISHED":
             # Published by hand, on the terms of an earlier run.

@@ -171,19 +171,33 @@ class Study:
         reward_per_shift: str | None = None,
         hits_per_shift: int | None = None,
         filters: Mapping[str, Sequence[str]] | None = None,
+        project: str | None = None,
+        devices: Sequence[str] = (),
+        content_warnings: Sequence[str] = (),
+        content_warning_details: str | None = None,
         base_url: str | None = None,
         confirm: "Callable[[Recruitment], bool] | None" = None,
     ) -> "Recruitment":
         """Publish one Prolific study, with the places that the open HITs need.
 
         By default a shift's `minutes` follow from a pilot's times, and `reward_per_shift` from the
-        HITs' reward. `filters` maps Prolific's filter ids to the values allowed. From then on,
+        HITs' reward. `filters` maps Prolific's filter ids to the values allowed. `project` is the
+        id of the Prolific project, whose workspace pays. `devices` are among "desktop", "tablet"
+        and "mobile", and `content_warnings` among "sensitive" and "explicit". From then on,
         `review` approves shifts and adds places. The token comes from PROLIFIC_TOKEN.
         """
         from annotate.study import prolific_recruit
 
         wishes = prolific_recruit.Wishes(
-            minutes, reward_per_shift, hits_per_shift, filters or {}, base_url
+            minutes=minutes,
+            reward=reward_per_shift,
+            hits_per_shift=hits_per_shift,
+            filters=filters or {},
+            project=project,
+            devices=devices,
+            content_warnings=content_warnings,
+            content_warning_details=content_warning_details,
+            base_url=base_url,
         )
         with self._working() as parts:
             return prolific_recruit.recruit(*parts, wishes, confirm)
