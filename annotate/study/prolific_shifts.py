@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from annotate.money import format_money
+from annotate.money import decimal_text, format_money
 from annotate.stats.earnings import median_hourly
 from annotate.study.collect import Snapshot
 from annotate.study.pay import paid_bonuses, paid_jobs
@@ -19,7 +19,8 @@ from annotate.study.prolific_terms import (
     is_due,
     terms_of,
 )
-from annotate.study.record import Record, Shift
+from annotate.study.prolific_unpaid import unpaid_shifts
+from annotate.study.record import Record
 from annotate.study.replacements import Replacements
 from annotate.study.spend import Spend
 from annotate.wording import counted
@@ -92,7 +93,7 @@ def plan_shifts(
         in_use=True,
         approve=tuple(shift.id for shift in due),
         pay=sum(shift.reward + shift.fees for shift in due),
-        warnings=[*_for_a_person(shifts, done), *_underpaid(record, spend.currency)],
+        warnings=[*_for_a_person(record, done), *_underpaid(record, spend.currency)],
     )
     if closing:
         if active := sum(shift.status in UNDER_WAY for shift in shifts):
@@ -180,8 +181,9 @@ def _hindrance(record: Record, terms: Terms, done: Counter[str]) -> str | None:
     return None
 
 
-def _for_a_person(shifts: Iterable[Shift], done: Counter[str]) -> Iterator[str]:
-    for shift in shifts:
+def _for_a_person(record: Record, done: Counter[str]) -> Iterator[str]:
+    unpaid = unpaid_shifts(record)
+    for shift in record.shifts.values():
         hits = done[shift.worker or ""]
         work = counted(hits, "HIT") if hits else "no work"
         if shift.status in UNDECIDED and not shift.earned:
@@ -189,11 +191,12 @@ def _for_a_person(shifts: Iterable[Shift], done: Counter[str]) -> Iterator[str]:
                 f"Prolific submission {shift.id} has {work} on our site, and no finished shift. "
                 "Decide it on Prolific, which approves it after 21 days."
             )
-        elif hits and shift.status in ("RETURNED", "TIMED-OUT"):
+        elif shift.id in unpaid:
             yield (
                 f"Prolific submission {shift.id} is {shift.status.lower()} and unpaid after "
-                f"{work}. Pay for it on Prolific, or leave its votes out with "
-                f"`annotate review --drop {shift.worker}`."
+                f"{work}, and its votes are left out while that is so. To pay for it, approve it "
+                f"on Prolific, or run `annotate bonus {shift.worker} --amount "
+                f"{decimal_text(unpaid[shift.id])} --reason Work`."
             )
 
 

@@ -2,12 +2,15 @@
 
 import os
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
+from annotate.mturk.extension import MarketShift
 from annotate.study.endpoint import Endpoint
 from annotate.study.ledger import Ledger
 from annotate.study.prolific_terms import PANEL, UNDECIDED, UNDER_WAY, Terms, terms_of
+from annotate.study.prolific_unpaid import unpaid_shifts
 from annotate.study.record import Record, Shift
 
 if TYPE_CHECKING:
@@ -36,12 +39,30 @@ def with_shifts(record: Record, endpoint: Endpoint, ledger: Ledger | None) -> Re
             if refusal.status == 404 and terms.status == "UNPUBLISHED":
                 return record  # Someone deleted the draft.
             raise
-        states = {s.id: (s.status, s.seconds) for s in prolific.submissions(terms.study)}
+        before = record.shifts
+        shifts = _shifts_now(prolific, terms, before, stays)
+        record, seen = replace(record, shifts=shifts), dict(terms.bonuses_seen)
+        # A person may have paid for the work on Prolific's own site, and lists show no bonuses.
+        for submission in filter(None, map(prolific.submission, unpaid_shifts(record))):
+            seen[submission.id] = sum(submission.bonuses or ())
     fetched = Counter(assignment.worker for assignment in record.assignments.values())
     behind = any(stay.hits_done > fetched[stay.worker_id] for stay in stays.values())
     terms = replace(terms, status=listing.status, places=listing.places, behind=behind)
-    terms = replace(terms, stopped=terms.stopped and not terms.is_running)
-    shifts = dict(record.shifts)
+    terms = replace(terms, stopped=terms.stopped and not terms.is_running, bonuses_seen=seen)
+    if ledger:
+        ledger.store_shifts(s for s in shifts.values() if s != before.get(s.id))
+        ledger.store_panel(PANEL, asdict(terms))
+    return replace(record, panels={**record.panels, PANEL: asdict(terms)})
+
+
+def _shifts_now(
+    prolific: "Prolific",
+    terms: Terms,
+    before: Mapping[str, Shift],
+    stays: Mapping[str, MarketShift],
+) -> dict[str, Shift]:
+    states = {s.id: (s.status, s.seconds) for s in prolific.submissions(str(terms.study))}
+    shifts = dict(before)
     for id_ in {**states, **stays}:
         stay, known = stays.get(id_), shifts.get(id_)
         # A list that is read in pages can miss a row.
@@ -51,10 +72,7 @@ def with_shifts(record: Record, endpoint: Endpoint, ledger: Ledger | None) -> Re
         if stay:
             finished = stay.finished_at is not None or stay.hits_done >= terms.hits_per_shift
             shifts[id_] = replace(shifts[id_], worker=stay.worker_id, earned=finished)
-    if ledger:
-        ledger.store_shifts(s for s in shifts.values() if s != record.shifts.get(s.id))
-        ledger.store_panel(PANEL, asdict(terms))
-    return replace(record, shifts=shifts, panels={**record.panels, PANEL: asdict(terms)})
+    return shifts
 
 
 def apply_shifts(plan: "ShiftPlan", ledger: Ledger) -> list[str]:

@@ -1,6 +1,6 @@
 """The terms on which a study recruits on Prolific, and what its submissions mean for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from annotate.study.record import Record, Shift
 
@@ -43,6 +43,8 @@ class Terms:
     """The blocklist."""
     barred: list[str] | None = None
     """The submissions whose participants are on it."""
+    bonuses_seen: dict[str, int] = field(default_factory=dict)
+    """By submission, for those that went unpaid: the bonuses that Prolific shows, from anyone."""
 
     @property
     def place_cost(self) -> int:

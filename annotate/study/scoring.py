@@ -9,6 +9,7 @@ from annotate.study.controls import Control, own_gold, wording
 from annotate.study.inputs import Inputs
 from annotate.study.items import Item
 from annotate.study.plan import Page
+from annotate.study.prolific_unpaid import unpaid_workers
 from annotate.study.record import Assignment, Record, Rulings
 from annotate.study.render import answer_field
 from annotate.study.rule import ControlAnswer, finding, marked, too_few
@@ -53,8 +54,15 @@ class WorkerScore:
 class Scores:
     workers: dict[str, WorkerScore]
     votes: list[Vote]
-    """Each worker's first vote on each item, in the order submitted, from work not rejected."""
+    """Each worker's first vote on each item, in the order submitted. None rejected or unpaid."""
     rejected_votes: list[Vote]
+    unpaid_votes: list[Vote]
+    """From Prolific submissions that were returned, timed out or rejected, and not paid since."""
+
+    @property
+    def unpaid_workers(self) -> set[str]:
+        """None of their votes count, whatever their verdict."""
+        return {vote.assignment.worker for vote in self.unpaid_votes}
 
     def counted(self) -> list[Vote]:
         return [vote for vote in self.votes if self.workers[vote.assignment.worker].counts]
@@ -98,11 +106,16 @@ def score(record: Record, quality: QualitySettings) -> Scores:
     controls: dict[str, dict[str, ControlAnswer]] = defaultdict(dict)
     votes: dict[tuple[str, str, str], Vote] = {}
     rejected: dict[tuple[str, str, str], Vote] = {}
+    unpaid: dict[tuple[str, str, str], Vote] = {}
+    owed = unpaid_workers(record)
     met: dict[str, set[tuple[str, ...]]] = defaultdict(set)
     for assignment in sorted(record.assignments.values(), key=lambda a: (a.submitted_at, a.id)):
         page, seen = pages[assignment.hit_id], controls[assignment.worker]
         if assignment.erased:
             continue
+        kept = rejected if assignment.status == "Rejected" else votes
+        if assignment.worker in owed:
+            kept = unpaid
         for slot, labels in zip(page.slots, _labels(page, assignment), strict=True):
             if isinstance(slot, Control):
                 void = quality.gold == "none" or slot.id in record.rulings.retire
@@ -112,7 +125,6 @@ def score(record: Record, quality: QualitySettings) -> Scores:
                     seen[slot.id] = marked(slot, labels, page.task)
             else:
                 met[assignment.worker].add(wording(slot.shown))
-                kept = rejected if assignment.status == "Rejected" else votes
                 for question, label in labels.items():
                     vote = Vote(slot.id, question, label, assignment, page)
                     kept.setdefault((slot.id, question, assignment.worker), vote)
@@ -120,7 +132,7 @@ def score(record: Record, quality: QualitySettings) -> Scores:
         worker: _judge(worker, tuple(seen.values()), quality, record.rulings)
         for worker, seen in controls.items()
     }
-    return Scores(workers, list(votes.values()), list(rejected.values()))
+    return Scores(workers, list(votes.values()), list(rejected.values()), list(unpaid.values()))
 
 
 def _asked(page: Page) -> list[str]:

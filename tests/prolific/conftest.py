@@ -26,6 +26,18 @@ def published(new_lab, service):
 
 
 @pytest.fixture
+def recruited(published):
+    """A shift of two HITs pays $1.50, and costs $2.00 with fees."""
+
+    def make(*args, **settings):
+        lab = published(*args, **settings)
+        lab.study.recruit_prolific(minutes=6)
+        return lab
+
+    return make
+
+
+@pytest.fixture
 def do_shift(service):
     """A participant comes from Prolific, works on the real site, and goes back with its code."""
 

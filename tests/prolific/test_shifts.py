@@ -7,16 +7,6 @@ from annotate.study.ledger import read_record
 from tests.lab import annotate, careless, configure
 
 
-@pytest.fixture
-def recruited(published):
-    def make(*args, **settings):
-        lab = published(*args, **settings)
-        lab.study.recruit_prolific(minutes=6)
-        return lab
-
-    return make
-
-
 def listing(service):
     (study,) = service.studies.values()
     return study
@@ -121,7 +111,7 @@ def test_what_our_records_do_not_bear_out_is_left_to_a_person(recruited, service
     assert absent.status == halfway.status == "AWAITING REVIEW"
     for arrival, words in [(absent, "no work"), (halfway, "1 HIT"), (forgetful, "unpaid after 2")]:
         assert any(arrival.id in line and words in line for line in review.warnings)
-    # The second HIT lacks two votes: one from the freed place, and one from a new place.
+    # The HITs lack five votes. The freed place and a new one are the two whole shifts in that.
     assert (places(service), review.spend.undecided, review.spend.reserved) == (4, 400, 400)
     assert lab.study.status().shifts.active == 0
 

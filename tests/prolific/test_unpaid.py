@@ -1,0 +1,119 @@
+"""Votes count only if their submission is paid, or on its way to being paid."""
+
+import re
+import shlex
+
+import pytest
+
+from annotate.study.inputs import Inputs
+from annotate.study.ledger import read_record
+from annotate.study.scoring import score
+from tests.lab import annotate
+
+
+def worker_of(lab, arrival):
+    return read_record(lab.folder).shifts[arrival.id].worker
+
+
+def counts(lab, arrival):
+    lab.study.collect()
+    return worker_of(lab, arrival) in set(lab.study.votes().worker)
+
+
+@pytest.mark.parametrize("status", ["RETURNED", "TIMED-OUT", "REJECTED", "SCREENED OUT"])
+def test_unpaid_votes_are_left_out_and_replaced(recruited, service, do_shift, status):
+    lab = recruited()
+    do_shift(lab)
+    unpaid = do_shift(lab, comes_back=False)
+    assert counts(lab, unpaid)
+
+    service.set_status(unpaid.id, status)
+    assert not counts(lab, unpaid)
+    assert lab.study.status().votes == 4
+    review = lab.study.review(keep=[worker_of(lab, unpaid)])
+    assert (review.votes, review.places, review.shifts.places) == (4, 2, 0)
+
+    do_shift(lab)
+    assert lab.study.watch(every=0).state == "done"
+    assert (lab.good_votes(), service.charged()) == ({2}, 400)
+    assert not counts(lab, unpaid)
+    scores = score(read_record(lab.folder), Inputs(lab.folder).settings.quality)
+    assert (scores.unpaid_workers, len(scores.unpaid_votes)) == ({worker_of(lab, unpaid)}, 4)
+
+
+def test_unpaid_votes_are_replaced_under_a_stopping_rule(recruited, service, do_shift):
+    lab = recruited(votes_per_item=3, stopping="lossless")
+    do_shift(lab)
+    unpaid = do_shift(lab, comes_back=False)
+    service.set_status(unpaid.id, "RETURNED")
+
+    lab.study.review()
+    do_shift(lab)
+
+    assert lab.study.watch(every=0).state == "done"
+    assert (lab.good_votes(), counts(lab, unpaid)) == ({2}, False)
+
+
+@pytest.mark.parametrize("status", ["APPROVED", "AWAITING REVIEW"])
+def test_approval_brings_the_votes_back_even_after_close(recruited, service, do_shift, status):
+    lab = recruited()
+    do_shift(lab)
+    late = do_shift(lab, comes_back=False)
+    service.set_status(late.id, "TIMED-OUT")
+    lab.study.close()
+    assert not counts(lab, late)
+
+    service.set_status(late.id, status)
+
+    assert counts(lab, late)
+    assert not any(late.id in line for line in lab.study.close().warnings)
+    assert late.status == "APPROVED"
+
+
+def test_the_bonus_that_the_warning_names_brings_the_votes_back(recruited, service, do_shift):
+    lab = recruited()
+    do_shift(lab)
+    halfway = do_shift(lab, hits=1, comes_back=False)
+    service.set_status(halfway.id, "RETURNED")
+    lab.study.collect()
+    service.slow_bonuses = True
+    lab.study.bonus([worker_of(lab, halfway)], "0.25", "Sorry")
+    assert not counts(lab, halfway)
+
+    (warning,) = (line for line in lab.study.status().warnings if halfway.id in line)
+    words = shlex.split(re.search("`annotate (.*)`", warning)[1])
+    assert annotate(*words, "--yes", cwd=lab.folder).returncode == 0
+
+    assert counts(lab, halfway)
+    service.settle()
+    assert halfway.bonuses == [25, 50]  # Half of the shift's $1.50.
+
+
+def test_a_bonus_in_doubt_is_not_pay_until_it_shows(recruited, service, do_shift):
+    lab = recruited()
+    do_shift(lab)
+    late = do_shift(lab, comes_back=False)
+    service.set_status(late.id, "TIMED-OUT")
+    lab.study.collect()
+    service.slow_bonuses = True
+    service.fail("pay_bonus", "lost")
+
+    assert lab.study.bonus([worker_of(lab, late)], "1.50", "Work").unknown
+    assert not counts(lab, late)
+    service.settle()
+    assert counts(lab, late)
+
+
+def test_a_bonus_paid_on_the_website_counts_and_is_remembered(recruited, service, do_shift):
+    lab = recruited()
+    do_shift(lab)
+    late = do_shift(lab, comes_back=False)
+    service.set_status(late.id, "TIMED-OUT")
+    late.bonuses.append(149)
+    assert not counts(lab, late)
+
+    late.bonuses.append(1)
+    assert counts(lab, late)
+    asked = service.calls["get_submission"]
+    assert counts(lab, late)
+    assert service.calls["get_submission"] == asked
