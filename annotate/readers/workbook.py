@@ -13,7 +13,7 @@ from typing import Any
 
 from annotate.errors import InputError
 from annotate.readers import limits
-from annotate.readers.cell_formats import shown
+from annotate.readers.cell_values import cell_text
 from annotate.readers.grid import Grid, Row, filled, is_blank, matches
 from annotate.readers.header import SAMPLE_ROWS, find_header
 
@@ -152,7 +152,7 @@ def _rows(sheet: Any, path: Path) -> Iterator[Row]:
 
 def _text(cell: Any) -> str:
     if not isinstance(cell.value, str):
-        return shown(cell.value, cell.number_format or "General")
+        return cell_text(cell.value, cell.number_format or "General")
     text = _ESCAPED_CONTROL.sub(lambda code: chr(int(code[1], 16)), cell.value)
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

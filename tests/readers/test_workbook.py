@@ -1,11 +1,12 @@
 import io
 import zipfile
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 
 import pytest
 from openpyxl import Workbook
 
 from annotate.errors import InputError
+from annotate.market.pay_sheet import read_sheet
 from annotate.readers import limits
 
 
@@ -39,18 +40,36 @@ def edited(data, old, new):
         (True, None, "TRUE"),
         (7, "000", "007"),
         (21340001, "00000-0000", "02134-0001"),
-        (1.5, "0.00", "1.50"),
-        (0.125, "0%", "13%"),
-        (-1234.5, '"$"#,##0.00', "-$1,234.50"),
-        (-3, "0_);(0)", "(3)"),
+        (7, '"S"\\-000', "S-007"),
+        (1234, "000", "1234"),
+        (2.5, "0", "2.5"),
+        (3.4, "00", "3.4"),
+        (12, "0.00", "12"),
+        (1250, "#,##0", "1250"),
+        (1_250_000, "0.0,,", "1250000"),
+        (1e-7, "0.00E+00", "0.0000001"),
+        (0.125, "0%", "12.5%"),
+        (0.07, "0.00%", "7%"),
+        (7, '0"%"', "7"),
+        (-1234.5, '"$"#,##0.00', "-1234.5"),
+        (-3, "0_);(0)", "-3"),
         (date(2024, 3, 4), "mm-dd-yy", "2024-03-04"),
-        (date(2024, 3, 4), "d-mmm", "4-Mar"),
-        (datetime.fromisoformat("2024-03-04 15:06"), "dd/mm/yyyy hh:mm", "04/03/2024 15:06"),
-        (time(15, 6), "h:mm AM/PM", "3:06 PM"),
+        (date(2024, 3, 4), "d-mmm", "2024-03-04"),
+        (datetime.fromisoformat("2024-03-04 15:06:07"), "dd/mm/yy hh:mm", "2024-03-04 15:06:07"),
+        (time(15, 6), "h:mm AM/PM", "15:06:00"),
+        (timedelta(hours=26, minutes=5), "[h]:mm", "26:05:00"),
     ],
 )
-def test_cells_read_as_the_user_sees_them(read, value, number_format, text):
+def test_a_cell_gives_its_whole_value_whatever_its_format(read, value, number_format, text):
     assert read(workbook(number_format, items=[["a"], [value]])).rows == [(text,)]
+
+
+@pytest.mark.parametrize("number_format", ["0", "#,##0", '"$"#,##0.00'])
+def test_a_pay_sheet_is_read_to_the_cent(tmp_path, number_format):
+    rows = [["owed", "worker_id", "currency", "reference"], [1212.4, "W1", "USD", "r1"]]
+    (tmp_path / "paid.xlsx").write_bytes(workbook(number_format, pay=rows))
+
+    assert [payment.amount for payment in read_sheet(tmp_path / "paid.xlsx")] == [121240]
 
 
 def test_the_sheet_with_the_expected_columns_is_read(read):

@@ -1,0 +1,47 @@
+"""Spells a spreadsheet's numbers, dates and booleans as they are stored, not as they are shown."""
+
+import re
+from datetime import timedelta
+from decimal import Decimal
+
+_LITERAL = re.compile(r'"[^"]*"|\\.')
+_MASK_PART = re.compile(rf"{_LITERAL.pattern}|[0 ()-]")
+
+
+def cell_text(value: object, number_format: str) -> str:
+    """Return the whole value. The format adds only a percent sign, or an id's leading zeros."""
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, int | float):
+        return _number(value, number_format[:255])
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(abs(round(value.total_seconds())), 60)
+        sign = "-" if value < timedelta() else ""
+        return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return str(value).removesuffix(" 00:00:00")  # a date is stored as its midnight
+
+
+def _number(value: float, number_format: str) -> str:
+    if "%" in number_format and "%" in _LITERAL.sub("", number_format):
+        return f"{_digits(value * 100)}%"
+    digits = _digits(value)
+    if "00" in number_format and digits.isdigit():
+        return _masked(digits, number_format)
+    return digits
+
+
+def _digits(value: float) -> str:
+    if isinstance(value, int):
+        return str(value)
+    # Excel keeps 15 digits, which hides the binary noise in 0.1 + 0.2.
+    exact = Decimal(f"{value:.15g}")
+    return f"{exact:f}" if -20 < exact.adjusted() < 20 else f"{value:.15g}"
+
+
+def _masked(digits: str, number_format: str) -> str:
+    """An id is a whole number that fills the zeros of a mask, such as 000 or 00000-0000."""
+    parts = _MASK_PART.findall(number_format)
+    if "".join(parts) != number_format or len(digits) > parts.count("0"):
+        return digits
+    padded = iter(digits.zfill(parts.count("0")))
+    return "".join(next(padded) if p == "0" else p.strip('"').removeprefix("\\") for p in parts)
