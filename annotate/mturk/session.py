@@ -1,30 +1,30 @@
-"""boto3 sessions that know the extension's operations, and ignore AWS settings unless asked."""
+"""boto3 sessions that use our own service model, and ignore AWS settings unless asked."""
 
+import json
 import os
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import boto3
 import botocore.session
 from botocore.configprovider import BOTOCORE_DEFAUT_SESSION_VARIABLES
 from botocore.credentials import CredentialResolver
-from botocore.exceptions import BotoCoreError, DataNotFoundError
+from botocore.exceptions import BotoCoreError
 from botocore.loaders import Loader
+from botocore.utils import deep_merge
 
 from annotate.errors import EndpointError
+from annotate.mturk.model import EXTENSION, Json, botocore_files
 
 REGION = "us-east-1"
-_EXTENSION_MODEL = str(Path(__file__).parent / "model")
 
 
 def new_session(profile: str | None = None, *, ambient: bool = False) -> boto3.Session:
-    """Return a session for `mturk` clients.
+    """Return a session for `mturk` clients, each of which must be given an `endpoint_url`.
 
     With `ambient` it has the standard credential chain, and with `profile` that profile's keys.
     With neither it has no credentials, and reads no AWS file or variable.
     """
-    service_model()
     try:
         core = _configured(profile, ambient) if ambient or profile else _isolated()
         core.register_component("data_loader", _loader())
@@ -36,23 +36,32 @@ def new_session(profile: str | None = None, *, ambient: bool = False) -> boto3.S
     return session
 
 
+def service_model() -> Json:
+    """The description of the requester API, with the extension merged in."""
+    return _mturk_files()["service-2"]
+
+
 @cache
-def service_model() -> dict[str, Any]:
-    """botocore's description of the requester API, with the extension merged in."""
-    try:
-        model: dict[str, Any] = _loader().load_service_model("mturk", "service-2")
-    except DataNotFoundError as error:
-        raise EndpointError(
-            f"botocore {botocore.__version__} no longer describes the MTurk API. "
-            'Install a release that does: pip install "botocore<=1.45.8" "boto3<=1.45.8".'
-        ) from error
-    return model
+def _mturk_files() -> dict[str, Json]:
+    files = botocore_files()
+    deep_merge(files["service-2"], json.loads(EXTENSION.read_bytes())["merge"])
+    return files
+
+
+class _Loader(Loader):  # type: ignore[misc]
+    """Loads our `mturk`, and botocore's other services, which some credentials need."""
+
+    def load_service_model(
+        self, service_name: str, type_name: str, api_version: str | None = None
+    ) -> Any:
+        if service_name == "mturk" and type_name in _mturk_files():
+            return _mturk_files()[type_name]
+        return super().load_service_model(service_name, type_name, api_version)
 
 
 @cache
 def _loader() -> Loader:
-    paths = [Loader.BUILTIN_DATA_PATH, _EXTENSION_MODEL]
-    return Loader(extra_search_paths=paths, include_default_search_paths=False)
+    return _Loader([Loader.BUILTIN_DATA_PATH], include_default_search_paths=False)
 
 
 def _configured(profile: str | None, ambient: bool) -> botocore.session.Session:

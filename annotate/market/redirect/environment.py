@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from annotate.errors import MarketError
 from annotate.loopback import is_loopback
 from annotate.market.redirect.startup import MTURK_HOST
+from annotate.mturk.model import SERVICE_FOLDER, botocore_files
 
 # Every way in which an AWS SDK finds a user's keys without their being named.
 _CREDENTIAL_VARIABLES = (
@@ -72,7 +73,7 @@ def redirected_environment(user: Mapping[str, str], target: Target, folder: Path
     )
     own_profile = user.get("AWS_DEFAULT_PROFILE") or user.get("AWS_PROFILE")
     _write_profiles(folder, target, _read_ini(own_config), _read_ini(own_keys), own_profile)
-    _write_rule_set(folder / "data", target.url)
+    _write_model(folder / "data", target.url)
     (folder / "python").mkdir()
     shutil.copyfile(Path(__file__).with_name("startup.py"), folder / "python" / "sitecustomize.py")
     node_guard = shutil.copyfile(Path(__file__).with_name("startup.cjs"), folder / "startup.cjs")
@@ -84,6 +85,7 @@ def redirected_environment(user: Mapping[str, str], target: Target, folder: Path
         "is_loopback": target.is_loopback,
         "access_key_id": target.access_key_id,
         "secret_access_key": target.secret_access_key,
+        "data_path": str(folder / "data"),
         "config_file": own_config,
         "credentials_file": own_keys,
     }
@@ -105,14 +107,11 @@ def redirected_environment(user: Mapping[str, str], target: Target, folder: Path
     }
 
 
-def _write_rule_set(folder: Path, url: str) -> None:
-    """A rule set that takes no parameters outranks even an explicit `endpoint_url`."""
-    signing = {"name": "sigv4", "signingName": "mturk-requester", "signingRegion": "us-east-1"}
-    endpoint = {"url": url, "properties": {"authSchemes": [signing]}}
-    rules = [{"type": "endpoint", "conditions": [], "endpoint": endpoint}]
-    path = folder / "mturk" / "2017-01-17" / "endpoint-rule-set-1.json"
-    path.parent.mkdir(parents=True)
-    path.write_text(json.dumps({"version": "1.0", "parameters": {}, "rules": rules}), "utf-8")
+def _write_model(folder: Path, url: str) -> None:
+    """Describe the API, which the command's botocore may lack, with `url` as its only endpoint."""
+    (folder / SERVICE_FOLDER).mkdir(parents=True)
+    for name, content in botocore_files(url).items():
+        (folder / SERVICE_FOLDER / f"{name}.json").write_text(json.dumps(content), "utf-8")
 
 
 def _read_ini(path: str) -> dict[str, dict[str, str]]:

@@ -82,22 +82,13 @@ def _leased_key(market: Market, requester: str) -> Iterator[requesters.Key]:
 
 def _check_server(target: Target) -> None:
     """Say what is wrong with the URL now, rather than halfway through the script."""
-    import botocore.session
     from botocore.config import Config
     from botocore.exceptions import BotoCoreError, ClientError
 
-    # The user's profile and files play no part in this request, and may be broken.
-    unset = (None, None, None, None)
-    session = botocore.session.Session(
-        {
-            "profile": unset,
-            "config_file": (None, None, os.devnull, None),
-            "credentials_file": (None, None, os.devnull, None),
-        }
-    )
-    client = session.create_client(
+    from annotate.mturk.session import new_session
+
+    client = new_session().client(
         "mturk",
-        region_name="us-east-1",
         endpoint_url=target.url,
         aws_access_key_id=target.access_key_id,
         aws_secret_access_key=target.secret_access_key,

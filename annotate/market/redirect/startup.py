@@ -71,10 +71,16 @@ def _patch_botocore(module, market):
     from botocore.credentials import Credentials
     from botocore.exceptions import BotoCoreError, ProfileNotFound
 
+    create_loader = module.create_loader
     session_class = module.Session
     create_client = session_class.create_client
     get_credentials = session_class.get_credentials
     get_scoped_config = session_class.get_scoped_config
+
+    def loader_of_our_model(search_path=None):
+        # type: (str | None) -> Any
+        # A script may have replaced AWS_DATA_PATH.
+        return create_loader(os.pathsep.join(filter(None, [market["data_path"], search_path])))
 
     def scoped_config_of_any_profile(session):
         # type: (Any) -> Any
@@ -130,6 +136,7 @@ def _patch_botocore(module, market):
             signer._credentials = users_credentials(session.get_config_variable("profile"))
         return client
 
+    module.create_loader = loader_of_our_model
     session_class.get_scoped_config = scoped_config_of_any_profile
     session_class.get_credentials = credentials_of_any_profile
     session_class.create_client = create_redirected_client

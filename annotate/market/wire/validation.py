@@ -1,4 +1,4 @@
-"""Checks a request against botocore's service model, including what botocore itself skips."""
+"""Checks a request against the service model, including the limits that botocore does not check."""
 
 import base64
 import re

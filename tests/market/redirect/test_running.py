@@ -10,12 +10,12 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
-import boto3
 import pytest
 
 from annotate.errors import MarketError
 from annotate.market import Market, running_site
 from annotate.market.redirect import running
+from annotate.mturk.session import new_session
 
 SHOW_KEY = """
 import json
@@ -33,15 +33,8 @@ with Market(sys.argv[1], clock=lambda: float(sys.argv[2])) as market:
 
 
 def balance(site, key):
-    client = boto3.client(
-        "mturk",
-        "us-east-1",
-        None,
-        True,
-        None,
-        site,
-        aws_access_key_id=key[0],
-        aws_secret_access_key=key[1],
+    client = new_session().client(
+        "mturk", endpoint_url=site, aws_access_key_id=key[0], aws_secret_access_key=key[1]
     )
     with closing(client):
         return client.get_account_balance()["AvailableBalance"]

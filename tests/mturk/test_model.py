@@ -1,0 +1,51 @@
+"""Our service model states what botocore's does, for as long as botocore has one."""
+
+import json
+
+import pytest
+from botocore.exceptions import DataNotFoundError
+from botocore.loaders import Loader
+
+from annotate.mturk.model import EXTENSION, botocore_files
+from annotate.mturk.session import new_session
+
+# None of these changes a request or a reply.
+REMARKS = {"documentation", "deprecated", "deprecatedMessage", "deprecatedSince", "idempotent"}
+
+
+def facts(description):
+    if not isinstance(description, dict):
+        return description
+    return {key: facts(value) for key, value in description.items() if key not in REMARKS}
+
+
+def botocores(name):
+    loader = Loader([Loader.BUILTIN_DATA_PATH], include_default_search_paths=False)
+    try:
+        return facts(loader.load_service_model("mturk", name))
+    except DataNotFoundError:
+        pytest.skip("this botocore has no MTurk to compare with")
+
+
+@pytest.mark.parametrize("name", ["service-2", "paginators-1"])
+def test_every_operation_shape_limit_and_paginator_agrees(name):
+    assert botocore_files()[name] == botocores(name)
+
+
+def test_members_keep_their_order_which_the_aws_commands_output_follows():
+    def order(model):
+        return {name: list(shape.get("members", ())) for name, shape in model["shapes"].items()}
+
+    assert order(botocore_files()["service-2"]) == order(botocores("service-2"))
+
+
+def test_our_own_clients_know_the_extension_and_every_shape_that_it_names():
+    client = new_session().client("mturk", endpoint_url="http://127.0.0.1:9")
+    model = client.meta.service_model
+    extension = json.loads(EXTENSION.read_bytes())["merge"]
+    named = set()
+    json.loads(EXTENSION.read_bytes(), object_hook=lambda entry: named.add(entry.get("shape")))
+
+    assert {"CreateHIT", *extension["operations"]} <= set(model.operation_names)
+    assert named - set(model.shape_names) == {None}
+    assert not set(extension["operations"]) & set(botocore_files()["service-2"]["operations"])
