@@ -2,6 +2,8 @@
 
 import os
 import secrets
+import shutil
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,15 +18,23 @@ MARKET_FILE = "market.sqlite"
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` once the block succeeds."""
+    """Yield a scratch path that takes the place, and the mode, of `path` once the block succeeds.
+
+    A file that the block makes owner-only, such as a backup, is never opened to everyone.
+    """
     scratch = path.parent / f".{secrets.token_hex(4)}.partial"
     try:
         if path.exists() and not path.is_file():
             raise StorageError(f"{path} is a folder or a device. Name a file to write.")
         path.parent.mkdir(parents=True, exist_ok=True)
+        restricted = path.exists() and not path.stat().st_mode & stat.S_IROTH
+        if restricted:
+            scratch.touch(mode=0o600)
         yield scratch
         with scratch.open("r+b") as written:
             os.fsync(written.fileno())
+        if restricted or (path.exists() and scratch.stat().st_mode & stat.S_IRWXG):
+            shutil.copymode(path, scratch)
         scratch.replace(path)
     except OSError as error:
         raise _cannot_write(path, error) from error

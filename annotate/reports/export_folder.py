@@ -33,12 +33,18 @@ def replacing_export(folder: Path, names: Collection[str]) -> Iterator[Path]:
         new, old = scratch / "new", scratch / "old"
         new.mkdir(parents=True)
         old.mkdir()
+        scratch.chmod(0o700)  # the files get their modes only once they are written
         try:
             yield new
         except AnnotateError as error:
             raise type(error)(str(error).replace(str(new), str(folder))) from error
         digests = {path.name: file_digest(path) for path in sorted(new.iterdir())}
         write_text(new / RECEIPT, json.dumps({"format": _FORMAT, "sha256": digests}) + "\n")
+        # By stem, so that train.csv is as private as the train.jsonl that it replaces.
+        replaced = {path.stem: path for path in earlier}
+        for path in new.iterdir():
+            if path.stem in replaced:
+                shutil.copymode(replaced[path.stem], path)
         # The old files all leave before a new one comes, so even a kill never mixes two exports.
         _move_all(
             [(path, old / path.name) for path in earlier]

@@ -100,6 +100,7 @@ def promote(
         return promotion
     if backup:
         with replacing(backup) as scratch:
+            scratch.touch(mode=path.stat().st_mode & 0o777 | 0o600)
             scratch.write_bytes(path.read_bytes())
     if new:
         with replacing(path) as scratch:

@@ -135,6 +135,8 @@ def test_promotion_keeps_the_users_rows_for_any_task(new_lab, tmp_path, name):
     lab = pilot(new_lab, tmp_path, ["good"] * 5 + ["bad"] * 2, create)
     mine = "Note\tP1\tLabel\nmy note\tcafé\tgood|bad\n".encode("utf-16")
     (lab.folder / name).write_bytes(mine)
+    (lab.folder / name).chmod(0o600)
+    private = (lab.folder / name).stat().st_mode
     configure(lab.folder, gold=name)
 
     assert not lab.study.promote_gold(confirm=lambda _: False).applied
@@ -144,6 +146,7 @@ def test_promotion_keeps_the_users_rows_for_any_task(new_lab, tmp_path, name):
     first = read_csv(lab.folder / "gold.csv")[0]
     assert (first["Note"], first["P1"], first["Label"]) == ("my note", "café", "good|bad")
     assert (lab.folder / ("gold.csv.bak" if name == "gold.csv" else name)).read_bytes() == mine
+    assert {path.stat().st_mode for path in lab.folder.glob(f"{name}*")} == {private}
     assert [control.promoted for control in Inputs(lab.folder).controls] == [False, *[True] * 4]
 
 
