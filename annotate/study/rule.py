@@ -37,13 +37,13 @@ class ControlAnswer:
 
 def marked(control: Control, labels: Mapping[str, str], task: Task) -> ControlAnswer:
     given = tuple(labels.get(question) for question in control.accepts)
-    abstentions = {o.name for q in task.questions for o in q.options if o.abstain}
+    abstentions = {(q.name, o.name) for q in task.questions for o in q.options if o.abstain}
     return ControlAnswer(
         control,
         task,
         given,
         right=all(labels.get(question) in right for question, right in control.accepts.items()),
-        abstained=any(label is None or label in abstentions for label in given),
+        abstained=any(q not in labels or (q, labels[q]) in abstentions for q in control.accepts),
     )
 
 

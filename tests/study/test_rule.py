@@ -123,3 +123,18 @@ def test_a_control_with_two_questions_is_expected_right_less_often():
 
     assert honest_accuracy(controls[0], task, SEQUENTIAL) == pytest.approx(0.64)
     assert finding(lazy, SEQUENTIAL) == "fail"
+
+
+def test_an_option_abstains_only_in_its_own_question():
+    task = parse_task(
+        'name = "t"\ntitle = "t"\ndescription = "t"\nfields = ["text"]\n'
+        '[[questions]]\nname = "a"\nprompt = "?"\noptions = ["yes", "none"]\n'
+        '[[questions]]\nname = "b"\nprompt = "?"\n'
+        'options = ["yes", "no", { name = "none", abstain = true }]\n',
+        "",
+    )
+    control = Control("c", "k", {"text": "x"}, {"a": ["yes"], "b": ["yes"]}, "own")
+
+    assert not marked(control, {"a": "none", "b": "yes"}, task).abstained
+    assert marked(control, {"a": "yes", "b": "none"}, task).abstained
+    assert marked(control, {"a": "yes"}, task).abstained
