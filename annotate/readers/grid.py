@@ -46,6 +46,11 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip()
 
 
+def text_key(text: str) -> str:
+    """The same for texts that a reader would take for one: `plain`, and in any case."""
+    return plain(plain(text).casefold())
+
+
 def matches(names: Iterable[str], expect: Collection[str]) -> int:
     """Count the expected column names among `names`."""
     return len(set(map(retyped, expect)).intersection(map(retyped, names)))

@@ -103,8 +103,11 @@ def _header(
 
 
 def _quoted(text: str) -> str:
-    """A YAML string on one line. Not JSON, whose surrogate pairs YAML does not join."""
-    escaped = (c if c.isprintable() and c not in '"\\' else f"\\U{ord(c):08x}" for c in text)
+    """A YAML string on one line. Not JSON, whose surrogate pairs YAML does not join.
+
+    It holds no tag or link, since many viewers show the header as Markdown.
+    """
+    escaped = (c if c.isprintable() and c not in '"\\<>[' else f"\\U{ord(c):08x}" for c in text)
     return f'"{"".join(escaped)}"'
 
 

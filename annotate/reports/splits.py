@@ -11,6 +11,7 @@ import pandas as pd
 
 from annotate.errors import InputError
 from annotate.files import write_text
+from annotate.readers.grid import plain, text_key
 from annotate.reports.apportion import deal_groups, deal_items, part_sizes
 from annotate.reports.dataset_card import dataset_card
 from annotate.reports.export_folder import file_digest, replacing_export
@@ -163,7 +164,7 @@ def _groups(frame: pd.DataFrame, column: str, shuffled: Integers, told: list[str
             f"The columns are {named(list(map(str, frame.columns)), 20)}."
         )
     # "Dog" in one split and "dog " in another would still leak.
-    values = frame[column].astype("str").fillna("").str.strip().str.casefold().take(shuffled)
+    values = frame[column].astype("str").fillna("").map(text_key).take(shuffled)
     codes, blank = pd.factorize(values)[0], np.flatnonzero(values == "")
     if len(blank) == len(frame):
         raise InputError(f"The column {column!r} is empty. Group by a column with values.")
@@ -183,7 +184,7 @@ def _mirrored(frame: pd.DataFrame, shown: Sequence[str], column: str | None) -> 
 
     if not shown or not set(shown) <= set(frame.columns):
         return None
-    texts = zip(*(frame[name].str.strip().str.casefold() for name in shown), strict=True)
+    texts = zip(*(frame[name].map(text_key) for name in shown), strict=True)
     pairs = pd.factorize(pd.Series([tuple(sorted(pair)) for pair in texts], dtype=object))[0]
     if len(set(pairs.tolist())) == len(frame):
         return None
@@ -199,7 +200,8 @@ def _leaks(frame: pd.DataFrame, part: Integers, fields: Sequence[str]) -> list[s
     fields = [name for name in fields if name in frame.columns]
     if not fields:
         return []
-    same = frame.groupby(fields, dropna=False, sort=False, observed=True).ngroup().to_numpy()
+    texts = frame[fields].astype("str").map(plain, na_action="ignore")
+    same = texts.groupby(fields, dropna=False, sort=False, observed=True).ngroup().to_numpy()
     spread = pd.Series(part).groupby(same).transform("nunique")
     if not (leaked := int((spread > 1).sum())):
         return []

@@ -1,5 +1,6 @@
 """Sets a table as plain text, Markdown, LaTeX or CSV, and keeps users' text as text in each."""
 
+import html
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ _LATEX_ROWS = 36
 _LATEX_WIDTH = 36
 
 # `not_related` and `[0.1, 0.2]` are no markup, and some viewers take `\[` to open a formula.
-_MARKUP = re.compile(r"[\\`*<>|&~$#]|\[(?=[\[^@])|\](?=[(\[:{])|(?<![^\W_])_|_(?![^\W_])")
+_MARKUP = re.compile(r"[\\`*|~$#]|\[(?=[\[^@])|\](?=[(\[:{])|(?<![^\W_])_|_(?![^\W_])")
 _LIST_MARKER = re.compile(r"^(?=[-+])|^[0-9]+(?=[.)](?: |$))")
 
 
@@ -118,7 +119,9 @@ class Tabular:
 def escape_markdown(text: str) -> str:
     """Make text safe inside a line or a table cell."""
     lines = re.split(r"\r\n|[\r\n]", text)
-    return "<br>".join(_MARKUP.sub(r"\\\g<0>", printable(line)) for line in lines)
+    # Entities, since some dialects of Markdown let no backslash escape a tag.
+    escaped = (html.escape(_MARKUP.sub(r"\\\g<0>", printable(line)), quote=False) for line in lines)
+    return "<br>".join(escaped)
 
 
 def _paragraph(text: str) -> str:

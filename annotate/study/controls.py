@@ -8,7 +8,7 @@ from pathlib import Path
 
 from annotate.bundled import bundled_path
 from annotate.errors import InputError, StudyError
-from annotate.readers.grid import plain
+from annotate.readers.grid import plain, text_key
 from annotate.readers.ranges import range_ends, refuse_date
 from annotate.readers.tables import Table, read_table
 from annotate.study.digest import digest
@@ -44,7 +44,7 @@ class Control:
 
 def wording(shown: Mapping[str, str]) -> tuple[str, ...]:
     """The same for an item and a control that a worker would take for one another."""
-    return tuple(text.strip().casefold() for text in shown.values())
+    return tuple(map(text_key, shown.values()))
 
 
 def own_gold(gold: str) -> str | None:

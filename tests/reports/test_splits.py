@@ -210,3 +210,28 @@ def test_hugging_face_loads_the_folder_offline_with_text_intact(tmp_path, requir
         rows = sorted((row for part in splits.values() for row in part), key=lambda r: r["item"])
         expected = training_set(source, method=method).astype(object)
         assert rows == expected.where(expected.notna(), None).to_dict("records")
+
+
+def test_texts_in_two_normal_forms_are_one_text(tmp_path):
+    source = with_items(
+        noisy_source(20), text=[f"{e}{n}" for n in range(10) for e in ("é", "e\u0301")]
+    )
+    notes = []
+
+    export(tmp_path / "loose", source, (50, 50), notes=notes)
+    export(tmp_path / "grouped", source, (50, 50), group_by="text")
+
+    assert "have the same text as an item in another split" in " ".join(notes)
+    rows = read(tmp_path / "grouped")
+    assert set(rows.groupby(rows["text"].str[-1])["split"].nunique()) == {1}
+
+
+def test_the_card_holds_no_html_even_in_its_header(tmp_path):
+    tag = "<img src=x onerror=alert(1)>"
+    source = with_items(noisy_source(20, labels=[tag, "b"]), **{tag: list("ab" * 10)})
+
+    export(tmp_path, replace(source, question=tag), (50, 50), group_by=tag)
+
+    card = (tmp_path / "README.md").read_text(encoding="utf-8")
+    assert "<" not in card
+    assert "&lt;img src=x" in card

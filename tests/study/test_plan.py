@@ -118,3 +118,12 @@ def test_a_faulty_gold_file_is_explained(tmp_path, rows, complaint):
         Study.create(
             tmp_path / "s", write_pairs(tmp_path / "in.csv", 3), gold=tmp_path / "mine.csv"
         )
+
+
+@pytest.mark.parametrize("twin", ["cafe\u0301 noir", "CAFE\u0301\xa0noir "])
+def test_a_control_never_shares_a_page_with_its_twin_in_another_encoding(twin):
+    control = Control("c", "k", {"p1": "café noir", "p2": "b"}, {"relation": ["synonym"]}, "own")
+
+    (page,) = plan([Item("1", {"p1": twin, "p2": "b"}, {})], [control])
+
+    assert controls_of(page) == []
