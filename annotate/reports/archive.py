@@ -69,11 +69,10 @@ def _screened(source: Source, path: Path) -> Source:
     # Where every item has a known answer, the table is a reference and not hidden controls.
     is_item = ~is_control | bool(is_control.all())
     kept, left_out = votes[is_item & ~failed], votes[is_item & failed]
-    if kept.empty:
-        raise InputError(
-            f"No votes are left: {len(failing):,} of {len(workers):,} workers score under "
-            f"{MIN_ACCURACY:.0%} on {path}. Check its labels. {' '.join(gold.notes)}"
-        )
+    no_votes = InputError(
+        f"No votes are left: {len(failing):,} of {len(workers):,} workers score under "
+        f"{MIN_ACCURACY:.0%} on {path}. Check its labels. {' '.join(gold.notes)}"
+    )
     notes = [
         *gold.notes,
         f"Left out {counted(len(left_out), 'vote')} by the {len(failing):,} of "
@@ -100,6 +99,7 @@ def _screened(source: Source, path: Path) -> Source:
             on_the_items=bool(is_control.all()),
         ),
         notes=[*source.notes, *notes],
+        no_votes=no_votes if kept.empty else None,
     )
 
 

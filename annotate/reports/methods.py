@@ -11,6 +11,7 @@ from annotate.reports.labels import abstentions, scale
 from annotate.reports.report_pay import Pay
 from annotate.reports.source import EarlyStop, Source
 from annotate.reports.workers import sequential_sentences
+from annotate.stats.pass_mark import accuracy_text
 from annotate.stats.votes import Integers
 from annotate.wording import counted
 
@@ -118,7 +119,7 @@ def _screening(source: Source) -> list[str]:
         sentences.append(
             "Workers were scored on gold controls with known answers"
             + (f" ({per_hit:,} per HIT)" if per_hit else "")
-            + f", and answered {answers['correct'].mean():.1%} of these correctly."
+            + f", and answered {accuracy_text(answers['correct'].mean(), 1)} of these correctly."
         )
         if screening.honest_accuracy is not None:
             sentences += sequential_sentences(screening)

@@ -1,7 +1,7 @@
 """The report: one page with no scripts and no outside assets, for a co-author to read."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import jinja2
@@ -19,6 +19,7 @@ from annotate.reports.report_pay import pay_of
 from annotate.reports.source import Screening, Source
 from annotate.reports.workers import readable_workers, worker_table
 from annotate.stats.aggregate import aggregate
+from annotate.stats.pass_mark import accuracy_text
 from annotate.stats.votes import encode, spelling
 from annotate.wording import counted
 
@@ -148,8 +149,9 @@ def _workers(source: Source, screening: Screening | None) -> Section:
     table = worker_table(source, names=aliases)
     counting = table["worker"].isin([aliases[str(w)] for w in source.votes["worker"].unique()])
     y, y_title = "agreement", "Agreement with the others"
+    percent: Callable[[float], str] = "{:.0%}".format
     if screening:
-        y, y_title = "control_accuracy", "Accuracy on controls"
+        y, y_title, percent = "control_accuracy", "Accuracy on controls", accuracy_text
     x, x_title = "votes", "Votes cast"
     if (table["seconds_per_item"] > 0).any():
         x, x_title = "seconds_per_item", "Seconds per item"
@@ -169,8 +171,8 @@ def _workers(source: Source, screening: Screening | None) -> Section:
             if screening and screening.honest_accuracy is None
             else None,
             alt=f"{y_title} against {x_title.lower()}, for {counted(len(points), 'worker')}. "
-            f"It runs from {points[y].min():.0%} to {points[y].max():.0%}, "
-            f"with a median of {points[y].median():.0%}.",
+            f"It runs from {percent(points[y].min())} to {percent(points[y].max())}, "
+            f"with a median of {percent(points[y].median())}.",
         )
     return {
         "plot": plot,
@@ -193,13 +195,14 @@ def _controls(screening: Screening) -> Section:
     names = [str(kind) or "all" for kind in shown.index]
     shares = shown["mean"].tolist()
     alt = _described(
-        "Control accuracy by kind", {n: f"{s:.1%}" for n, s in zip(names, shares, strict=True)}
+        "Control accuracy by kind",
+        {n: accuracy_text(s, 1) for n, s in zip(names, shares, strict=True)},
     )
-    figures = [f"{share:.0%} of {size:,}" for _, share, size in shown.itertuples()]
+    figures = [f"{accuracy_text(share)} of {size:,}" for _, share, size in shown.itertuples()]
     return {
         "plot": plots.control_plot(names, shares, figures, alt),
         "kinds": len(kinds),
         "shown": len(shown),
         "answers": len(answers),
-        "accuracy": answers["correct"].mean(),
+        "accuracy": accuracy_text(answers["correct"].mean(), 1),
     }

@@ -66,6 +66,12 @@ class Results:
         )
 
     @property
+    def _voted(self) -> Source:
+        if self._source.no_votes:
+            raise self._source.no_votes
+        return self._source
+
+    @property
     def votes(self) -> pd.DataFrame:
         """The votes that count."""
         return self._source.votes
@@ -85,7 +91,7 @@ class Results:
         """Fleiss κ overall and per label, with intervals, and Krippendorff's alpha at `level`."""
         from annotate.reports.agreement import agreement_table
 
-        return agreement_table(self._source, level=level)
+        return agreement_table(self._voted, level=level)
 
     def labels(
         self,
@@ -102,7 +108,7 @@ class Results:
         from annotate.reports.training import training_set
 
         return training_set(
-            self._source,
+            self._voted,
             method=method or self._source.default_method,
             min_agreement=min_agreement,
             drop_abstentions=drop_abstentions,
@@ -127,7 +133,7 @@ class Results:
         notes: list[str] = []
         rows = write_splits(
             labels,
-            self._source,
+            self._voted,
             Path(folder),
             shares=shares,
             group_by=group_by,
@@ -142,10 +148,10 @@ class Results:
         """The votes under pseudonyms, in crowd-kit's columns: task, worker, label."""
         from annotate.reports.single_votes import vote_table
 
-        return vote_table(self._source)
+        return vote_table(self._voted)
 
     def workers(self) -> pd.DataFrame:
-        """A row for each worker, those left out too."""
+        """A row for each worker, those left out too, even if that is everyone."""
         from annotate.reports.workers import worker_table
 
         return worker_table(self._source, names=self._names())
@@ -159,4 +165,4 @@ class Results:
         """One self-contained HTML page."""
         from annotate.reports.report import report_html
 
-        return report_html(self._source, method=method or self._source.default_method, level=level)
+        return report_html(self._voted, method=method or self._source.default_method, level=level)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from annotate.errors import AnnotateError
 from annotate.stats.stopping import Stopping
 
 
@@ -83,6 +84,8 @@ class Source:
     payment: Payment | None = None
     notes: Sequence[str] = ()
     """What was read and what was left out, to tell the user."""
+    no_votes: AnnotateError | None = None
+    """Where no vote counts: why, for whatever needs votes to raise."""
 
     @property
     def default_method(self) -> str:

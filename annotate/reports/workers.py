@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -10,24 +10,25 @@ import pandas as pd
 from annotate.errors import InputError
 from annotate.reports.source import Screening, Source
 from annotate.reports.tabular import Tabular
+from annotate.stats.pass_mark import accuracy_text
 from annotate.stats.sequential import DOUBTED_AT, FAILS_AT
 from annotate.stats.workers import worker_statistics
 from annotate.wording import counted
 
 # Each column's type, heading, and format for people.
-_COLUMNS = {
-    "worker": ("str", "Worker", ""),
-    "votes": ("int64", "Votes", ","),
-    "controls": ("Int64", "Controls", ","),
-    "control_accuracy": ("float64", "Right", ".0%"),
-    "agreement": ("float64", "Agrees", ".0%"),
-    "seconds_per_item": ("float64", "s/item", ",.1f"),
-    "commonest": ("str", "Commonest", ""),
-    "commonest_share": ("float64", "Share", ".0%"),
-    "verdict": ("str", "Verdict", ""),
+_COLUMNS: dict[str, tuple[str, str, Callable[[Any], str]]] = {
+    "worker": ("str", "Worker", str),
+    "votes": ("int64", "Votes", "{:,}".format),
+    "controls": ("Int64", "Controls", "{:,}".format),
+    "control_accuracy": ("float64", "Right", accuracy_text),
+    "agreement": ("float64", "Agrees", "{:.0%}".format),
+    "seconds_per_item": ("float64", "s/item", "{:,.1f}".format),
+    "commonest": ("str", "Commonest", str),
+    "commonest_share": ("float64", "Share", "{:.0%}".format),
+    "verdict": ("str", "Verdict", str),
 }
 _NOTES = {
-    "control_accuracy": "Right: accuracy on the gold controls.",
+    "control_accuracy": "Right: accuracy on the gold controls, rounded down.",
     "agreement": "Agrees: how often the other counted votes on an item match the worker's.",
     "seconds_per_item": "s/item: median seconds; a HIT's time runs from accepting to submitting.",
     "commonest_share": "Share: how much of the worker's votes their commonest answer makes up.",
@@ -100,10 +101,10 @@ def readable_workers(table: pd.DataFrame, source: Source) -> Tabular:
     return Tabular(
         [_COLUMNS[name][1] for name in known],
         [
-            ["" if row[name] is None else format(row[name], _COLUMNS[name][2]) for name in known]
+            ["" if row[name] is None else _COLUMNS[name][2](row[name]) for name in known]
             for row in _records(table)
         ],
-        "".join("r" if _COLUMNS[name][2] else "l" for name in known),
+        "".join("l" if _COLUMNS[name][0] == "str" else "r" for name in known),
         notes=notes,
         simulated=source.simulated,
     )

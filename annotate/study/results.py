@@ -51,6 +51,7 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
         for vote in (*scores.votes, *scores.rejected_votes)
         if vote.question == question and not scores.workers[vote.assignment.worker].counts
     )
+    screening = _screening(inputs, scores)
     return Source(
         name=inputs.folder.resolve().name,
         question=question,
@@ -66,9 +67,10 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
         votes_wanted=votes_each(task, settings.hits.votes_per_item),
         early_stop=_early_stop(settings, record, question, votes),
         seed=settings.seed,
-        screening=_screening(inputs, scores),
+        screening=screening,
         payment=_payment(inputs, record),
         notes=_notes(question, record, scores),
+        no_votes=_no_votes(inputs.folder, screening) if votes.empty else None,
     )
 
 
@@ -87,6 +89,13 @@ def batch_source(inputs: Inputs, record: Record, question: str | None) -> Source
             raise InputError(message) from error
     notes = [note.replace(str(path), name) for note in source.notes] + _unfinished(record)
     return replace(source, name=name, notes=notes, payment=_payment(inputs, record))
+
+
+def _no_votes(folder: Path, screening: Screening | None) -> StudyError:
+    why = "`annotate status` says what to do next"
+    if screening:
+        why = "All answers so far are left out; `annotate review` shows why"
+    return StudyError(f"{folder} has no votes yet. {why}.")
 
 
 def _early_stop(

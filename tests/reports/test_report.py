@@ -98,7 +98,7 @@ def test_the_methods_account_for_screening_and_pay(report):
         assert claim in methods
     assert "Cost $1.20" in section(report, "pay")
     assert "Overall hourly pay $0.60" in section(report, "pay")
-    assert "easy 66.7%; hard 0.0%" in report
+    assert "easy 66.6%; hard 0.0%" in report
 
 
 def test_disputed_items_come_with_the_text_that_workers_saw(report):

@@ -6,9 +6,10 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from annotate.errors import InputError
+from annotate import InputError, Results, StudyError
 from annotate.reports.source import Screening, Source
 from annotate.reports.workers import render_workers, worker_table
+from tests.lab import annotate, careless
 
 
 def frame(*rows):
@@ -84,3 +85,42 @@ def test_simulated_workers_are_marked(format):
 def test_positions_are_not_workers():
     with pytest.raises(InputError, match=r"votes\.csv does not say who"):
         worker_table(replace(BARE, workers_known=False))
+
+
+@pytest.mark.parametrize(("right", "seen"), [(46, 60), (29, 100), (199, 400), (2, 3), (3, 3)])
+def test_control_accuracy_reads_as_in_review(right, seen):
+    marks = [True] * right + [False] * (seen - right)
+    answers = pd.DataFrame({"worker": "ana", "kind": "k", "correct": marks})
+    source = replace(BARE, screening=Screening(answers, {"ana": "pass"}, 0.5, 1))
+
+    ana = render_workers(worker_table(source), source, "text").splitlines()[2]
+
+    assert ana.split()[3] == f"{100 * right // seen}%"
+
+
+def test_a_study_lists_its_workers_when_all_have_failed(new_lab):
+    lab = new_lab(10, min_controls=1)
+    lab.study.publish()
+    lab.work("a", careless)
+    lab.work("b", careless)
+    lab.study.review(trust_gold=True)
+
+    results = Results(lab.study._source(None))
+
+    assert results.workers()[["votes", "verdict"]].to_numpy().tolist() == [[10, "fail"]] * 2
+    assert "fail" in results.merged({"x": ["E", "S"]}).render_workers()
+    for needs_votes in (results.agreement, results.labels, results.single_votes, results.report):
+        with pytest.raises(StudyError, match=r"no votes yet\. All answers so far are left out"):
+            needs_votes()
+
+
+def test_a_file_lists_its_workers_when_all_have_failed(tmp_path):
+    (tmp_path / "votes.csv").write_text("item,worker,label\n1,a,x\n1,b,x\n2,a,y\n2,b,x\n")
+    (tmp_path / "gold.csv").write_text("item,label\n1,y\n")
+    flags = ("votes.csv", "--gold", "gold.csv")
+
+    listed = annotate("workers", *flags, cwd=tmp_path)
+    refused = annotate("agreement", *flags, cwd=tmp_path)
+
+    assert (listed.returncode, listed.stdout.count("fail")) == (0, 2)
+    assert (refused.returncode, "No votes are left: 2 of 2" in refused.stderr) == (1, True)
