@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from annotate.reports.labels import abstentions, label_order, scale, without_labels
+from annotate.reports.labels import abstentions, label_order
+from annotate.reports.scales import ratings, scale_conflict
 from annotate.reports.source import Source
 from annotate.stats import fleiss_kappa, krippendorff_alpha
 from annotate.stats.aggregate import aggregate
@@ -123,9 +124,9 @@ def agreement_table(source: Source, *, level: str | None = None) -> Agreement:
     if first is not None:
         common = encode(source.votes.groupby("item", sort=False, observed=True).head(first))
     order = label_order(encoded, source.labels)
-    level = level or ("ordinal" if source.ordered else "nominal")
+    level = level or ("ordinal" if source.ordered and not scale_conflict(source) else "nominal")
     off_scale = [] if level == "nominal" else abstentions(source, order)
-    alpha = krippendorff_alpha(without_labels(common, off_scale), level, order=scale(source))
+    alpha = krippendorff_alpha(common if level == "nominal" else ratings(common, source), level)
     kappa = fleiss_kappa(common)
     winner, tied = _winners(encoded, source)
     received = np.bincount(encoded.label, minlength=len(encoded.labels))

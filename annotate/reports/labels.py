@@ -55,14 +55,6 @@ def means_cannot_tell(label: str) -> bool:
     return bool(_ABSTENTION.fullmatch(re.sub(r"[\W_]", "", label.casefold())))
 
 
-def scale(source: Source) -> list[str] | None:
-    """The task's options from low to high, or None where the labels must be numbers."""
-    if source.labels is None or not source.ordered:
-        return None
-    off_scale = abstentions(source, source.labels)
-    return [label for label in source.labels if label not in off_scale]
-
-
 def without_labels(votes: EncodedVotes, names: Collection[str]) -> EncodedVotes:
     """The votes for every other label."""
     if not names:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from annotate.errors import InputError
 from annotate.reports.labels import named
-from annotate.reports.source import Source
+from annotate.reports.source import Source, Step
 from annotate.stats.votes import spelling
 
 
@@ -46,8 +46,12 @@ def merged(source: Source, merges: Mapping[str, Sequence[str]]) -> Source:
     }
     notes = merge_notes(groups)
     options = list(map(renamed, source.labels or ()))
-    steps = [name for name, _ in groupby(options)]
-    ordered = source.ordered and len(steps) == len(set(steps))
+    scales = [
+        tuple(Step(new_names[s.label]) if s.label in new_names else s for s in steps)
+        for steps in source.scales
+    ]
+    orders = [[step.label for step in steps] for steps in scales] or [options]
+    ordered = source.ordered and all(len(list(groupby(o))) == len(set(o)) for o in orders)
     if source.ordered and not ordered:
         notes.append("The merged labels are not neighbours, so they no longer form a scale.")
     abstentions = source.abstentions
@@ -62,6 +66,7 @@ def merged(source: Source, merges: Mapping[str, Sequence[str]]) -> Source:
         keys={key: renamed(label) for key, label in source.keys.items()},
         abstentions=abstentions,
         ordered=ordered,
+        scales=list(dict.fromkeys(scales)),
         merges={**source.merges, **groups},
         notes=[*source.notes, *notes],
     )

@@ -1,17 +1,19 @@
 """A methods paragraph for a paper. A sentence is written only if the source bears it out."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from annotate.reports.agreement import Agreement
 from annotate.reports.directions import order_sentences, rule_sentence
-from annotate.reports.labels import abstentions, scale
+from annotate.reports.labels import abstentions
 from annotate.reports.report_pay import Pay
+from annotate.reports.scales import scale
 from annotate.reports.source import EarlyStop, Source
 from annotate.reports.workers import sequential_sentences
 from annotate.stats.pass_mark import accuracy_text
+from annotate.stats.scale import as_number
 from annotate.stats.votes import Integers
 from annotate.wording import counted
 
@@ -154,11 +156,18 @@ def _aggregation(source: Source, agreement: Agreement, method: str, ties: int) -
         share = ties / agreement.items
         sentence += f"; ties ({counted(ties, 'item')}, {share:.1%}) were broken at random"
     if method == "mean":
-        if steps := scale(source):
-            sentence += f", with the options numbered 1 to {len(steps)} in order"
+        sentence += _numbering(scale(source))
         chosen = (name for name, row in agreement.labels.items() if row.votes)
         sentence += _leaving_out(abstentions(source, chosen))
     return f"{sentence}."
+
+
+def _numbering(values: Mapping[str, float]) -> str:
+    if all(as_number(label) == value for label, value in values.items()):
+        return ""
+    if list(values.values()) == list(range(1, len(values) + 1)):
+        return f", with the options numbered 1 to {len(values)} in order"
+    return ", counting " + ", ".join(f"“{label}” as {value:g}" for label, value in values.items())
 
 
 def _leaving_out(labels: Sequence[str]) -> str:

@@ -11,11 +11,11 @@ from markupsafe import Markup
 from annotate.errors import InputError
 from annotate.reports import plots
 from annotate.reports.agreement import Agreement, agreement_table
-from annotate.reports.labels import abstentions, scale, without_labels
 from annotate.reports.methods import methods_paragraph, signed
 from annotate.reports.pseudonyms import pseudonyms
 from annotate.reports.report_disputes import most_disputed
 from annotate.reports.report_pay import pay_of
+from annotate.reports.scales import ratings
 from annotate.reports.source import Screening, Source
 from annotate.reports.workers import readable_workers, worker_table
 from annotate.stats.aggregate import aggregate
@@ -42,9 +42,8 @@ def report_html(source: Source, *, method: str = "majority", level: str | None =
     if not len(votes.label):
         raise InputError(f"{source.name} has no votes to report on.")
     agreement = agreement_table(source, level=level)
-    off_scale = abstentions(source, agreement.labels) if method == "mean" else []
-    rated = without_labels(votes, off_scale)
-    chosen = aggregate(rated, method, random_state=source.seed, order=scale(source))
+    rated = ratings(votes, source) if method == "mean" else votes
+    chosen = aggregate(rated, method, random_state=source.seed)
     won = None if method == "mean" else chosen["label"].map(spelling).value_counts().to_dict()
     ties = int(chosen["tied"].sum()) if "tied" in chosen else 0
     pay = pay_of(source.payment, use_times=not source.simulated)

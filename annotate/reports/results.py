@@ -79,7 +79,9 @@ class Results:
     @property
     def notes(self) -> list[str]:
         """What was read, and what was left out and why."""
-        return list(self._source.notes)
+        from annotate.reports.scales import scale_notes
+
+        return [*self._source.notes, *scale_notes(self._source)]
 
     def merged(self, merges: Mapping[str, Sequence[str]]) -> "Results":
         """The same votes with labels joined, as in `{"exclusion": ["O", "M"]}`."""

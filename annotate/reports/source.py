@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -51,6 +52,14 @@ class EarlyStop:
     """The items for which the rule wants more votes."""
 
 
+class Step(NamedTuple):
+    """An option on a scale. Its key and text show whether a later version has moved it."""
+
+    label: str
+    key: str = ""
+    text: str = ""
+
+
 @dataclass(frozen=True)
 class Source:
     name: str
@@ -70,6 +79,9 @@ class Source:
     abstentions: frozenset[str] | None = None
     """The labels that mean "I cannot tell", or None where no task says."""
     ordered: bool = False
+    scales: Sequence[Sequence[Step]] = ()
+    """From low to high, for each version of the task that has votes; empty for one that had no
+    scale. Without any, `labels` are the steps."""
     both_orders: bool = False
     """The items are pairs, and each pair's other order is the item whose id ends in REVERSED."""
     merges: Mapping[str, Sequence[str]] = field(default_factory=dict)

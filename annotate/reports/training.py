@@ -8,7 +8,8 @@ import pandas as pd
 
 from annotate.errors import InputError
 from annotate.reports.directions import pair_items, paired
-from annotate.reports.labels import abstentions, label_order, named, scale, without_labels
+from annotate.reports.labels import abstentions, label_order, named
+from annotate.reports.scales import ratings
 from annotate.reports.source import Source
 from annotate.stats.aggregate import aggregate
 from annotate.stats.majority import winners
@@ -99,7 +100,7 @@ def _labelled(votes: EncodedVotes, source: Source, method: str, notes: list[str]
     label: dict[str, Any]
     if method == "mean":
         winner, _, _ = winners(votes, source.seed)
-        means = aggregate(without_labels(votes, unsure), method, order=scale(source))
+        means = aggregate(ratings(votes, source), method)
         label = {name: means[name].reindex(votes.items).to_numpy() for name in ("label", "sd")}
         soft, tied = counts / sizes, np.zeros(len(sizes), dtype=bool)
         if unsure:

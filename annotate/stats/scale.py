@@ -18,7 +18,7 @@ def scale_values(
     """
     names = [spelling(label) for label in votes.labels.tolist()]
     if order is None:
-        values = [_number(name) for name in names]
+        values = [as_number(name) for name in names]
         if None in values:
             raise InputError(
                 f"{purpose} needs labels that are numbers, or their order, and "
@@ -31,7 +31,7 @@ def scale_values(
     steps = [spelling(step) for step in order]
     if isinstance(order, str) or len(set(steps)) < len(steps):
         raise InputError("The order must be a list that names each label once, lowest first.")
-    numbers = [_number(step) for step in steps]
+    numbers = [as_number(step) for step in steps]
     places = range(1, len(steps) + 1) if ranks or None in numbers else numbers
     scale = dict(zip(steps, places, strict=True))
     for name in names:
@@ -43,7 +43,7 @@ def scale_values(
     return np.array([scale[name] for name in names], dtype=float)
 
 
-def _number(text: str) -> float | None:
+def as_number(text: str) -> float | None:
     try:
         value = float(text.replace("−", "-"))
     except ValueError:

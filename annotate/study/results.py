@@ -25,7 +25,8 @@ from annotate.study.record import Record
 from annotate.study.rule import honest_accuracy
 from annotate.study.scoring import Scores, Vote, score, with_current_gold
 from annotate.study.settings import Settings
-from annotate.study.task import Task
+from annotate.study.task import Question, Task
+from annotate.study.versions import Versions
 from annotate.wording import counted
 
 
@@ -37,15 +38,17 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
         question = names[0]
     if question is None or question not in names:
         raise StudyError(f"Name one of this study's questions with --question: {', '.join(names)}.")
-    versions = [q for task in tasks for q in task.questions if q.name == question]
-    options = [option for version in versions for option in version.options]
-    keys = {option.key: option.name for option in reversed(options)}
     # As published: an edit that `publish` will refuse must not change the results.
     task = next((page.task for page in record.pages.values()), inputs.task)
-    if task.both_orders:  # The export finds the rule's labels by these, also after a merge.
-        keys |= {option.name: option.name for option in options}
     scores = score(with_current_gold(record, inputs), settings.quality)
-    votes = _frame(vote for vote in scores.counted() if vote.question == question)
+    good = [vote for vote in scores.counted() if vote.question == question]
+    votes = _frame(good)
+    pages = [record.pages[n] for n in sorted({vote.page.number for vote in good}, reverse=True)]
+    answered = list(dict.fromkeys(page.task for page in pages)) or list(tasks)
+    versions = Versions(_asking(answered, question), _asking([inputs.task], question))
+    # Names too: after a merge, the export finds the labels of a pair's rule by them.
+    options = [o for version in (*versions.answered, *versions.current) for o in version.options]
+    keys = {word: o.name for o in reversed(options) for word in (o.name, o.key)}
     left_out = _frame(
         vote
         for vote in (*scores.votes, *scores.rejected_votes)
@@ -59,17 +62,18 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
         left_out=left_out,
         items=_item_frame(inputs, record, task),
         shown=list(inputs.columns.values()),
-        labels=list(dict.fromkeys(option.name for option in options)),
+        labels=versions.labels,
         keys=keys,
-        abstentions=frozenset(option.name for option in options if option.abstain),
-        ordered=versions[0].ordered,
+        abstentions=versions.abstentions,
+        ordered=versions.ordered,
+        scales=versions.scales,
         both_orders=task.both_orders,
         votes_wanted=votes_each(task, settings.hits.votes_per_item),
         early_stop=_early_stop(settings, record, question, votes),
         seed=settings.seed,
         screening=screening,
         payment=_payment(inputs, record),
-        notes=_notes(question, record, scores),
+        notes=[*_notes(question, record, scores), *versions.notes],
         no_votes=_no_votes(inputs.folder, screening) if votes.empty else None,
     )
 
@@ -89,6 +93,10 @@ def batch_source(inputs: Inputs, record: Record, question: str | None) -> Source
             raise InputError(message) from error
     notes = [note.replace(str(path), name) for note in source.notes] + _unfinished(record)
     return replace(source, name=name, notes=notes, payment=_payment(inputs, record))
+
+
+def _asking(tasks: Iterable[Task], name: str) -> list[Question]:
+    return [question for task in tasks for question in task.questions if question.name == name]
 
 
 def _no_votes(folder: Path, screening: Screening | None) -> StudyError:

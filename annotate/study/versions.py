@@ -1,0 +1,71 @@
+"""A question's labels and scales, over the versions of the task that its votes answered."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from annotate.reports.labels import named
+from annotate.reports.source import Step
+from annotate.stats.scale import as_number
+from annotate.study.task import TASK_FILE, Question
+
+
+@dataclass(frozen=True)
+class Versions:
+    answered: Sequence[Question]
+    """The newest first."""
+    current: Sequence[Question]
+    """As the task's file now has it, if it does."""
+
+    @property
+    def ordered(self) -> bool:
+        return any(self._as_scale(version) for version in self.answered)
+
+    @property
+    def labels(self) -> list[str]:
+        """On a scale, the names that one step has had stand together."""
+        places: dict[str, int] = {}
+        for version in self.answered:
+            for place, option in enumerate((self._as_scale(version) or version).options):
+                places.setdefault(option.name, place)
+        return sorted(places, key=places.__getitem__) if self.ordered else list(places)
+
+    @property
+    def abstentions(self) -> frozenset[str]:
+        """Marking an option later also takes its earlier votes out of the means."""
+        options = [option for version in self.answered for option in version.options]
+        marked = {o.name for version in self.current for o in version.options if o.abstain}
+        return frozenset(self.labels) - ({o.name for o in options if not o.abstain} - marked)
+
+    @property
+    def scales(self) -> list[tuple[Step, ...]]:
+        return list(dict.fromkeys(map(self._steps, self.answered)))
+
+    @property
+    def notes(self) -> list[str]:
+        offered = [{option.name for option in version.options} for version in self.answered]
+        notes = []
+        if partly := [name for name in self.labels if not all(name in own for own in offered)]:
+            notes.append(
+                f"Only some versions of the task offered {named(partly)}. If an option was "
+                "renamed, --merge joins its names."
+            )
+        seen = [(version.options, version.ordered) for version in self.answered]
+        if any((version.options, version.ordered) not in seen for version in self.current):
+            notes.append(
+                f"The options in {TASK_FILE} have changed since these votes. Each vote keeps the "
+                "name, and the place on a scale, that its worker saw."
+            )
+        return notes
+
+    def _as_scale(self, version: Question) -> Question | None:
+        """A version that was no scale takes its order from one that has the same options."""
+        names = {option.name for option in version.options}
+        scales = (other for other in (version, *self.current, *self.answered) if other.ordered)
+        return next((s for s in scales if {option.name for option in s.options} == names), None)
+
+    def _steps(self, version: Question) -> tuple[Step, ...]:
+        if scale := self._as_scale(version):
+            return tuple(Step(o.name, o.key, o.text) for o in scale.options if not o.abstain)
+        options = [option for option in version.options if option.name not in self.abstentions]
+        numbered = all(as_number(option.name) is not None for option in options)
+        return tuple(Step(o.name, o.key, o.text) for o in options) if numbered else ()
