@@ -5,7 +5,7 @@
         arrival = prolific.arrive(study)       # .id, .participant, .url
         prolific.complete(arrival.id)
 
-Where Prolific's OpenAPI schemas are at hand, every request and reply is checked against them.
+A request that breaks the contract in prolific_contract.py is refused, and fails the test.
 """
 
 import json
@@ -19,23 +19,27 @@ from collections import Counter
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from unittest import mock
 from urllib.parse import parse_qsl, urlsplit
 
-SCHEMAS = Path(__file__).parents[2] / "shared" / "services" / "prolific-schemas.json"
+from tests.prolific_contract import request_violations, spec_violations
+
 TOKEN = "stand-in-token-0123456789"
 HOLDS_PLACE = ("RESERVED", "ACTIVE", "AWAITING REVIEW", "APPROVED")
 
 ROUTES = {
-    "GET users/me/": "get_user",
+    "GET workspaces/": "list_workspaces",
+    "GET workspaces/{id}/balance/": "get_balance",
+    "GET workspaces/{id}/projects/": "list_projects",
+    "GET projects/{id}/": "get_project",
+    "GET projects/{id}/studies/": "list_project_studies",
     "POST study-cost-calculator/": "calculate",
     "GET studies/": "list_studies",
     "POST studies/": "create_study",
     "GET studies/{id}/": "get_study",
     "PATCH studies/{id}/": "update_study",
+    "DELETE studies/{id}/": "delete_study",
     "GET studies/{id}/cost/": "get_cost",
     "POST studies/{id}/transition/": "move_study",
     "GET submissions/": "list_submissions",
@@ -55,6 +59,33 @@ class RefusedError(Exception):
 
 
 @dataclass
+class Workspace:
+    id: str
+    title: str
+    currency: str
+    balance: int
+    fee_rate: float
+    projects: dict[str, str] = field(default_factory=dict)
+    """Titles by id."""
+
+    @property
+    def project(self):
+        return next(iter(self.projects))
+
+    def add_project(self, title):
+        self.projects[id_ := secrets.token_hex(12)] = title
+        return id_
+
+    def with_fees(self, cents):
+        return cents + round(cents * self.fee_rate)
+
+    def hold(self, cents):
+        if cents > self.balance:
+            raise RefusedError("There is not enough money in the workspace.")
+        self.balance -= cents
+
+
+@dataclass
 class Arrival:
     id: str
     participant: str
@@ -71,15 +102,16 @@ class StandIn:
     """`calls` counts requests, and `fail` upsets them, by the names in ROUTES."""
 
     def __init__(self, currency="USD", clock=time.time):
-        self.currency, self.clock = currency, clock
+        self.clock, self.workspaces, self.group_workspaces = clock, {}, {}
+        self.workspace = self.add_workspace("My workspace", currency)
+        """The first one. The cost calculator and the list of studies know no other."""
         self.studies, self.submissions, self.groups, self.bonuses = {}, {}, {}, {}
         self.calls = Counter()
         self.violations = []
-        self.balance = math.inf
-        self.tells_currency = True
-        """The spec's user has no currency."""
+        self.tells_funds = True
+        """The spec lets a workspace's currency and balance be null."""
         self.has_links = True
-        """Nor do its lists have links."""
+        """The spec's lists have no links."""
         self.slow_publishing = False
         """A study stays PUBLISHING until `settle`."""
         self.slow_bonuses = False
@@ -90,14 +122,22 @@ class StandIn:
 
     # What tests do.
 
-    def fail(self, name, fault, times=1):
+    def fail(self, name, fault, times=1, retry_after=None):
         """`fault` is a status, sent in place of acting, or "lost": it acts, and sends nothing."""
         assert name in ROUTES.values()
-        self._faults += [(name, fault)] * times
+        self._faults += [(name, fault, retry_after)] * times
+
+    def add_workspace(self, title, currency="USD", balance=10**8, fee_rate=1 / 3):
+        """With one project. A third is the academic fee."""
+        workspace = Workspace(secrets.token_hex(12), title, currency, balance, fee_rate)
+        workspace.add_project("Project")
+        self.workspaces[workspace.id] = workspace
+        return workspace
 
     def add_study(self, **fields):
         """A published study, for tests that do not recruit. Returns its id."""
         draft = {
+            "project": self.workspace.project,
             "name": "A study",
             "description": "Label things.",
             "external_study_url": "https://label.example.org/",
@@ -116,8 +156,7 @@ class StandIn:
         with self._lock:
             (study,) = [study] if study else self.studies
             found, participant = self.studies[study], participant or secrets.token_hex(12)
-            filters = {f["filter_id"]: f["selected_values"] for f in found.get("filters", [])}
-            groups = (self.groups[id_] for id_ in filters.get("participant_group_blocklist", ()))
+            groups = (self.groups[id_] for id_ in _blocklists(found))
             barred = {s.participant for s in self._of(study)}.union(*groups)
             if found["status"] != "ACTIVE" or not self.free_places(study) or participant in barred:
                 return None
@@ -153,7 +192,7 @@ class StandIn:
     def charged(self):
         """Cents that have left the account: approved submissions and bonuses, with fees."""
         approved = (s for s in self.submissions.values() if s.status == "APPROVED")
-        rewards = sum(with_fees(self.studies[s.study]["reward"]) for s in approved)
+        rewards = sum(self._place_cost(self.studies[s.study]) for s in approved)
         return rewards + self._charged_bonuses
 
     # The API.
@@ -165,9 +204,11 @@ class StandIn:
         route = f"{method} {path.replace(id_, '{id}') if id_ else path}"
         if route not in ROUTES:
             self.violations.append(f"There is no {route}")
-            return 404, {}
+            return 404, {}, None
         name, body = ROUTES[route], json.loads(content) if content else None
-        self.violations += violations(route, None, body)
+        query = dict(parse_qsl(url.query))
+        broken = request_violations(route, query, body)
+        self.violations += broken + spec_violations(route, None, body)
         with self._lock:
             self.calls[name] += 1
             fault = next((fault for fault in self._faults if fault[0] == name), None)
@@ -176,29 +217,60 @@ class StandIn:
             try:
                 if authorization != f"Token {TOKEN}":
                     raise RefusedError(f"Invalid header: {authorization}", 401)
+                if broken:
+                    raise RefusedError(broken)
                 if fault and fault[1] != "lost":
                     raise RefusedError("That cannot be done now.", fault[1])
-                status, reply = getattr(self, f"_{name}")(id_, body or dict(parse_qsl(url.query)))
+                status, reply = getattr(self, f"_{name}")(id_, body or query)
             except RefusedError as error:
                 status = error.status
                 reply = {"status": status, "error_code": 1, "title": "No", "detail": error.detail}
                 bare = ("calculate", "list_studies", "create_study", "get_cost", "list_submissions")
                 reply = reply if name in bare else {"error": reply}
-            self.violations += violations(route, min(status, 400), reply)
-            return None if fault and fault[1] == "lost" else (status, json.loads(json.dumps(reply)))
+            self.violations += spec_violations(route, min(status, 400), reply)
+            if fault and fault[1] == "lost":
+                return None
+            return status, json.loads(json.dumps(reply)), fault and fault[2]
 
-    def _get_user(self, _, __):
-        currency = {"currency_code": self.currency} if self.tells_currency else {}
-        return 200, {"id": "0" * 24, "email": "lab@example.org", **currency}
+    def _list_workspaces(self, _, query):
+        return _slice([{"id": w.id, "title": w.title} for w in self.workspaces.values()], query)
+
+    def _get_balance(self, id_, _):
+        workspace = _found(self.workspaces, id_)
+        funds = {"currency_code": workspace.currency, "available_balance": workspace.balance}
+        return 200, funds if self.tells_funds else dict.fromkeys(funds)
+
+    def _list_projects(self, id_, query):
+        projects = _found(self.workspaces, id_).projects.items()
+        return _slice([{"id": project, "title": title} for project, title in projects], query)
+
+    def _get_project(self, id_, _):
+        workspace = self._workspace_of(id_)
+        return 200, {"id": id_, "title": workspace.projects[id_], "workspace": workspace.id}
+
+    def _workspace_of(self, project):
+        return _found({p: w for w in self.workspaces.values() for p in w.projects}, project)
+
+    def _place_cost(self, study):
+        return self._workspace_of(study["project"]).with_fees(study["reward"])
+
+    def _hold_places(self, study, places):
+        self._workspace_of(study["project"]).hold(places * self._place_cost(study))
 
     def _calculate(self, _, body):
-        return 200, {
-            "total_cost": with_fees(body["reward"]) * float(body["total_available_places"])
-        }
+        each = self.workspace.with_fees(body["reward"])
+        return 200, {"total_cost": each * float(body["total_available_places"])}
 
     def _list_studies(self, _, query):
+        return self._studies_in(self.workspace.projects, query)
+
+    def _list_project_studies(self, id_, query):
+        return self._studies_in([id_], query)
+
+    def _studies_in(self, projects, query):
         shown = ("id", "name", "internal_name", "status")
-        return self._page([{k: s.get(k) for k in shown} for s in self.studies.values()], query)
+        studies = (s for s in self.studies.values() if s["project"] in projects)
+        return self._page([{key: s.get(key) for key in shown} for s in studies], query)
 
     def _create_study(self, _, body):
         self._check(body)
@@ -207,21 +279,41 @@ class StandIn:
         return 201, self.studies[id_]
 
     def _check(self, study):
-        minutes = study["estimated_completion_time"]
-        if study["reward"] * 60 < {"GBP": 600, "USD": 800}[self.currency] * minutes:
+        minutes, workspace = (
+            study["estimated_completion_time"],
+            self._workspace_of(study["project"]),
+        )
+        if study["reward"] * 60 < {"GBP": 600, "USD": 800}[workspace.currency] * minutes:
             raise RefusedError({"reward": ["The reward is below the hourly minimum."]})
         if study.get("maximum_allowed_time", math.inf) < 2 + 2 * minutes + 2 * math.sqrt(minutes):
             raise RefusedError({"maximum_allowed_time": ["This is too short."]})
-        if not study.get("completion_codes"):
-            raise RefusedError({"completion_codes": ["At least one is needed."]})
+        if any(self.group_workspaces.get(group) != workspace.id for group in _blocklists(study)):
+            raise RefusedError({"filters": ["This workspace has no such group."]})
+
+    def _delete_study(self, id_, _):
+        if _found(self.studies, id_)["status"] != "UNPUBLISHED":
+            raise RefusedError("Only a draft can be deleted.")
+        del self.studies[id_]
+        return 200, {}
 
     def _get_study(self, id_, _):
         return 200, _found(self.studies, id_)
 
     def _get_cost(self, id_, _):
         study = _found(self.studies, id_)
-        amount = study["reward"] * study["total_available_places"]
-        return 200, {"rewards": {"rewards": {"amount": amount, "currency": self.currency}}}
+        places, currency = (
+            study["total_available_places"],
+            self._workspace_of(study["project"]).currency,
+        )
+        cents = {
+            "rewards": study["reward"],
+            "fees": self._place_cost(study) - study["reward"],
+            "tax": 0,
+        }
+        parts = {
+            name: {"amount": each * places, "currency": currency} for name, each in cents.items()
+        }
+        return 200, {"rewards": parts}
 
     def _update_study(self, id_, body):
         study = _found(self.studies, id_)
@@ -233,7 +325,7 @@ class StandIn:
             added = body["total_available_places"] - study["total_available_places"]
             if added < 0:
                 raise RefusedError({"total_available_places": ["Places cannot be taken away."]})
-            self._hold(added * with_fees(study["reward"]))
+            self._hold_places(study, added)
             if added and study["status"] in ("COMPLETED", "AWAITING REVIEW"):
                 study.update(status="ACTIVE", stopped=False)
         study.update(body)
@@ -243,6 +335,7 @@ class StandIn:
         study = _found(self.studies, id_)
         sources, target = {
             "PUBLISH": (["UNPUBLISHED"], "PUBLISHING" if self.slow_publishing else "ACTIVE"),
+            "CANCEL_PUBLISH": (["SCHEDULED"], "UNPUBLISHED"),
             "PAUSE": (["ACTIVE"], "PAUSED"),
             "START": (["PAUSED"], "ACTIVE"),
             "STOP": (["ACTIVE", "PAUSED"], "COMPLETED"),
@@ -250,7 +343,7 @@ class StandIn:
         if study["status"] not in sources:
             raise RefusedError(f"A study that is {study['status']} cannot {body['action']}.")
         if body["action"] == "PUBLISH":
-            self._hold(study["total_available_places"] * with_fees(study["reward"]))
+            self._hold_places(study, study["total_available_places"])
         if target == "PUBLISHING":
             self._due.append(lambda: study.update(status="ACTIVE"))
         study.update(status=target, stopped=body["action"] == "STOP")
@@ -264,11 +357,6 @@ class StandIn:
             ended = "AWAITING REVIEW" if statuses["AWAITING REVIEW"] else "COMPLETED"
             running = done < study["total_available_places"] and not study.get("stopped")
             study["status"] = "ACTIVE" if running else ended
-
-    def _hold(self, cents):
-        if cents > self.balance:
-            raise RefusedError("There is not enough money in the workspace.")
-        self.balance -= cents
 
     def _of(self, study):
         return [s for s in self.submissions.values() if s.study == study]
@@ -293,9 +381,7 @@ class StandIn:
         names = {"participant": s.participant, "entered_code": s.code, "study_id": s.study}
         return 200, _row(s, bonus_payments=s.bonuses, **names)
 
-    def _move_submission(self, id_, body):
-        if body["action"] != "APPROVE":
-            self.violations.append(f"Only a person may {body['action']} a submission")
+    def _move_submission(self, id_, _):
         if _found(self.submissions, id_).status not in ("AWAITING REVIEW", "APPROVED"):
             raise RefusedError(["This submission is not awaiting review."])
         self.set_status(id_, "APPROVED")
@@ -308,15 +394,15 @@ class StandIn:
             raise RefusedError({"csv_bonuses": ["Someone here did not take this study."]})
         payments = [(known[who], round(float(units) * 100)) for who, units in rows]
         amount = sum(cents for _, cents in payments)
-        total = sum(with_fees(cents) for _, cents in payments)
-        self.bonuses[id_ := secrets.token_hex(12)] = payments
+        workspace = self._workspace_of(self.studies[body["study_id"]]["project"])
+        total = sum(workspace.with_fees(cents) for _, cents in payments)
+        self.bonuses[id_ := secrets.token_hex(12)] = payments, workspace, total
         money = {"amount": amount, "fees": total - amount, "vat": 0, "total_amount": total}
         return 201, {"id": id_, "study": body["study_id"], **money}
 
     def _pay_bonus(self, id_, _):
-        payments = _found(self.bonuses, id_)
-        total = sum(with_fees(cents) for _, cents in payments)
-        self._hold(total)
+        payments, workspace, total = _found(self.bonuses, id_)
+        workspace.hold(total)
         self._charged_bonuses += total
         self._due.append(lambda: [s.bonuses.append(cents) for s, cents in payments])
         if not self.slow_bonuses:
@@ -324,7 +410,9 @@ class StandIn:
         return 202, "The request to bulk pay has been made."
 
     def _create_group(self, _, body):
+        workspace = _found(self.workspaces, body["workspace_id"])
         self.groups[id_ := secrets.token_hex(12)] = set()
+        self.group_workspaces[id_] = workspace.id
         return 201, {"id": id_, "name": body["name"]}
 
     def _add_to_group(self, id_, body):
@@ -336,9 +424,14 @@ class StandIn:
         return 200, {"results": [{"participant_id": p} for p in self.groups[id_]]}
 
 
-def with_fees(cents):
-    """The academic rate, a third."""
-    return cents + round(cents / 3)
+def _blocklists(study):
+    filters = {f["filter_id"]: f["selected_values"] for f in study.get("filters", [])}
+    return filters.get("participant_group_blocklist", ())
+
+
+def _slice(rows, query):
+    start = int(query.get("offset", 0))
+    return 200, {"results": rows[start : start + int(query.get("limit", 20))]}
 
 
 def _found(things, id_):
@@ -354,27 +447,6 @@ def _row(submission, **more):
     )
     times = {"started_at": started, "completed_at": completed, "return_requested": None}
     return {"id": submission.id, "status": submission.status, **times, **more}
-
-
-@cache
-def _spec():
-    return json.loads(SCHEMAS.read_text()) if SCHEMAS.is_file() else None
-
-
-def violations(route, status, body):
-    """How a reply with this status, or a request if it is None, departs from Prolific's spec."""
-    if _spec() is None:
-        return []
-    from jsonschema import Draft202012Validator
-
-    method, path = route.split()
-    operation = _spec()["paths"][f"/api/v1/{path}"][method.lower()]
-    part = operation["responses"][str(status)] if status else operation.get("requestBody")
-    schema = part["content"]["application/json"]["schema"] if part else {"type": "null"}
-    # The spec allows any other field, which would let a misspelt one of ours through.
-    strict = {} if status else {"unevaluatedProperties": False}
-    validator = Draft202012Validator({**schema, **strict, "components": _spec()["components"]})
-    return [f"{route} ({status or 'request'}): {e.message}" for e in validator.iter_errors(body)]
 
 
 @contextmanager
@@ -395,6 +467,8 @@ def prolific_stand_in(**options):
             if reply is not None:
                 body = json.dumps(reply[1]).encode()
                 self.send_response(reply[0])
+                if reply[2] is not None:
+                    self.send_header("Retry-After", reply[2])
                 self.send_header("Content-Type", "application/json")
                 self.send_header("Content-Length", str(len(body)))
                 self.end_headers()
@@ -412,6 +486,7 @@ def prolific_stand_in(**options):
             with (
                 mock.patch.dict(os.environ, PROLIFIC_URL=url, PROLIFIC_TOKEN=TOKEN),
                 mock.patch("annotate.prolific.transport._PAUSES", (0,) * 5),
+                mock.patch("annotate.prolific.transport._not_before", {}),
             ):
                 yield stand_in
         finally:

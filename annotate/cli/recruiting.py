@@ -34,6 +34,12 @@ def recruit(
         bool,
         typer.Option("--prolific", help="Publish a study there.", rich_help_panel=_PROLIFIC),
     ] = False,
+    project: Annotated[
+        str | None,
+        typer.Option(
+            help="The id of the project, whose workspace pays.", rich_help_panel=_PROLIFIC
+        ),
+    ] = None,
     minutes: Annotated[
         int | None,
         typer.Option(min=1, help="For a shift. Default: by a pilot.", rich_help_panel=_PROLIFIC),
@@ -45,6 +51,16 @@ def recruit(
     filters: Annotated[
         list[str] | None,
         typer.Option("--filter", help="Who may take part: ID=VALUE,...", rich_help_panel=_PROLIFIC),
+    ] = None,
+    devices: Annotated[
+        str | None,
+        typer.Option(help="Any of desktop,tablet,mobile. Default: all.", rich_help_panel=_PROLIFIC),
+    ] = None,
+    content_warning: Annotated[
+        str | None, typer.Option(help="sensitive, explicit or none.", rich_help_panel=_PROLIFIC)
+    ] = None,
+    content_warning_details: Annotated[
+        str | None, typer.Option(help="What participants will see.", rich_help_panel=_PROLIFIC)
     ] = None,
     places: Annotated[
         int | None, typer.Option(min=1, help="How many may take part.", rich_help_panel=_OTHER)
@@ -76,10 +92,16 @@ def recruit(
     from annotate import Study
 
     if not prolific:
-        _refuse(
-            {"--minutes": minutes, "--reward-per-shift": reward_per_shift, "--filter": filters},
-            "needs",
-        )
+        own = {
+            "--project": project,
+            "--minutes": minutes,
+            "--reward-per-shift": reward_per_shift,
+            "--filter": filters,
+            "--devices": devices,
+            "--content-warning": content_warning,
+            "--content-warning-details": content_warning_details,
+        }
+        _refuse(own, "needs")
         panel = Study(folder).recruit(
             places=places,
             parameter=parameter,
@@ -108,7 +130,7 @@ def recruit(
 
     def confirm(offer: "Recruitment") -> bool:
         show(*_recruitment(offer))
-        tell(*offer.notes)
+        tell(*(note for note in offer.notes if note not in told))
         told.extend(offer.notes)
         return ask("Publish on Prolific?", yes=yes)
 
@@ -117,6 +139,10 @@ def recruit(
         reward_per_shift=reward_per_shift,
         hits_per_shift=hits_per_shift,
         filters=chosen,
+        project=project,
+        devices=comma_list(devices) or (),
+        content_warnings=comma_list(content_warning) or (),
+        content_warning_details=content_warning_details,
         base_url=base_url,
         confirm=confirm,
     )
@@ -127,7 +153,7 @@ def recruit(
         show(f"Prolific study {done.prolific_id} is already published.", *_recruitment(done))
     tell(*(note for note in done.notes if note not in told))
     if as_format == "json":
-        offer = to_plain(done, "reward_per_shift", "cost", "fees", "hourly")
+        offer = to_plain(done, "reward_per_shift", "cost", "fees", "hourly", "balance")
         say_json(offer | {"spend": done.spend.to_dict()})
 
 
@@ -153,7 +179,13 @@ def _recruitment(offer: "Recruitment") -> Iterator[str]:
         return format_money(cents, offer.spend.currency)
 
     reward = money(offer.reward_per_shift)
+    if project := offer.project_name or offer.project:
+        balance = "" if offer.balance is None else f", with {money(offer.balance)} available"
+        yield f"Project  {project}{balance}"
     yield f"Site     {offer.base_url}"
+    yield f"Devices  {', '.join(offer.devices)}"
+    warning = filter(None, [*offer.content_warnings, offer.content_warning_details])
+    yield f"Warning  {': '.join(warning) or 'none'}"
     yield f"Shift    {counted(offer.hits_per_shift, 'HIT')} in {counted(offer.minutes, 'minute')}"
     yield f"Pay      {reward} a shift, which is {money(offer.hourly)} an hour"
     yield (

@@ -1,7 +1,7 @@
-"""Prolific's studies, submissions, bonuses and groups. Money is in cents."""
+"""Prolific's projects, studies, submissions, bonuses and groups. Money is in cents."""
 
 import math
-import re
+import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,9 +11,26 @@ from typing import Any, Self
 from annotate.errors import UnavailableError
 from annotate.loopback import is_loopback
 from annotate.money import decimal_text
-from annotate.prolific.transport import ProlificRefusalError, Transport
+from annotate.prolific.transport import ID, ProlificRefusalError, Transport
 
-_ID = re.compile("[0-9a-f]{24}")
+# Prolific allows no other way to end recruiting, and none from any other status.
+_STOPPED_BY = {"ACTIVE": "STOP", "PAUSED": "STOP", "SCHEDULED": "CANCEL_PUBLISH"}
+
+
+@dataclass(frozen=True)
+class Project:
+    id: str
+    title: str
+    workspace: str
+
+
+@dataclass(frozen=True)
+class Funds:
+    """A workspace's money. None where Prolific does not tell."""
+
+    currency: str | None
+    available: int | None
+    """Not held for running studies."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +54,13 @@ class Listing:
     status: str
     places: int
     reward: int
+
+
+@dataclass(frozen=True)
+class Price:
+    currency: str | None
+    markup: float
+    """Rewards, fees and tax together, for each cent of reward."""
 
 
 @dataclass(frozen=True)
@@ -77,38 +101,65 @@ class Prolific:
         self._transport.close()
 
     @_reading()
-    def account_currency(self) -> str | None:
-        """Prolific's spec does not promise it; `study_currency` is the documented way."""
-        currency: str | None = self._call("GET", "users/me/").get("currency_code")
-        return currency
+    def workspaces(self) -> dict[str, str]:
+        """Titles by id."""
+        rows = self._transport.listed("workspaces/", by_offset=True)
+        return {row["id"]: row["title"] for row in rows}
+
+    @_reading()
+    def projects(self, workspace: str) -> list[Project]:
+        rows = self._transport.listed(f"workspaces/{workspace}/projects/", by_offset=True)
+        return [Project(row["id"], row["title"], workspace) for row in rows]
+
+    @_reading()
+    def project(self, project: str) -> Project | None:
+        """None if this account sees none by this id, which may be any text."""
+        row = self._get(f"projects/{project}/", 403, 404) if ID.fullmatch(project) else {}
+        return Project(row["id"], row["title"], row["workspace"]) if row.get("workspace") else None
+
+    @_reading()
+    def funds(self, workspace: str) -> Funds:
+        row = self._get(f"workspaces/{workspace}/balance/", 403)
+        available = row.get("available_balance")
+        return Funds(row.get("currency_code"), None if available is None else int(available))
 
     @_reading()
     def cost(self, reward: int, places: int) -> int:
-        """With fees and tax."""
+        """With the account's fees and tax. A workspace may have others: see `price`."""
         body = {"reward": reward, "total_available_places": places}
         return _cents(self._call("POST", "study-cost-calculator/", body)["total_cost"])
 
     @_reading()
     def create_study(self, fields: Mapping[str, Any]) -> Listing:
-        """Make a draft. Never repeated: after a doubt, look with `studies_named`."""
+        """Make a draft. After a doubt it is not repeated: look with `studies_named`."""
         return _listing(self._transport.once("POST", "studies/", fields))
 
     @_reading()
-    def studies_named(self, start: str) -> list[Listing]:
-        """Those whose internal name begins so."""
-        rows = self._transport.listed("studies/")
-        named = (row for row in rows if (row.get("internal_name") or "").startswith(start))
-        return [self.study(row["id"]) for row in named]
+    def studies_named(self, start: str, project: str) -> list[Listing]:
+        """Those whose internal name begins so. The account's own list may not cover `project`."""
+        paths = ("studies/", f"projects/{project}/studies/")
+        rows = (row for path in paths for row in self._transport.listed(path))
+        names = {row["id"]: row.get("internal_name") or "" for row in rows}
+        return [self.study(id_) for id_, name in names.items() if name.startswith(start)]
 
     @_reading()
     def study(self, study: str) -> Listing:
         return _listing(self._call("GET", f"studies/{study}/"))
 
     @_reading()
-    def study_currency(self, study: str) -> str | None:
-        cost = self._call("GET", f"studies/{study}/cost/", is_projected=True)
-        currency: str | None = cost.get("rewards", {}).get("rewards", {}).get("currency")
-        return currency
+    def price(self, study: str) -> Price:
+        """What a draft would cost in its own workspace."""
+        cost = self._call("GET", f"studies/{study}/cost/", is_projected=True).get("rewards", {})
+        parts = [cost.get(name, {}) for name in ("rewards", "fees", "tax")]
+        amounts = [part.get("amount", 0) for part in parts]
+        return Price(parts[0].get("currency"), sum(amounts) / amounts[0] if amounts[0] else 1)
+
+    def delete_draft(self, study: str) -> None:
+        try:
+            self._call("DELETE", f"studies/{study}/")
+        except ProlificRefusalError as refusal:
+            if refusal.status != 404:  # As it is after a lost reply.
+                raise
 
     @_reading()
     def update_study(self, study: str, fields: Mapping[str, Any]) -> Listing:
@@ -116,7 +167,7 @@ class Prolific:
         return _listing(self._call("PATCH", f"studies/{study}/", fields))
 
     def move_study(self, study: str, action: str) -> Listing:
-        """PUBLISH, PAUSE, START or STOP. A repeat is refused, so a refusal is checked."""
+        """Carry out an action such as PUBLISH. A repeat is refused, so a refusal is checked."""
         before = self.study(study)
         try:
             self._call("POST", f"studies/{study}/transition/", {"action": action})
@@ -125,17 +176,22 @@ class Prolific:
                 raise
         return self.study(study)
 
+    def stop_study(self, study: str) -> Listing:
+        """End recruiting, if the status allows. One that is PUBLISHING gets a little time."""
+        listing = self.study(study)
+        for pause in self._transport.pauses:
+            if listing.status == "PUBLISHING":
+                time.sleep(pause)
+                listing = self.study(study)
+        action = _STOPPED_BY.get(listing.status)
+        return self.move_study(study, action) if action else listing
+
     @_reading()
     def submission(self, submission: str) -> Submission | None:
         """None if there is none by this id, which may come straight from a visitor."""
-        if not _ID.fullmatch(submission):
+        row = self._get(f"submissions/{submission}/", 404) if ID.fullmatch(submission) else {}
+        if not row:
             return None
-        try:
-            row = self._call("GET", f"submissions/{submission}/")
-        except ProlificRefusalError as refusal:
-            if refusal.status == 404:
-                return None
-            raise
         bonuses = tuple(round(bonus) for bonus in row.get("bonus_payments") or ())
         participant = row.get("participant", "")
         return Submission(
@@ -162,12 +218,13 @@ class Prolific:
         return PreparedBonus(reply["id"], round(reply["amount"]), _cents(reply["total_amount"]))
 
     def pay_bonus(self, bonus: str) -> None:
-        """Never repeated, since Prolific would pay again."""
+        """Never repeated after a doubt, since Prolific would pay again."""
         self._transport.once("POST", f"bulk-bonus-payments/{bonus}/pay/")
 
     @_reading()
-    def create_group(self, name: str) -> str:
-        group: str = self._transport.once("POST", "participant-groups/", {"name": name})["id"]
+    def create_group(self, name: str, workspace: str) -> str:
+        body = {"name": name, "workspace_id": workspace}
+        group: str = self._transport.once("POST", "participant-groups/", body)["id"]
         return group
 
     def add_to_group(self, group: str, participants: Collection[str]) -> None:
@@ -177,6 +234,15 @@ class Prolific:
     def remove_from_group(self, group: str, participants: Collection[str]) -> None:
         body = {"participant_ids": sorted(participants)}
         self._call("DELETE", f"participant-groups/{group}/participants/", body)
+
+    def _get(self, path: str, *absent: int) -> Any:
+        """An empty reply in place of a refusal with one of the statuses in `absent`."""
+        try:
+            return self._call("GET", path)
+        except ProlificRefusalError as refusal:
+            if refusal.status in absent:
+                return {}
+            raise
 
 
 def _listing(row: Mapping[str, Any]) -> Listing:

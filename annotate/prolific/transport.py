@@ -1,11 +1,13 @@
 """Requests to Prolific: the token, retries, paging and errors."""
 
+import math
 import os
 import re
 import ssl
 import time
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from email.utils import mktime_tz, parsedate_tz
+from functools import cache, partial
 from itertools import count
 from typing import Any
 
@@ -13,11 +15,17 @@ import httpx
 
 from annotate.errors import EndpointError, InputError, UnavailableError
 from annotate.loopback import is_loopback
-from annotate.wording import printable
+from annotate.wording import counted, printable
+
+ID = re.compile("[0-9a-f]{24}")
 
 _LIVE = "https://api.prolific.com/api/v1/"
 _PAUSES = (0.5, 1, 2, 4, 8)
 _PAGE_SIZE = 100
+
+# When each kind of request may next be sent, by Retry-After. It outlives a client, because each
+# round of a watch and each arrival makes its own.
+_not_before: dict[str, float] = {}
 
 
 class ProlificRefusalError(EndpointError):
@@ -26,6 +34,10 @@ class ProlificRefusalError(EndpointError):
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
+
+
+class ProlificBusyError(UnavailableError):
+    """Prolific wants fewer requests for now. This try had no effect."""
 
 
 class Transport:
@@ -37,7 +49,8 @@ class Transport:
                 f"PROLIFIC_TOKEN {'is not a token' if self._token else 'is not set'}. Make one "
                 "under API Tokens on Prolific, and put it in that environment variable."
             )
-        self._pauses = _PAUSES if patient else _PAUSES[:1]
+        self.pauses = _PAUSES if patient else _PAUSES[:1]
+        self._longest_wait = 60 if patient else 2
         local = is_loopback(self.url)
         self._http = httpx.Client(
             base_url=self.url,
@@ -53,40 +66,22 @@ class Transport:
 
     def call(self, method: str, path: str, body: Any = None, **query: Any) -> Any:
         """For requests that do no harm when repeated."""
-        for pause in self._pauses:
-            try:
-                return self.once(method, path, body, **query)
-            except UnavailableError:
-                time.sleep(pause)
-        return self.once(method, path, body, **query)
+        return self._repeated(partial(self._send, method, path, body, query), UnavailableError)
 
-    def once(self, method: str, path: str, body: Any = None, **query: Any) -> Any:
-        """After an UnavailableError, the request may or may not have been carried out."""
-        request = f"{method} {path}"
-        try:
-            reply = self._http.request(method, path, json=body, params=query or None)
-        except httpx.HTTPError as error:
-            raise UnavailableError(
-                f"Prolific did not answer {request} ({type(error).__name__}). Try again later."
-            ) from None
-        status = reply.status_code
-        if status in (408, 429) or status >= 500:
-            raise UnavailableError(f"Prolific answered {request} with {status}. Try again later.")
-        if not reply.is_success:
-            detail = printable(_detail(reply).replace(self._token, "[token]"))[:500]
-            hint = " Check PROLIFIC_TOKEN." if status in (401, 403) else ""
-            raise ProlificRefusalError(f"Prolific refused {request}: {detail}{hint}", status)
-        try:
-            return reply.json() if reply.content else None
-        except ValueError:
-            raise UnavailableError(f"Prolific's reply to {request} is not JSON.") from None
+    def once(self, method: str, path: str, body: Any = None) -> Any:
+        """Repeated only after a 429. Any other UnavailableError leaves its effect in doubt."""
+        return self._repeated(partial(self._send, method, path, body, {}), ProlificBusyError)
 
-    def listed(self, path: str, **query: Any) -> Iterator[Any]:
+    def listed(self, path: str, *, by_offset: bool = False, **query: Any) -> Iterator[Any]:
         """Links are never followed, so the token goes to no other address."""
         seen: set[str] = set()
         for page in count(1):
+            if by_offset:
+                query |= {"offset": len(seen), "limit": _PAGE_SIZE}
+            else:
+                query |= {"page": page, "page_size": _PAGE_SIZE}
             try:
-                reply = self.call("GET", path, page=page, page_size=_PAGE_SIZE, **query)
+                reply = self.call("GET", path, **query)
             except ProlificRefusalError as refusal:
                 if refusal.status == 404 and page > 1:
                     return
@@ -98,6 +93,44 @@ class Transport:
             # The links are not in Prolific's spec. Without them, go on until nothing is new.
             if not rows or (following is not None and not following.get("href")):
                 return
+
+    def _repeated(self, send: Callable[[], Any], after: type[UnavailableError]) -> Any:
+        for pause in self.pauses:
+            try:
+                return send()
+            except after:
+                time.sleep(pause)
+        return send()
+
+    def _send(self, method: str, path: str, body: Any, query: dict[str, Any]) -> Any:
+        request = f"{method} {path}"
+        kind = f"{self.url} {ID.sub('', request)}"
+        wait = _not_before.get(kind, 0) - time.monotonic()
+        if wait > self._longest_wait:
+            raise ProlificBusyError(
+                f"Prolific takes no {request} for {counted(math.ceil(wait), 'second')}. Try again "
+                "after that."
+            )
+        time.sleep(max(wait, 0))
+        try:
+            reply = self._http.request(method, path, json=body, params=query or None)
+        except httpx.HTTPError as error:
+            raise UnavailableError(
+                f"Prolific did not answer {request} ({type(error).__name__}). Try again later."
+            ) from None
+        status = reply.status_code
+        if status in (408, 429) or status >= 500:
+            _not_before[kind] = time.monotonic() + _retry_after(reply)
+            error_type = ProlificBusyError if status == 429 else UnavailableError
+            raise error_type(f"Prolific answered {request} with {status}. Try again later.")
+        if not reply.is_success:
+            detail = printable(_detail(reply).replace(self._token, "[token]"))[:500]
+            hint = " Check PROLIFIC_TOKEN." if status in (401, 403) else ""
+            raise ProlificRefusalError(f"Prolific refused {request}: {detail}{hint}", status)
+        try:
+            return reply.json() if reply.content else None
+        except ValueError:
+            raise UnavailableError(f"Prolific's reply to {request} is not JSON.") from None
 
 
 @cache
@@ -119,6 +152,18 @@ def _base_url() -> str:
         "PROLIFIC_URL must be an https address, or one on loopback, with no password or query. "
         "Unset it to use Prolific itself."
     )
+
+
+def _retry_after(reply: httpx.Response) -> float:
+    """Seconds, which the header gives as a number or as a date. 0 if it gives neither."""
+    text = reply.headers.get("Retry-After", "").strip()
+    if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", text):
+        return float(text)
+    date = parsedate_tz(text)
+    try:
+        return mktime_tz(date) - time.time() if date else 0
+    except (OverflowError, ValueError):
+        return 0
 
 
 def _detail(reply: httpx.Response) -> str:

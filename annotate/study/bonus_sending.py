@@ -88,10 +88,7 @@ class Payer:
             bonus = self._store(replace(bonus, details=details))
         try:
             if self._on_prolific(bonus):
-                try:
-                    with self._prolific() as prolific:
-                        prolific.pay_bonus(bonus.details["prepared"])
-                except UnavailableError:
+                if not self._send_to_prolific(bonus):
                     return self._store(replace(bonus, state="unknown"))
             else:
                 self._send(bonus)
@@ -109,6 +106,20 @@ class Payer:
     def _forget(self, bonus: Bonus) -> None:
         self.ledger.forget_bonuses([bonus.token])
         del self.record.bonuses[bonus.token]
+
+    def _send_to_prolific(self, bonus: Bonus) -> bool:
+        """False if it is in doubt."""
+        from annotate.prolific import ProlificBusyError
+
+        try:
+            with self._prolific() as prolific:
+                prolific.pay_bonus(bonus.details["prepared"])
+        except ProlificBusyError as error:
+            message = f"Not paid. {error}"
+            raise RefusalError(message, code="429", message=message) from error
+        except UnavailableError:
+            return False
+        return True
 
     def _send(self, bonus: Bonus) -> None:
         try:

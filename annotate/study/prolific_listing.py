@@ -3,18 +3,20 @@
 import html
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import httpx
 
-from annotate.errors import StudyError
+from annotate.errors import InputError, StudyError
 from annotate.loopback import is_loopback
 from annotate.mturk.extension import Entry
 from annotate.study.inputs import Inputs
-from annotate.study.prolific_terms import PANEL, Terms
+from annotate.study.prolific_terms import DEVICES, PANEL, Terms
 from annotate.wording import counted
 
 _PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
+_WARNINGS = ("sensitive", "explicit", "none")
 _COMPLETION = "https://app.prolific.com/submissions/complete?cc="
 
 
@@ -32,6 +34,34 @@ def entry_of(terms: Terms, *, is_open: bool = True) -> Entry:
     )
 
 
+def with_devices(terms: Terms, devices: Sequence[str]) -> Terms:
+    if not devices:
+        return terms
+    chosen = _among(devices, DEVICES, "--devices")
+    return replace(terms, devices=[device for device in DEVICES if device in chosen])
+
+
+def with_warning(terms: Terms, warnings: Sequence[str], details: str | None) -> Terms:
+    """A draft keeps its warning unless told "none": a rerun must not publish without it."""
+    chosen = _among(warnings, _WARNINGS, "--content-warning")
+    if len(chosen) > 1:
+        raise InputError("Prolific shows only one content warning. Give the stronger one.")
+    if chosen == {"none"}:
+        terms = replace(terms, content_warnings=[], content_warning_details="")
+    elif chosen:
+        terms = replace(terms, content_warnings=list(chosen))
+    if details and not terms.content_warnings:
+        raise InputError("--content-warning-details needs --content-warning sensitive or explicit.")
+    return terms if details is None else replace(terms, content_warning_details=details.strip())
+
+
+def _among(given: Sequence[str], allowed: Sequence[str], flag: str) -> set[str]:
+    chosen = {word.strip().lower() for word in ([given] if isinstance(given, str) else given)}
+    if unknown := sorted(chosen.difference(allowed)):
+        raise InputError(f"{flag} cannot be {unknown[0]!r}. Choose from {', '.join(allowed)}.")
+    return chosen
+
+
 def listing_fields(
     inputs: Inputs, terms: Terms, filters: Mapping[str, Sequence[str]]
 ) -> dict[str, Any]:
@@ -46,7 +76,9 @@ def listing_fields(
         "code_type": "COMPLETED",
         "actions": [{"action": "MANUALLY_REVIEW"}],
     }
+    details = terms.content_warning_details
     return {
+        "project": terms.project,
         "name": inputs.task.title,
         "internal_name": terms.internal_name,
         "description": (
@@ -63,6 +95,9 @@ def listing_fields(
         "reward": terms.reward,
         "completion_codes": [code],
         "filters": [{"filter_id": id_, "selected_values": v} for id_, v in selected.items()],
+        "device_compatibility": terms.devices,
+        "content_warnings": terms.content_warnings,
+        **({"content_warning_details": details} if details else {}),
         "study_labels": ["annotation"],
         "submissions_config": {"max_submissions_per_participant": 1},
     }

@@ -4,18 +4,31 @@ import math
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 
 from annotate.errors import StudyError, UnavailableError
 from annotate.money import decimal_text, format_money, parse_cents
-from annotate.prolific import Listing, Prolific, ProlificRefusalError
+from annotate.prolific import Listing, Prolific, ProlificBusyError, ProlificRefusalError
 from annotate.study.collect import Snapshot, collect
 from annotate.study.copies import claim_study
 from annotate.study.endpoint import Endpoint
 from annotate.study.inputs import Inputs
 from annotate.study.ledger import Ledger
 from annotate.study.pay import target_hourly, usual_time
-from annotate.study.prolific_listing import check_link, check_public, entry_of, listing_fields
+from annotate.study.prolific_listing import (
+    check_link,
+    check_public,
+    entry_of,
+    listing_fields,
+    with_devices,
+    with_warning,
+)
+from annotate.study.prolific_project import (
+    Destination,
+    check_balance,
+    check_currency,
+    choose_destination,
+)
 from annotate.study.prolific_shifts import open_places, shifts_needed
 from annotate.study.prolific_terms import MINIMUM_HOURLY, NO_BLOCKLIST, PANEL, Terms
 from annotate.study.record import Record
@@ -26,6 +39,7 @@ from annotate.wording import counted
 _USUAL_HITS = 5
 _MINUTES_TO_READ = 1
 _MOST_MINUTES = 600
+_HIGHER_FEES = "This workspace's fees and tax are higher than Prolific's calculator gave."
 
 
 @dataclass(frozen=True)
@@ -59,6 +73,15 @@ class Recruitment:
     """Of the study there, once published."""
     applied: bool = False
     """This call published it."""
+    project: str | None = None
+    """The Prolific project's id."""
+    project_name: str | None = None
+    """As in "Workspace / Project". None if the study was published before this call."""
+    balance: int | None = None
+    """What the workspace had available before this call published, if Prolific tells."""
+    devices: list[str] = field(default_factory=list)
+    content_warnings: list[str] = field(default_factory=list)
+    content_warning_details: str = ""
 
     @property
     def fees(self) -> int:
@@ -76,37 +99,50 @@ def recruit(
     wishes: Wishes,
     confirm: Callable[[Recruitment], bool] | None,
 ) -> Recruitment:
-    settings = inputs.settings
+    settings, currency = inputs.settings, inputs.settings.pay.currency
     with Prolific.from_environment() as prolific:
         snapshot, _ = collect(ledger, endpoint, None)
-        terms = _known_terms(snapshot.record, settings)
-        if terms.status != "UNPUBLISHED":
+        known = _known_terms(snapshot.record, settings)
+        terms = with_devices(known, wishes.devices)
+        terms = with_warning(terms, wishes.content_warnings, wishes.content_warning_details)
+        if known.status != "UNPUBLISHED":
+            _check_unchanged(known, terms, wishes.project)
             frozen = "Its terms are frozen. `annotate review` or `watch` adds the places needed."
-            return _described(terms, spend_of(snapshot, endpoint), [frozen], terms.study)
+            offer = _described(known, spend_of(snapshot, endpoint), [frozen])
+            return replace(offer, prolific_id=known.study)
         _check_ready(snapshot)
-        _check_only_one(prolific, terms, settings)
         site = endpoint.site(wishes.base_url)
         check_public(site, prolific_is_local=prolific.is_local)
-        _check_currency(prolific.account_currency(), settings)
-        terms, notes = _shift(replace(terms, site=site), snapshot, settings, wishes)
+        wanted = terms.project if wishes.project is None else wishes.project
+        destination = choose_destination(prolific, wanted)
+        terms = _moved_to(destination, replace(terms, site=site))
+        _check_only_one(prolific, terms, settings)
+        check_currency(destination, destination.funds.currency, currency)
+        terms, notes = _shift(terms, snapshot, settings, wishes)
         each = math.ceil(prolific.cost(terms.reward, terms.places) / terms.places)
         terms = replace(terms, fees=each - terms.reward)
-        offer = _described(terms, _spend_with(terms, snapshot, endpoint), notes, None)
+        offer = _offer(terms, destination, snapshot, endpoint, notes)
         if confirm and not confirm(offer):
             return offer
 
         claim_study(inputs, ledger)
         terms = _draft(prolific, terms, inputs, wishes, ledger)
+        price = prolific.price(str(terms.study))
+        check_currency(destination, price.currency, currency)
+        if (each := math.ceil(round(terms.reward * price.markup, 4))) > terms.place_cost:
+            terms = replace(terms, fees=each - terms.reward)
+            offer = _offer(terms, destination, snapshot, endpoint, [*notes, _HIGHER_FEES])
+            if confirm and not confirm(offer):
+                return offer
         try:
             terms = _publish(prolific, terms, ledger, endpoint)
-        except (ProlificRefusalError, StudyError):
+        except (ProlificRefusalError, ProlificBusyError, StudyError):
             # Known not to be published, so the HITs go back to the invited workers.
             if prolific.study(str(terms.study)).status == "UNPUBLISHED":
                 endpoint.put_entry(entry_of(terms, is_open=False))
                 _store(ledger, replace(terms, ordered=False))
             raise
-    if terms.group is None:
-        notes = [*notes, NO_BLOCKLIST]
+    notes = offer.notes if terms.group else [*offer.notes, NO_BLOCKLIST]
     return replace(offer, notes=notes, prolific_id=terms.study, applied=True)
 
 
@@ -121,10 +157,47 @@ def _name_start(settings: Settings) -> str:
     return f"annotate {settings.id} "
 
 
-def _described(terms: Terms, spend: Spend, notes: list[str], study: str | None) -> Recruitment:
-    cost = terms.places * terms.place_cost
-    shift = terms.hits_per_shift, terms.minutes, terms.reward
-    return Recruitment(terms.places, *shift, cost, terms.site, spend, notes, study)
+def _moved_to(destination: Destination, terms: Terms) -> Terms:
+    """A blocklist group belongs to its workspace."""
+    project = destination.project
+    group = terms.group if project.workspace == terms.workspace else None
+    return replace(terms, project=project.id, workspace=project.workspace, group=group)
+
+
+def _offer(
+    terms: Terms, destination: Destination, snapshot: Snapshot, endpoint: Endpoint, notes: list[str]
+) -> Recruitment:
+    """Refused unless both the budget and the workspace can pay."""
+    offer = _described(terms, _spend_with(terms, snapshot, endpoint), notes)
+    check_balance(destination, offer.cost, offer.spend.currency)
+    return replace(offer, project_name=destination.name, balance=destination.funds.available)
+
+
+def _described(terms: Terms, spend: Spend, notes: list[str]) -> Recruitment:
+    return Recruitment(
+        places=terms.places,
+        hits_per_shift=terms.hits_per_shift,
+        minutes=terms.minutes,
+        reward_per_shift=terms.reward,
+        cost=terms.places * terms.place_cost,
+        base_url=terms.site,
+        spend=spend,
+        notes=notes,
+        project=terms.project,
+        devices=terms.devices,
+        content_warnings=terms.content_warnings,
+        content_warning_details=terms.content_warning_details,
+    )
+
+
+def _check_unchanged(published: Terms, wished: Terms, project: str | None) -> None:
+    """Or a user could believe that participants now see a warning."""
+    moved = project and published.project and project.strip() != published.project
+    if moved or wished != published:
+        raise StudyError(
+            f"Prolific study {published.study} is already published, so its project, devices and "
+            "content warning are fixed. Nothing was changed. To end it, run `annotate close`."
+        )
 
 
 def _check_ready(snapshot: Snapshot) -> None:
@@ -142,7 +215,7 @@ def _check_ready(snapshot: Snapshot) -> None:
 
 
 def _check_only_one(prolific: Prolific, terms: Terms, settings: Settings) -> None:
-    for listing in prolific.studies_named(_name_start(settings)):
+    for listing in prolific.studies_named(_name_start(settings), str(terms.project)):
         if listing.status != "UNPUBLISHED" and listing.id != terms.study:
             raise StudyError(
                 f"Prolific already has study {listing.id} for these HITs, and this ledger does "
@@ -150,16 +223,6 @@ def _check_only_one(prolific: Prolific, terms: Terms, settings: Settings) -> Non
                 "recruited, or restore .annotate/ledger.sqlite. Failing that, settle and stop "
                 "that study on Prolific, and change how its internal name begins."
             )
-
-
-def _check_currency(account: str | None, settings: Settings) -> None:
-    currency = settings.pay.currency
-    if currency not in MINIMUM_HOURLY or account not in (None, currency):
-        raise StudyError(
-            f"This study counts its money in {currency}, and your Prolific account pays in "
-            f"{account or 'GBP or USD'}. Set `currency` in {SETTINGS_FILE} to the account's, and "
-            "check `reward` and `budget`. Nothing was published."
-        )
 
 
 def _shift(
@@ -244,15 +307,10 @@ def _draft(
     """The one draft, with these terms. Prolific has no idempotency key, so its name is ours."""
     if terms.group is None:
         with suppress(ProlificRefusalError):  # Our own site's block is the one relied on.
-            terms = replace(terms, group=prolific.create_group(f"Blocked by {terms.internal_name}"))
+            name = f"Blocked by {terms.internal_name}"
+            terms = replace(terms, group=prolific.create_group(name, str(terms.workspace)))
     _store(ledger, terms)
-    chosen = {
-        "project": wishes.project,
-        "device_compatibility": list(wishes.devices),
-        "content_warnings": list(wishes.content_warnings),
-        "content_warning_details": wishes.content_warning_details,
-    }
-    fields = listing_fields(inputs, terms, wishes.filters) | {k: v for k, v in chosen.items() if v}
+    fields = listing_fields(inputs, terms, wishes.filters)
     if found := _find(prolific, terms):
         if found.status != "UNPUBLISHED":
             # Published by hand, on the terms of an earlier run.
@@ -260,21 +318,22 @@ def _draft(
                 f'The draft "{terms.internal_name}" was published on Prolific itself, so its link '
                 "is closed. Stop it there and change its internal name, then try again."
             )
-        listing = prolific.update_study(found.id, fields)
-    else:
-        try:
-            listing = prolific.create_study(fields)
-        except UnavailableError:
-            if not (found := _find(prolific, terms)):
-                raise
-            listing = found
-    terms = _store(ledger, replace(terms, study=listing.id))
-    _check_currency(prolific.study_currency(listing.id), inputs.settings)
-    return terms
+        # An update could neither clear a field nor be sure to move it to another workspace.
+        prolific.delete_draft(found.id)
+    elif terms.study:  # Perhaps in the project of an earlier run.
+        with suppress(ProlificRefusalError):
+            prolific.delete_draft(terms.study)
+    try:
+        listing = prolific.create_study(fields)
+    except UnavailableError:
+        if not (found := _find(prolific, terms)):
+            raise
+        listing = found
+    return _store(ledger, replace(terms, study=listing.id))
 
 
 def _find(prolific: Prolific, terms: Terms) -> Listing | None:
-    named = prolific.studies_named(terms.internal_name)
+    named = prolific.studies_named(terms.internal_name, str(terms.project))
     return min(named, key=lambda listing: listing.status == "UNPUBLISHED", default=None)
 
 

@@ -95,11 +95,19 @@ def plan_shifts(
         pay=sum(shift.reward + shift.fees for shift in due),
         warnings=[*_for_a_person(record, done), *_underpaid(record, spend.currency)],
     )
-    if closing:
+    # A study that was full when it was closed starts again if a submission frees its place.
+    if closing or (terms.is_running and all(live.hit.closed for live in snapshot.hits)):
         if active := sum(shift.status in UNDER_WAY for shift in shifts):
             plan.warnings.append(
                 f"Prolific has {counted(active, 'submission')} still under way. Keep the site "
                 "up, and run `annotate close` again later to approve them."
+            )
+        if terms.status == "AWAITING REVIEW" and any(
+            s.status in UNDECIDED for s in shifts if not is_due(s)
+        ):
+            plan.warnings.append(
+                "If one of the undecided submissions is returned or rejected, Prolific may offer "
+                "its place again. Run `annotate close` again after deciding them."
             )
         return plan if terms.stopped else replace(plan, stop=True, released=free * terms.place_cost)
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
+from annotate.errors import UnavailableError
 from annotate.mturk.extension import MarketShift
 from annotate.study.endpoint import Endpoint
 from annotate.study.ledger import Ledger
@@ -89,8 +90,7 @@ def apply_shifts(plan: "ShiftPlan", ledger: Ledger) -> list[str]:
     with Prolific.from_environment() as prolific:
         try:
             if plan.stop:
-                status = prolific.move_study(study, "STOP").status if terms.is_running else None
-                terms = replace(terms, status=status or terms.status, stopped=True)
+                terms = _stop(prolific, terms)
             elif plan.places:
                 total = {"total_available_places": terms.places + plan.places}
                 listing = prolific.update_study(study, total)
@@ -112,6 +112,18 @@ def apply_shifts(plan: "ShiftPlan", ledger: Ledger) -> list[str]:
                 terms = replace(terms, group=None)  # Our own site's block is the one relied on.
             ledger.store_panel(PANEL, asdict(terms))
     return refused
+
+
+def _stop(prolific: "Prolific", terms: Terms) -> Terms:
+    if terms.status != "UNPUBLISHED":  # A draft recruits nobody, and may have been deleted.
+        terms = replace(terms, status=prolific.stop_study(str(terms.study)).status)
+    if terms.is_running:
+        # Ending the HITs now would pay every participant for finding no work.
+        raise UnavailableError(
+            f"The study is still {terms.status.lower()} on Prolific, which has not let it stop. "
+            "Run `annotate close` again in a minute."
+        )
+    return replace(terms, stopped=True)
 
 
 def _keep_blocklist(prolific: "Prolific", terms: Terms, barred: set[str]) -> None:

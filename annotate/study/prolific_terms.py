@@ -6,6 +6,7 @@ from annotate.study.record import Record, Shift
 
 PANEL = "prolific"
 MINIMUM_HOURLY = {"GBP": 600, "USD": 800}
+DEVICES = ("desktop", "tablet", "mobile")
 NO_BLOCKLIST = (
     "Prolific refused the blocklist group. Failing participants are still blocked on your site, "
     "but not from your later studies on Prolific."
@@ -45,6 +46,12 @@ class Terms:
     """The submissions whose participants are on it."""
     bonuses_seen: dict[str, int] = field(default_factory=dict)
     """By submission, for those that went unpaid: the bonuses that Prolific shows, from anyone."""
+    project: str | None = None
+    """None for a study that left the choice to Prolific; `workspace` too."""
+    workspace: str | None = None
+    devices: list[str] = field(default_factory=lambda: list(DEVICES))
+    content_warnings: list[str] = field(default_factory=list)
+    content_warning_details: str = ""
 
     @property
     def place_cost(self) -> int:

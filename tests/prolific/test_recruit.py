@@ -10,11 +10,11 @@ from unittest import mock
 import pytest
 
 from annotate.errors import EndpointError, InputError, StudyError
-from annotate.prolific.transport import Transport
+from annotate.prolific.transport import ID, Transport
 from annotate.rehearsal.visitor import Visitor
 from annotate.study.prolific_listing import check_public
 from annotate.study.prolific_shifts import shifts_needed
-from tests.lab import Killed, annotate, configure
+from tests.lab import Killed, annotate
 from tests.prolific_stand_in import TOKEN
 
 
@@ -46,7 +46,13 @@ def test_the_command_shows_the_cost_and_asks(published, service):
 
 
 @pytest.mark.parametrize(
-    "words", [["--prolific", "--places", "3"], ["--minutes", "3"], ["--prolific", "--filter", "x"]]
+    "words",
+    [
+        ["--prolific", "--places", "3"],
+        ["--minutes", "3"],
+        ["--content-warning", "explicit"],
+        ["--prolific", "--filter", "x"],
+    ],
 )
 def test_flags_that_do_not_fit_are_refused(tmp_path, words):
     ran = annotate("recruit", *words, cwd=tmp_path)
@@ -89,9 +95,6 @@ def test_what_cannot_work_is_refused_before_anything_is_made(published, service)
     ]:
         with pytest.raises(StudyError, match=message):
             lab.study.recruit_prolific(**wishes)
-    service.currency = "GBP"
-    with pytest.raises(StudyError, match="account pays in GBP"):
-        lab.study.recruit_prolific(minutes=6)
     assert not service.studies
 
 
@@ -101,30 +104,20 @@ def test_real_participants_are_not_sent_to_loopback():
     check_public("https://label.invalid", prolific_is_local=False)
 
 
-def test_a_currency_that_only_the_draft_tells_is_checked(published, service):
-    lab = published()
-    service.currency, service.tells_currency = "GBP", False
-    with pytest.raises(StudyError, match="account pays in GBP"):
-        lab.study.recruit_prolific(minutes=6)
-    assert not live(service)
-
-    configure(lab.folder, currency="GBP")
-    lab.study.recruit_prolific(minutes=6, reward_per_shift="0.60")
-
-    assert [study["reward"] for study in service.studies.values()] == [60]
-
-
 def test_a_failed_start_leaves_the_study_as_it_was(published, service):
     lab = published()
     with pytest.raises(StudyError, match="did not answer"):
         lab.study.recruit_prolific(minutes=6, base_url="http://127.0.0.1:9")
-    service.balance = 399
+    service.tells_funds, service.workspace.balance = False, 399
     with pytest.raises(EndpointError, match="not enough money"):
+        lab.study.recruit_prolific(minutes=6)
+    service.fail("move_study", 429, times=6)
+    with pytest.raises(EndpointError, match="429"):
         lab.study.recruit_prolific(minutes=6)
     assert lab.study.status().spend.reserved == 4 * 75
     assert lab.work("Ana", hits=1) == 1
 
-    service.balance = 400
+    service.workspace.balance = 400
     lab.study.recruit_prolific(minutes=6)
 
     assert len(live(service)) == len(service.studies) == 1
@@ -149,20 +142,21 @@ def test_a_pilot_gives_the_minutes_and_keeps_its_pay(published, service):
 
 @pytest.mark.parametrize("delivered", [False, True])
 def test_killed_at_every_step_it_publishes_one_study(published, service, delivered):
-    lab, once, killed_at = published(), Transport.once, set()
+    lab, send, killed_at = published(), Transport._send, set()
     service.slow_publishing = True
 
-    def kill_each_kind_once(self, method, path, *args, **query):
-        if method == "GET" or path in killed_at:
-            return once(self, method, path, *args, **query)
-        killed_at.add(path)
+    def kill_each_kind_once(self, method, path, *args):
+        kind = method, ID.sub("", path)
+        if method == "GET" or kind in killed_at:
+            return send(self, method, path, *args)
+        killed_at.add(kind)
         if delivered:
-            once(self, method, path, *args, **query)
+            send(self, method, path, *args)
         raise Killed
 
     lab.kill(call=1, operation="PutEntry", delivered=delivered)
     kills = 0
-    with mock.patch.object(Transport, "once", kill_each_kind_once):
+    with mock.patch.object(Transport, "_send", kill_each_kind_once):
         while True:
             try:
                 lab.study.recruit_prolific(minutes=6)
@@ -170,7 +164,7 @@ def test_killed_at_every_step_it_publishes_one_study(published, service, deliver
             except Killed:
                 kills += 1
 
-    assert kills == 6  # Pricing, the group, the draft, its update, the link and publishing.
+    assert kills == 6  # Pricing, the group, the draft, its deletion, the link and publishing.
     assert len(live(service)) == len(service.studies) == 1
     assert lab.study.status().spend.committed == 400
 
@@ -183,6 +177,61 @@ def test_lost_replies_publish_one_study(published, service):
 
     assert lab.study.recruit_prolific(minutes=6).applied
     assert len(live(service)) == len(service.studies) == 1
+
+
+def test_devices_and_a_warning_are_shown_and_published(published, service):
+    lab = published()
+    words = ["recruit", "--prolific", "--minutes", "6", "--yes", "--devices", "Tablet, desktop"]
+    words += ["--content-warning", "explicit", "--content-warning-details", "Slurs."]
+
+    shown = annotate(*words, cwd=lab.folder).stdout
+
+    assert "Devices  desktop, tablet\nWarning  explicit: Slurs." in shown
+    (study,) = live(service)
+    assert study["device_compatibility"] == ["desktop", "tablet"]
+    assert (study["content_warnings"], study["content_warning_details"]) == (["explicit"], "Slurs.")
+    assert annotate(*words, cwd=lab.folder).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("wishes", "message"),
+    [
+        ({"devices": ["phone"]}, "'phone'. Choose from desktop, tablet, mobile"),
+        ({"content_warnings": "gory"}, "'gory'. Choose from sensitive, explicit, none"),
+        ({"content_warnings": ["sensitive", "explicit"]}, "only one"),
+        ({"content_warning_details": "Slurs."}, "needs --content-warning"),
+    ],
+)
+def test_wrong_devices_and_warnings_are_refused(published, service, wishes, message):
+    with pytest.raises(InputError, match=message):
+        published().study.recruit_prolific(minutes=6, **wishes)
+    assert not service.calls
+
+
+@pytest.mark.parametrize(("again", "warnings"), [([], ["sensitive"]), (["none"], [])])
+def test_a_draft_keeps_its_warning_until_told_otherwise(published, service, again, warnings):
+    lab = published()
+    service.fail("move_study", 400)
+    first = {"content_warnings": ["sensitive"], "content_warning_details": "Illness."}
+    with pytest.raises(EndpointError):
+        lab.study.recruit_prolific(minutes=6, devices=["desktop"], **first)
+
+    lab.study.recruit_prolific(minutes=6, content_warnings=again)
+
+    (study,) = service.studies.values()
+    assert (study["content_warnings"], study["device_compatibility"]) == (warnings, ["desktop"])
+    assert ("content_warning_details" in study) == bool(warnings)
+
+
+def test_a_late_warning_is_refused_and_not_passed_over(recruited):
+    lab = recruited()
+    for wishes in (
+        {"content_warnings": ["explicit"]},
+        {"devices": ["mobile"]},
+        {"project": "f" * 24},
+    ):
+        with pytest.raises(StudyError, match=r"already published.*fixed"):
+            lab.study.recruit_prolific(**wishes)
 
 
 def test_no_token(published, monkeypatch):

@@ -1,5 +1,6 @@
 """Votes count only if their submission is paid, or on its way to being paid."""
 
+import random
 import re
 import shlex
 
@@ -117,3 +118,33 @@ def test_a_bonus_paid_on_the_website_counts_and_is_remembered(recruited, service
     asked = service.calls["get_submission"]
     assert counts(lab, late)
     assert service.calls["get_submission"] == asked
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
+def test_whatever_happens_it_ends_with_paid_votes_only(recruited, service, do_shift, seed):
+    rng, lab, unpaid = random.Random(seed), recruited(8, budget="60.00"), []
+    (study,) = service.studies
+    for _ in range(8):
+        service.fail(rng.choice(["move_submission", "update_study", "get_submission"]), 429)
+        if service.free_places(study) > 0:
+            if fate := rng.choice([None, "RETURNED", "TIMED-OUT", "REJECTED"]):
+                unpaid.append(do_shift(lab, hits=rng.randint(1, 3), comes_back=False))
+                service.set_status(unpaid[-1].id, fate)
+            else:
+                do_shift(lab)
+        if unpaid and rng.random() < 0.3:
+            lab.study.collect()
+            lab.study.bonus([worker_of(lab, unpaid.pop(0))], "3.00", "Work")
+        lab.study.review()
+        assert set(lab.study.votes().worker if lab.good_votes() else ()) == {
+            worker_of(lab, arrival)
+            for arrival in service.submissions.values()
+            if arrival not in unpaid
+        }
+
+    while (status := lab.study.status()).votes < status.votes_wanted:
+        do_shift(lab)
+        lab.study.review()
+
+    assert lab.study.close().spend.committed == service.charged()

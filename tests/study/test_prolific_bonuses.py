@@ -114,6 +114,39 @@ def test_the_user_is_told_how_to_settle_a_doubt(lab, prolific, flag, sent):
     assert (states(lab), lab.shift.bonuses) == (["paid"], sent)
 
 
+def test_a_429_is_a_refusal_that_leaves_nothing_in_doubt(lab, prolific):
+    before = lab.study.status().spend
+    prolific.fail("pay_bonus", 429, times=8)
+
+    done = thank(lab)
+    assert (len(done.refused), done.unknown, states(lab)) == (1, [], [])
+    assert "Not paid" in done.refused[0]
+    assert lab.study.status().spend == before
+
+    assert thank(lab).payments
+    assert (states(lab), lab.shift.bonuses) == (["paid"], [150])
+
+
+@pytest.mark.parametrize("faults", [(429, "lost"), ("lost", 429)])
+def test_a_429_beside_a_lost_reply_is_still_a_doubt(lab, prolific, faults):
+    prolific.slow_bonuses = True
+    for fault in faults:
+        prolific.fail("pay_bonus", fault)
+
+    assert thank(lab).unknown
+
+    prolific.settle()
+    assert lab.shift.bonuses == [150]
+
+
+def test_no_other_bonus_is_sent_before_retry_after(lab, prolific):
+    do_shift(lab, prolific)
+    prolific.fail("pay_bonus", 429, retry_after="3600")
+
+    assert len(lab.study.top_up().refused) == 2
+    assert (states(lab), prolific.calls["pay_bonus"]) == ([], 1)
+
+
 def test_a_late_bonus_is_not_taken_for_the_next_one(lab, prolific):
     prolific.slow_bonuses = True
     thank(lab)
