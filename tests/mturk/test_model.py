@@ -27,9 +27,16 @@ def botocores(name):
         pytest.skip("this botocore has no MTurk to compare with")
 
 
-@pytest.mark.parametrize("name", ["service-2", "paginators-1"])
-def test_every_operation_shape_limit_and_paginator_agrees(name):
-    assert botocore_files()[name] == botocores(name)
+def test_every_operation_shape_and_limit_agrees():
+    ours, theirs = botocore_files()["service-2"], botocores("service-2")
+
+    # Older releases lack `auth` and `protocols`.
+    assert theirs.pop("metadata").items() <= ours.pop("metadata").items()
+    assert ours == theirs
+
+
+def test_every_paginator_agrees():
+    assert botocore_files()["paginators-1"] == botocores("paginators-1")
 
 
 def test_members_keep_their_order_which_the_aws_commands_output_follows():
