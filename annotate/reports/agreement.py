@@ -82,7 +82,7 @@ class Agreement:
             return None
         return (
             f"κ, α and raw agreement are from the first {counted(self.first_votes, 'vote')} on "
-            "each item, which every item got regardless of the answers. Later votes went only "
+            "each item, which were ordered regardless of the answers. Later votes went only "
             "to items in doubt, and would bias them."
         )
 

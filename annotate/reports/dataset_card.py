@@ -7,7 +7,11 @@ import pandas as pd
 from annotate.reports.agreement import Agreement, agreement_table
 from annotate.reports.directions import ONE_WAY, rule_sentence
 from annotate.reports.merging import merge_notes
+from annotate.reports.methods import numbering
+from annotate.reports.methods_data import extent_sentences, stopping_sentences, task_sentences
+from annotate.reports.methods_workers import worker_sentences
 from annotate.reports.output import inert
+from annotate.reports.scales import scale
 from annotate.reports.source import Source
 from annotate.reports.tabular import SIMULATED, Tabular, escape_markdown
 from annotate.wording import counted
@@ -50,12 +54,15 @@ def dataset_card(
     grouped = f" Items with the same {group_by} share a split." if group_by else ""
     merges = merge_notes(source.merges)
     remarks = [f"- {escape_markdown(note)}" for note in (*merges, *notes)]
+    collection = _collection(source)
+    winning = "blend" if source.default_method == "blend" else "majority"
     blocks = [
         _header(splits, file_format, digests, inert_formulas),
         f"# Crowd labels: {escape_markdown(source.question or 'label')}",
         f"**{SIMULATED}**" if source.simulated else "",
         _summary(sum(map(len, splits.values())), agreement, source, method),
         'Load it with `datasets.load_dataset("path/to/this/folder")`.',
+        *(["## Collection", escape_markdown(collection)] if collection else []),
         "## Splits",
         escape_markdown(f"Drawn with seed {source.seed}, and stratified by label.{grouped}"),
         _split_table(splits, list(agreement.labels), method).render("markdown"),
@@ -63,7 +70,8 @@ def dataset_card(
         _columns(sample, method, source),
         "## Agreement",
         f"These figures cover every {'item' if source.early_stop else 'vote that counts'}, also "
-        f"{'those' if source.early_stop else 'on items'} that the splits leave out.",
+        f"{'those' if source.early_stop else 'on items'} that the splits leave out."
+        + (f" N and ties are by {winning}, not by {method}." if method != winning else ""),
         agreement.render("markdown"),
         *(["## Notes", "\n".join(remarks)] if remarks else []),
     ]
@@ -123,16 +131,16 @@ def _summary(rows: int, agreement: Agreement, source: Source, method: str) -> st
             f"{counted(agreement.votes, 'vote')}{by}. Each order's label is {_METHODS[method]}. "
             + escape_markdown(rule_sentence(source))
         )
-    if source.screening:
-        left_out = 0 if source.left_out is None else len(source.left_out)
-        bar = f"reach {source.screening.min_accuracy:.0%}"
-        if source.screening.honest_accuracy is not None:
-            bar = "pass a sequential likelihood-ratio test"
-        text += (
-            f" Workers had to {bar} on items with known "
-            f"answers; {counted(left_out, 'further vote')} did not count."
-        )
+    if method == "mean" and (counting := numbering(scale(source))):
+        text += escape_markdown(f" Ratings were averaged{counting}.")
     return text
+
+
+def _collection(source: Source) -> str:
+    sentences = [*task_sentences(source), *extent_sentences(source)]
+    if source.early_stop:
+        sentences += stopping_sentences(source.early_stop, set(source.votes["item"]))
+    return " ".join([*sentences, *worker_sentences(source)])
 
 
 def _split_table(splits: Mapping[str, pd.DataFrame], labels: Sequence[str], method: str) -> Tabular:

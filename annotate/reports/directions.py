@@ -47,10 +47,11 @@ def rule_sentence(source: Source) -> str:
     if source.ordered:
         return "A pair's label comes from the votes on both its orders together."
     entailment, neutral, contradiction = _names(source)
+    unless = ", unless “I cannot tell” won its first order" if source.abstentions else ""
     return (
         f"As in SICK (Marelli et al., 2014), a pair is labelled “{entailment}” if its first "
         f"sentence entails the second, “{contradiction}” if both orders are contradictions, and "
-        f"otherwise “{neutral}”."
+        f"otherwise “{neutral}”{unless}."
     )
 
 
@@ -58,10 +59,13 @@ def order_sentences(source: Source) -> list[str]:
     """For a methods paragraph: what an item is here, and who saw both orders."""
     pooled = _pooled(source).votes.assign(worker=source.votes["worker"])
     twice = pooled.loc[pooled.duplicated(["item", "worker"]), "item"].nunique()
+    pairs = pooled["item"].nunique()
+    single = 2 * pairs - source.votes["item"].nunique()
     return [
-        f"Each of {counted(pooled['item'].nunique(), 'pair')} was to be judged in both orders, on "
+        f"Each of {counted(pairs, 'pair')} was to be judged in both orders, on "
         "separate pages, and each order counts as an item here.",
         f"For {counted(twice, 'pair')}, at least one worker judged both orders.",
+        *([f"For {counted(single, 'pair')}, only one order has votes."] if single else []),
     ]
 
 

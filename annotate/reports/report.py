@@ -12,12 +12,13 @@ from annotate.errors import InputError
 from annotate.reports import plots
 from annotate.reports.agreement import Agreement, agreement_table
 from annotate.reports.methods import methods_paragraph, signed
+from annotate.reports.methods_data import extent_sentences
 from annotate.reports.pseudonyms import pseudonyms
 from annotate.reports.report_disputes import most_disputed
 from annotate.reports.report_pay import pay_of
 from annotate.reports.scales import ratings
 from annotate.reports.source import Screening, Source
-from annotate.reports.workers import readable_workers, worker_table
+from annotate.reports.workers import exclusions, readable_workers, voters, worker_table
 from annotate.stats.aggregate import aggregate
 from annotate.stats.pass_mark import accuracy_text
 from annotate.stats.votes import encode, spelling
@@ -26,6 +27,7 @@ from annotate.wording import counted
 # What keeps the page small however large the study. The page says so wherever one bites.
 _LABELS_LISTED, _LABELS_PLOTTED, _LABELS_MAPPED = 200, 20, 12
 _WORKERS_LISTED, _WORKERS_PLOTTED, _KINDS, _DISPUTES = 15, 1000, 12, 10
+_VERSIONS, _OPTIONS = 3, 50
 
 # What UTF-8 or HTML cannot hold, and what would reorder the text around it.
 _UNFIT = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -60,6 +62,10 @@ def report_html(source: Source, *, method: str = "majority", level: str | None =
         agreement=agreement,
         method=method,
         won=won,
+        ties=ties,
+        extent=extent_sentences(source),
+        wordings=source.conduct.wordings[-_VERSIONS:],
+        most_options=_OPTIONS,
         listed=_commonest(agreement, _LABELS_LISTED),
         kappa=_kappa(agreement),
         distribution=_distribution(agreement, won),
@@ -146,7 +152,8 @@ def _confusion(agreement: Agreement) -> Section | None:
 def _workers(source: Source, screening: Screening | None) -> Section:
     aliases = pseudonyms(source)
     table = worker_table(source, names=aliases)
-    counting = table["worker"].isin([aliases[str(w)] for w in source.votes["worker"].unique()])
+    counting = table["worker"].isin([aliases[worker] for worker in voters(source)])
+    reasons = list(exclusions(source).values())
     y, y_title = "agreement", "Agreement with the others"
     percent: Callable[[float], str] = "{:.0%}".format
     if screening:
@@ -177,7 +184,8 @@ def _workers(source: Source, screening: Screening | None) -> Section:
         "plot": plot,
         "timed": x != "votes",
         "count": len(table),
-        "left_out": int((~counting & table["verdict"].isin(["fail", "wait", "dropped"])).sum()),
+        "left_out": len(reasons) - reasons.count("withdrawn"),
+        "withdrawn": reasons.count("withdrawn"),
         "plotted": len(points),
         "unknown": len(table) - len(known),
         "busiest_share": table["votes"].iloc[0] / table["votes"].sum(),

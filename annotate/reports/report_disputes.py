@@ -1,13 +1,24 @@
 """The items on which the votes were most divided."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from annotate.reports.source import Source
+from annotate.reports.thumbnails import thumbnail
 from annotate.stats.votes import EncodedVotes, spelling
 
 _COLUMNS_SHOWN = 4
+
+
+class Cell(NamedTuple):
+    column: str
+    text: str
+    image: str | None = None
+    """A data: URL."""
+    is_link: bool = False
+    """It names an image on another host, which the page must not fetch unasked."""
 
 
 @dataclass(frozen=True)
@@ -15,8 +26,7 @@ class Dispute:
     position: int
     """Among the encoded items."""
     item: str
-    text: list[tuple[str, str]]
-    """Column and cell."""
+    cells: list[Cell]
     votes: list[tuple[str, int]]
     """Label and count, the commonest first."""
 
@@ -34,13 +44,22 @@ def most_disputed(source: Source, votes: EncodedVotes, limit: int) -> list[Dispu
         counts = zip(labels, tally.votes[start:stop].tolist(), strict=True)
         item = spelling(votes.items[position])
         ranked = sorted(counts, key=lambda count: -count[1])
-        disputes.append(Dispute(position, item, _text(source, item), ranked))
+        disputes.append(Dispute(position, item, _cells(source, item), ranked))
     return disputes
 
 
-def _text(source: Source, item: str) -> list[tuple[str, str]]:
+def _cells(source: Source, item: str) -> list[Cell]:
     if source.items is None or item not in source.items.index:
         return []
     cells = source.items.loc[[item]].iloc[0].dropna()
     names = [name for name in source.shown or cells.index if str(cells.get(name, "")).strip()]
-    return [(str(name), str(cells[name])) for name in names[:_COLUMNS_SHOWN]]
+    return [_cell(source, str(name), str(cells[name])) for name in names[:_COLUMNS_SHOWN]]
+
+
+def _cell(source: Source, column: str, text: str) -> Cell:
+    if column not in source.images:
+        return Cell(column, text)
+    text = text.strip()
+    if content := source.images[column](text):
+        return Cell(column, text, thumbnail(content))
+    return Cell(column, text, is_link=text.lower().startswith(("http://", "https://")))

@@ -35,7 +35,5 @@ def vote_table(source: Source) -> pd.DataFrame:
     if not source.workers_known:
         notes.append("The source does not say who voted: `worker` is a position, not a person.")
     if source.left_out is not None and len(source.left_out):
-        notes.append(
-            f"Not exported: {counted(len(source.left_out), 'vote')} by workers who did not pass."
-        )
+        notes.append(f"Not exported: {counted(len(source.left_out), 'vote')} that were left out.")
     return table

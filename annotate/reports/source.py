@@ -1,6 +1,6 @@
 """One question's votes and all that is known about them, from a study or from result files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -21,10 +21,13 @@ class Screening:
     min_accuracy: float
     min_controls: int
     controls_per_hit: int | None = None
+    """None unless every HIT had the same number."""
     on_the_items: bool = False
     """The known answers are those of the items themselves, not of separate controls."""
     honest_accuracy: Mapping[str, float] | None = None
     """By kind of control, where the sequential test judged workers in place of `min_accuracy`."""
+    promoted: bool = False
+    """Some controls' answers come from earlier votes."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,10 @@ class Payment:
     """Cents by worker."""
     shifts: int = 0
     """How many of the rows are shifts."""
+    undecided: int = 0
+    """How many are not yet approved, where known."""
+    by_panel: int = 0
+    """Further assignments, which a panel paid for at rates that are not known here."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,61 @@ class EarlyStop:
     """What every item got regardless. The source's votes are in the order submitted."""
     in_doubt: frozenset[str]
     """The items for which the rule wants more votes."""
+    changed: bool = False
+    """Some items were ordered under other settings."""
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A question as one version of the task put it. What is not known is empty."""
+
+    title: str
+    prompt: str = ""
+    instructions: str = ""
+    options: tuple[tuple[str, str], ...] = ()
+    """Each one's name, and the text that workers read."""
+    questions: int = 1
+
+
+@dataclass(frozen=True)
+class Entry:
+    """The test that workers had to pass first."""
+
+    everywhere: bool
+    """All HITs required it."""
+    mark: tuple[int, int] | None
+    """The right answers needed, and out of how many; None if that has changed."""
+    retries: bool
+
+
+@dataclass(frozen=True)
+class Extent:
+    """How far a study has got, in rows of its file of items."""
+
+    unit: str
+    total: int
+    unpublished: int
+    voted: int
+    waiting_hits: int
+    """Not closed, and with places unfilled."""
+
+
+@dataclass(frozen=True)
+class Conduct:
+    """How a study was run. Result files tell none of it."""
+
+    wordings: Sequence[Wording] = ()
+    """One for each version that has votes, the first answered first."""
+    entry: Entry | None = None
+    extent: Extent | None = None
+    absent: Mapping[str, str] = field(default_factory=dict)
+    """Why a worker has no votes, where no verdict says: withdrawn, unpaid, rejected, no votes."""
+    failed_and_withdrew: int = 0
+    """Workers whom the rule had excluded before their answers were erased."""
+    rejected: int = 0
+    """Rejected assignments of workers who are not left out for another reason."""
+    void_controls: int = 0
+    """Shown to workers, and then retired or deleted."""
 
 
 class Step(NamedTuple):
@@ -67,11 +129,13 @@ class Source:
     votes: pd.DataFrame
     """The votes that count: item, worker, label, and `seconds` per vote where known."""
     left_out: pd.DataFrame | None = None
-    """The same columns, for the votes of workers who did not pass."""
+    """The same columns, for the votes that do not."""
     items: pd.DataFrame | None = None
     """The items' own columns as text, indexed by item id. May hold items without votes."""
     shown: Sequence[str] = ()
     """Those of the items' columns that workers saw, where known."""
+    images: Mapping[str, Callable[[str], bytes | None]] = field(default_factory=dict)
+    """For each column of images: reads the one that a cell names, unless it is elsewhere."""
     labels: Sequence[str] | None = None
     """The task's options in order, also those that nobody chose."""
     keys: Mapping[str, str] = field(default_factory=dict)
@@ -94,6 +158,7 @@ class Source:
     """False where the worker column holds only positions, as in SNLI."""
     screening: Screening | None = None
     payment: Payment | None = None
+    conduct: Conduct = field(default_factory=Conduct)
     notes: Sequence[str] = ()
     """What was read and what was left out, to tell the user."""
     no_votes: AnnotateError | None = None

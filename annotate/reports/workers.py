@@ -1,7 +1,6 @@
 """A row for each worker: how much they did, how well and how fast."""
 
 import json
-from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -11,9 +10,7 @@ from annotate.errors import InputError
 from annotate.reports.source import Screening, Source
 from annotate.reports.tabular import Tabular
 from annotate.stats.pass_mark import accuracy_text
-from annotate.stats.sequential import DOUBTED_AT, FAILS_AT
 from annotate.stats.workers import worker_statistics
-from annotate.wording import counted
 
 # Each column's type, heading, and format for people.
 _COLUMNS: dict[str, tuple[str, str, Callable[[Any], str]]] = {
@@ -58,12 +55,32 @@ def worker_table(source: Source, *, names: Mapping[str, str] | None = None) -> p
     table = table.set_axis(table.index.astype(str).rename(None))
     if source.screening:
         table = _with_controls(table, source.screening)
+    absent = source.conduct.absent
+    table = table.reindex(list(dict.fromkeys([*table.index, *absent])))
 
     table = table.assign(worker=[(names or {}).get(worker, worker) for worker in table.index])
     table = table.reindex(columns=list(_COLUMNS)).fillna({"votes": 0})
     table = table.astype({name: dtype for name, (dtype, _, _) in _COLUMNS.items()})
+    if absent:
+        table = table.assign(left_out=pd.Series(dict(absent), dtype=str))
     table = table.sort_values(["votes", "worker"], ascending=[False, True], ignore_index=True)
     return table.assign(simulated=True) if source.simulated else table
+
+
+def voters(source: Source) -> set[str]:
+    """The workers who have a vote that counts."""
+    return set(map(str, source.votes["worker"].unique()))
+
+
+def exclusions(source: Source) -> dict[str, str]:
+    """Why each other worker in the table has none: a verdict, an absence, or "no votes"."""
+    verdicts, counting = source.screening.verdicts if source.screening else {}, voters(source)
+    reasons = {
+        worker: "no votes" if verdict in ("pass", "kept") else verdict
+        for worker, verdict in verdicts.items()
+    }
+    reasons.update(source.conduct.absent)
+    return {worker: why for worker, why in reasons.items() if worker not in counting}
 
 
 def _with_controls(table: pd.DataFrame, screening: Screening) -> pd.DataFrame:
@@ -92,6 +109,8 @@ def render_workers(table: pd.DataFrame, source: Source, format: str) -> str:
 
 
 def readable_workers(table: pd.DataFrame, source: Source) -> Tabular:
+    if "left_out" in table:
+        table = table.assign(verdict=table["left_out"].fillna(table["verdict"]))
     known = [name for name in _COLUMNS if table[name].notna().any()]
     notes = [_NOTES[name] for name in known if name in _NOTES]
     if source.screening and source.screening.honest_accuracy is not None:
@@ -108,29 +127,6 @@ def readable_workers(table: pd.DataFrame, source: Source) -> Tabular:
         notes=notes,
         simulated=source.simulated,
     )
-
-
-def sequential_sentences(screening: Screening) -> list[str]:
-    """For a methods paragraph: the test, its assumption, and whom it left out."""
-    honest = {kind: f"{p * 100:.3g}%" for kind, p in (screening.honest_accuracy or {}).items()}
-    accuracy = ", ".join(f"{honest[kind]} on “{kind}” controls" for kind in sorted(honest))
-    if len(shares := set(honest.values())) == 1:
-        (accuracy,) = shares
-    test = (
-        "A sequential likelihood-ratio test compared each worker's record under careless "
-        f"answering (guessing, or one constant answer) and under honest accuracy ({accuracy}); "
-        f"a worker with that accuracy fails it with a probability of at most {1 / FAILS_AT:.0%}."
-    )
-    verdicts = Counter(screening.verdicts.values())
-    if not (below := verdicts["fail"] + verdicts["wait"]):
-        return [test, "No worker was excluded by it."]
-    scored = counted(screening.answers["worker"].nunique(), "worker")
-    return [
-        test,
-        f"We excluded all votes by {below:,} of the {scored} scored: {verdicts['fail']:,} who "
-        f"failed (a ratio of {FAILS_AT} or more) and {verdicts['wait']:,} still in doubt "
-        f"({DOUBTED_AT} or more); the counts above are after exclusion.",
-    ]
 
 
 def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:

@@ -9,6 +9,8 @@ from statistics import median
 HOUR = 3_600_000
 LONGEST = 3
 """A job's time counts up to this many times the usual time for its size."""
+_FASTEST = 300  # milliseconds for an item: about the time it takes to react to anything
+_HIGHEST_RATE = dict.fromkeys(("USD", "GBP", "EUR"), 300_00)
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,15 @@ def median_hourly(jobs: Sequence[Job], bonuses: Mapping[str, int]) -> int | None
         pay = sum(job.reward for job in own) + bonus
         rates.append(pay * HOUR / sum(job.milliseconds for job in own))
     return int(median(rates)) if rates else None
+
+
+def is_credible(hourly: int, currency: str, jobs: Iterable[Job]) -> bool:
+    """False for a rate that says more about the clock than about the pay.
+
+    Scripts give such rates, and so do workers who answer in the preview and only then accept.
+    """
+    paces = [job.milliseconds / job.size for job in jobs if job.milliseconds]
+    return median(paces) >= _FASTEST and hourly <= _HIGHEST_RATE.get(currency, hourly)
 
 
 def wage(hourly: int, time: int | Fraction) -> int:

@@ -44,6 +44,16 @@ def displayed(
     return row
 
 
+def stored_image(folder: Path, cell: str) -> bytes | None:
+    """The image that a cell names or holds. None if it is on another host, or is gone."""
+    try:
+        if cell.lower().startswith("data:image/"):
+            return base64.b64decode(cell.partition(";base64,")[2])
+        return None if _is_url(cell) else _read(_stored(folder, cell))[0]
+    except ValueError:  # bad base64, or an InputError
+        return None
+
+
 def local_images(task: Task, rows: Iterable[Mapping[str, str]], beside: Path) -> dict[str, Path]:
     """Check the files that `rows` name, relative to `beside`, and map each cell to its file."""
     fields = [field.name for field in task.fields if field.kind == "image"]

@@ -4,6 +4,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -12,15 +13,20 @@ from annotate.errors import InputError, StudyError
 from annotate.mturk.client import AMAZON
 from annotate.mturk.fees import amazon_fee
 from annotate.reports.archive import archive_source
+from annotate.reports.methods_data import extent_sentences
 from annotate.reports.output import write_table
 from annotate.reports.source import EarlyStop, Payment, Screening, Source
+from annotate.reports.workers import exclusions
 from annotate.stats.stopping import votes_needed
 from annotate.study.batch_results import batch_results
 from annotate.study.both_orders import is_reversed, votes_each, with_reversed
+from annotate.study.conduct import conduct_of, worked_pages
 from annotate.study.coverage import first_pages, stopping_of
 from annotate.study.inputs import Inputs
 from annotate.study.items import Item
+from annotate.study.media import stored_image
 from annotate.study.pay import paid_bonuses, paid_jobs
+from annotate.study.prolific_terms import UNDECIDED
 from annotate.study.record import Record
 from annotate.study.rule import honest_accuracy
 from annotate.study.scoring import Scores, Vote, score, with_current_gold
@@ -40,7 +46,8 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
         raise StudyError(f"Name one of this study's questions with --question: {', '.join(names)}.")
     # As published: an edit that `publish` will refuse must not change the results.
     task = next((page.task for page in record.pages.values()), inputs.task)
-    scores = score(with_current_gold(record, inputs), settings.quality)
+    record = with_current_gold(record, inputs)
+    scores = score(record, settings.quality)
     good = [vote for vote in scores.counted() if vote.question == question]
     votes = _frame(good)
     pages = [record.pages[n] for n in sorted({vote.page.number for vote in good}, reverse=True)]
@@ -49,19 +56,16 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
     # Names too: after a merge, the export finds the labels of a pair's rule by them.
     options = [o for version in (*versions.answered, *versions.current) for o in version.options]
     keys = {word: o.name for o in reversed(options) for word in (o.name, o.key)}
-    left_out = _frame(
-        vote
-        for vote in (*scores.votes, *scores.rejected_votes)
-        if vote.question == question and not scores.workers[vote.assignment.worker].counts
-    )
-    screening = _screening(inputs, scores)
-    return Source(
+    left_out = _frame(vote for vote in _uncounted(scores) if vote.question == question)
+    images = [inputs.columns[field.name] for field in inputs.task.fields if field.kind == "image"]
+    source = Source(
         name=inputs.folder.resolve().name,
         question=question,
         votes=votes,
         left_out=left_out,
         items=_item_frame(inputs, record, task),
         shown=list(inputs.columns.values()),
+        images=dict.fromkeys(images, partial(stored_image, inputs.folder)),
         labels=versions.labels,
         keys=keys,
         abstentions=versions.abstentions,
@@ -71,17 +75,18 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
         votes_wanted=votes_each(task, settings.hits.votes_per_item),
         early_stop=_early_stop(settings, record, question, votes),
         seed=settings.seed,
-        screening=screening,
+        screening=_screening(inputs, record, scores),
         payment=_payment(inputs, record),
-        notes=[*_notes(question, record, scores), *versions.notes],
-        no_votes=_no_votes(inputs.folder, screening) if votes.empty else None,
+        conduct=conduct_of(inputs, record, scores, good),
+        no_votes=None if good else _no_votes(inputs.folder, scores),
     )
+    read = f"Read the question {question!r} from {counted(len(record.assignments), 'assignment')}."
+    return replace(source, notes=[read, *_notes(source), *versions.notes])
 
 
 def batch_source(inputs: Inputs, record: Record, question: str | None) -> Source:
     """A website template's questions are known only from its answers, as in any results file."""
-    kept = {id_: a for id_, a in record.assignments.items() if a.worker not in record.rulings.drop}
-    table = batch_results(replace(record, assignments=kept), {}, {}, now=0)
+    table = batch_results(record, {}, {}, now=0)
     name = inputs.folder.resolve().name
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "results.csv")
@@ -91,17 +96,36 @@ def batch_source(inputs: Inputs, record: Record, question: str | None) -> Source
         except InputError as error:
             message = str(error).replace(str(path), name).replace("--label", "--question")
             raise InputError(message) from error
-    notes = [note.replace(str(path), name) for note in source.notes] + _unfinished(record)
-    return replace(source, name=name, notes=notes, payment=_payment(inputs, record))
+    scores = score(record, inputs.settings.quality)
+    answering = set(source.votes["worker"])
+    good = [vote for vote in scores.counted() if vote.assignment.worker in answering]
+    counts = source.votes["worker"].isin({vote.assignment.worker for vote in good})
+    source = replace(
+        source,
+        name=name,
+        votes=source.votes[counts].reset_index(drop=True),
+        left_out=source.votes[~counts].reset_index(drop=True),
+        screening=_screening(inputs, record, scores),
+        payment=_payment(inputs, record),
+        conduct=conduct_of(inputs, record, scores, good),
+        no_votes=None if counts.any() else _no_votes(inputs.folder, scores),
+    )
+    read = [note.replace(str(path), name) for note in source.notes]
+    return replace(source, notes=[*read, *_notes(source)])
+
+
+def _uncounted(scores: Scores) -> list[Vote]:
+    failing = (vote for vote in scores.votes if not scores.workers[vote.assignment.worker].counts)
+    return [*failing, *scores.rejected_votes, *scores.unpaid_votes]
 
 
 def _asking(tasks: Iterable[Task], name: str) -> list[Question]:
     return [question for task in tasks for question in task.questions if question.name == name]
 
 
-def _no_votes(folder: Path, screening: Screening | None) -> StudyError:
+def _no_votes(folder: Path, scores: Scores) -> StudyError:
     why = "`annotate status` says what to do next"
-    if screening:
+    if _uncounted(scores):
         why = "All answers so far are left out; `annotate review` shows why"
     return StudyError(f"{folder} has no votes yet. {why}.")
 
@@ -113,15 +137,19 @@ def _early_stop(
     stopping, first = stopping_of(settings, {page.task for page in pages}), first_pages(pages)
     if stopping.rule == "fixed" and len(first) == len(pages):
         return None
+    # The rule may have changed on the way, and with it the votes that items started with.
+    places = {hit.page: hit.places for hit in reversed(record.hits)}
+    started = {places[page.number] for page in first}
+    most = max(Counter(votes["item"]).values(), default=0)
+    if min(started, default=0) >= max(stopping.cap, most):
+        return None  # Every vote was ordered before the rule was set.
     ballots = list(zip(votes["item"], votes["worker"], votes["label"], strict=True))
     needed = votes_needed(stopping, set(votes["item"]), ballots, random_state=settings.seed)
     in_doubt = frozenset(item for item, more in needed.items() if more)
     if stopping.rule == "fixed" and not in_doubt:
         return None
-    # The rule may have changed on the way, and with it the votes that items started with.
-    started = {hit.page: hit.places for hit in reversed(record.hits)}
-    common = min([stopping.first_votes, *(max(started[page.number], 2) for page in first)])
-    return EarlyStop(stopping, common, in_doubt)
+    common = min([stopping.first_votes, *(max(number, 2) for number in started)])
+    return EarlyStop(stopping, common, in_doubt, changed=started != {stopping.first_votes})
 
 
 def _frame(votes: Iterable[Vote]) -> pd.DataFrame:
@@ -161,7 +189,7 @@ def _seen(inputs: Inputs, item: Item) -> dict[str, str]:
     return {inputs.columns[f]: text for f, text in item.shown.items() if f in inputs.columns}
 
 
-def _screening(inputs: Inputs, scores: Scores) -> Screening | None:
+def _screening(inputs: Inputs, record: Record, scores: Scores) -> Screening | None:
     quality = inputs.settings.quality
     answers = pd.DataFrame(
         [(w.worker, a.control.kind, a.right) for w in scores.workers.values() for a in w.answers],
@@ -177,13 +205,15 @@ def _screening(inputs: Inputs, scores: Scores) -> Screening | None:
             for worker in scores.workers.values()
             for answer in worker.answers
         }
+    per_hit = {len(page.slots) - len(page.items) for page in worked_pages(record)}
     return Screening(
         answers,
         verdicts,
         quality.min_accuracy,
         quality.min_controls,
-        quality.controls_per_hit,
+        per_hit.pop() if len(per_hit) == 1 else None,
         honest_accuracy=honest,
+        promoted=any(a.control.promoted for w in scores.workers.values() for a in w.answers),
     )
 
 
@@ -197,30 +227,32 @@ def _payment(inputs: Inputs, record: Record) -> Payment:
         fees += sum(amazon_fee(j.reward, places[record.assignments[j.id].hit_id]) for j in jobs)
     rows = [(job.worker, job.reward, job.milliseconds / 1000, job.size) for job in jobs]
     frame = pd.DataFrame(rows, columns=["worker", "reward", "seconds", "size"])
-    return Payment(frame, inputs.settings.pay.currency, fees, paid_bonuses(record), len(shifts))
+    paid = {job.id for job in jobs}
+    work = [each for each in record.assignments.values() if each.worker not in record.shift_workers]
+    return Payment(
+        frame,
+        inputs.settings.pay.currency,
+        fees,
+        paid_bonuses(record),
+        shifts=len(shifts),
+        undecided=sum(shift.status in UNDECIDED for shift in shifts)
+        + sum(each.id in paid and each.status == "Submitted" for each in work),
+        by_panel=sum(each.id not in paid and each.status != "Rejected" for each in work),
+    )
 
 
-def _notes(question: str, record: Record, scores: Scores) -> list[str]:
+def _notes(source: Source) -> list[str]:
+    reasons = Counter(exclusions(source).values())
     notes = [
-        f"Read the question {question!r} from {counted(len(record.assignments), 'assignment')}."
+        f"Left out the votes of {counted(number, 'worker')} {why}."
+        for number, why in (
+            (reasons["fail"] + reasons["wait"] + reasons["dropped"], "who did not pass"),
+            (reasons["withdrawn"], "who withdrew"),
+            (reasons["unpaid"], "whose Prolific submission is unpaid"),
+        )
+        if number
     ]
-    if failing := sum(not worker.counts for worker in scores.workers.values()):
-        notes.append(f"Left out the votes of {counted(failing, 'worker')} who did not pass.")
-    if rejected := sum(
-        assignment.status == "Rejected" and scores.workers[assignment.worker].counts
-        for assignment in record.assignments.values()
-    ):
+    if rejected := source.conduct.rejected:
         notes.append(f"Left out {counted(rejected, 'other rejected assignment')}.")
-    return notes + _unfinished(record)
-
-
-def _unfinished(record: Record) -> list[str]:
-    """Results never ask the market, so a pilot's table could pass for the whole study's."""
-    answers = Counter(a.hit_id for a in record.assignments.values() if a.status != "Rejected")
-    waiting = sum(not hit.closed and answers[hit.hit_id or ""] < hit.places for hit in record.hits)
-    if not waiting:
-        return []
-    return [
-        f"{counted(waiting, 'HIT')} still lacked answers when last collected. "
-        "`annotate collect` fetches any that have come since."
-    ]
+    # Or a pilot's table could pass for the whole study's.
+    return notes + extent_sentences(source)

@@ -188,3 +188,20 @@ def test_users_text_stays_text_and_fits_a_phone(page):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     ids = page.eval_on_selector_all("[id]", "all => all.map(element => element.id)")
     assert len(ids) == len(set(ids))
+
+
+def test_a_file_says_which_items_its_screening_emptied():
+    lost = pd.DataFrame([{"item": "item-9", "worker": "SECRET8", "label": "b"}])
+
+    methods = section(report_html(voted("ab", "aa", left_out=lost)), "methods")
+
+    assert "This leaves out 1 item with no vote that counts" in methods
+
+
+def test_pay_in_yen_is_whole_and_leaves_a_panels_work_out():
+    paid = pd.DataFrame({"worker": ["SECRET0"], "reward": 50_00, "seconds": 70})
+
+    page = report_html(voted("ab", "aa", payment=Payment(paid, "JPY", 0, by_panel=3)))
+
+    assert "earned 2,571 JPY per hour. A panel paid for 3 further" in section(page, "methods")
+    assert "Overall hourly pay 2,571 JPY" in section(page, "pay")

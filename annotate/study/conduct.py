@@ -1,0 +1,116 @@
+"""How a study was run, as its reports must tell it: from what happened, not from its settings."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from annotate.reports.source import Conduct, Entry, Extent, Wording
+from annotate.study.both_orders import row_id, row_ids
+from annotate.study.controls import Control
+from annotate.study.inputs import Inputs
+from annotate.study.plan import Page
+from annotate.study.record import Record
+from annotate.study.scoring import Scores, Vote
+from annotate.study.task import Task
+
+
+def conduct_of(inputs: Inputs, record: Record, scores: Scores, votes: Sequence[Vote]) -> Conduct:
+    """`votes` are those that count, on one question."""
+    tasks = list(dict.fromkeys(vote.page.task for vote in votes))
+    absent = _absent(record, scores, {vote.assignment.worker for vote in votes})
+    withdrawn = {worker for worker, why in absent.items() if why == "withdrawn"}
+    # Two versions that differ only in a comment, or in another question, read the same.
+    wordings = {(_wording(task, votes[0].question), task.html_source): None for task in tasks}
+    controls = (s for page in worked_pages(record) for s in page.slots if isinstance(s, Control))
+    unscored = inputs.settings.quality.gold == "none"
+    return Conduct(
+        wordings=[wording for wording, _ in wordings],
+        entry=_entry(tasks, inputs.task),
+        extent=_extent(inputs, record, votes),
+        absent=absent,
+        failed_and_withdrew=len(withdrawn & _ruled_out(record)),
+        rejected=sum(
+            each.status == "Rejected"
+            and scores.workers[each.worker].counts
+            and absent.get(each.worker) not in ("withdrawn", "unpaid")
+            for each in record.assignments.values()
+        ),
+        void_controls=len(
+            {c.id for c in controls if unscored or not c.accepts or c.id in record.rulings.retire}
+        ),
+    )
+
+
+def worked_pages(record: Record) -> list[Page]:
+    worked = {assignment.hit_id for assignment in record.assignments.values()}
+    return [record.pages[hit.page] for hit in record.hits if hit.hit_id in worked]
+
+
+def _wording(task: Task, name: str) -> Wording:
+    """A template may ignore the prompt and the instructions. Then workers never read them."""
+
+    def shown(variable: str, text: str) -> str:
+        return text if variable in task.html_source or text in task.html_source else ""
+
+    question = next((question for question in task.questions if question.name == name), None)
+    if question is None:  # a website template, which asks in its own words
+        return Wording(task.title)
+    return Wording(
+        task.title,
+        shown("prompt", question.prompt),
+        shown("instructions", task.instructions),
+        tuple((option.name, option.text) for option in question.options),
+        len(task.questions),
+    )
+
+
+def _entry(answered: Sequence[Task], current: Task) -> Entry | None:
+    if not (tests := [task.entry_test for task in answered if task.entry_test]):
+        return None
+    # An edit of the test also reaches the HITs that are out, and no page records it.
+    marks = {(test.needed, test.questions) for test in (*tests, current.entry_test) if test}
+    return Entry(
+        everywhere=len(tests) == len(answered),
+        mark=marks.pop() if len(marks) == 1 else None,
+        retries=all(test.retry_after is not None for test in tests),
+    )
+
+
+def _extent(inputs: Inputs, record: Record, votes: Sequence[Vote]) -> Extent:
+    pages = record.pages.values()
+    published = {id_ for page in pages for id_ in row_ids(page.task, page.items)}
+    unpublished = {item.id for item in inputs.items} - published
+    pairs = any(page.task.both_orders for page in pages)
+    answers = Counter(a.hit_id for a in record.assignments.values() if a.status != "Rejected")
+    return Extent(
+        unit="input row" if inputs.task.is_batch else "pair" if pairs else "item",
+        total=len(published | unpublished),
+        unpublished=len(unpublished),
+        voted=len({row_id(vote.page.task, vote.item) for vote in votes}),
+        waiting_hits=sum(not h.closed and answers[h.hit_id or ""] < h.places for h in record.hits),
+    )
+
+
+def _absent(record: Record, scores: Scores, voters: set[str]) -> dict[str, str]:
+    present = [each for each in record.assignments.values() if not each.erased]
+    remaining = {each.worker for each in present}
+    accepted = {each.worker for each in present if each.status != "Rejected"}
+    unpaid, absent = scores.unpaid_workers, {}
+    for worker, judged in scores.workers.items():
+        if worker not in remaining:
+            absent[worker] = "withdrawn"
+        elif judged.counts and worker in unpaid:
+            absent[worker] = "unpaid"
+        elif judged.counts and worker not in accepted:
+            absent[worker] = "rejected"
+        elif judged.counts and worker not in voters:
+            absent[worker] = "no votes"
+    return absent
+
+
+def _ruled_out(record: Record) -> set[str]:
+    """Whom the rule alone has blocked or rejected. That is all that outlasts a withdrawal."""
+    rulings = record.rulings
+    by_rule = record.rejected.difference(rulings.reject)
+    work = record.assignments.values()
+    rejected = {each.worker for each in work if each.status == "Rejected" and each.id in by_rule}
+    return (rejected | record.blocked) - rulings.drop - rulings.keep
