@@ -33,7 +33,7 @@ from tests.market.browsing import Browser, create_tested_type, hidden
 from tests.prolific_stand_in import prolific_stand_in
 
 FOLDER = Path(__file__).parent / "data" / "stored"
-FORMATS = {"ledger": ledger_schema.FORMAT, "market": schema.FORMAT}
+FORMATS = {"ledger": ledger_schema.FORMAT.version, "market": schema.FORMAT.version}
 NEWEST = f"format-{max(FORMATS.values())}"
 LEDGER, MARKET = ".annotate/ledger.sqlite", ".annotate/market.sqlite"
 DUMMY_SECRET = "dummy" * 8
@@ -272,7 +272,7 @@ def _record_audit(folder, scratch):
             "now": round(lab.clock()) + 1,
             "link": lab._links["Cy"].removeprefix(lab.site),
             "contents": contents(lab),
-            "precision": [row.precision for row in audit_precision(folder).rows],
+            "precision": [row.precision for row in audit_precision(folder, results).rows],
         }
 
 

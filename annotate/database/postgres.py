@@ -11,7 +11,8 @@ from annotate.errors import StorageError
 
 CONNECTIONS = 10
 
-_CREATION_LOCK = int.from_bytes(b"annotate")
+_FORMAT_LOCK = int.from_bytes(b"annotate")
+_OLD_FORMAT = "before_upgrade_"
 # A serialization failure, a deadlock, and the slower of two first inserts.
 _CONFLICTS = ("40001", "40P01", "23505")
 _SETTINGS = (
@@ -24,7 +25,7 @@ _SETTINGS = (
 class Postgres:
     begin_read = "BEGIN ISOLATION LEVEL REPEATABLE READ"
     begin_write = "BEGIN ISOLATION LEVEL READ COMMITTED"
-    begin_creation = f"{begin_write}; SELECT pg_advisory_xact_lock({_CREATION_LOCK})"
+    begin_exclusive = f"{begin_write}; SELECT pg_advisory_xact_lock({_FORMAT_LOCK})"
     writer = nullcontext()
     is_read_only = False
 
@@ -72,6 +73,24 @@ class Postgres:
     def empty_log(self, patience: float) -> bool:
         """PostgreSQL drops old rows by itself, when it vacuums."""
         return True
+
+    def keep_old_format(self, connection: sa.Connection, version: int) -> str:
+        """Lock every table for a migration, and copy each beside itself. Return where."""
+        prefix, quote = f"{_OLD_FORMAT}{version}_", connection.dialect.identifier_preparer.quote
+        tables = sa.inspect(connection).get_table_names()
+        tables = [table for table in tables if not table.startswith(_OLD_FORMAT)]
+        connection.exec_driver_sql(f"LOCK TABLE {', '.join(map(quote, tables))}")
+        for table in tables:
+            connection.exec_driver_sql(
+                f"CREATE TABLE {quote(prefix + table)} AS TABLE {quote(table)}"
+            )
+        return f"the tables {prefix}*"
+
+    def drop_old_formats(self, connection: sa.Connection) -> None:
+        quote = connection.dialect.identifier_preparer.quote
+        for table in sa.inspect(connection).get_table_names():
+            if table.startswith(_OLD_FORMAT):
+                connection.exec_driver_sql(f"DROP TABLE IF EXISTS {quote(table)}")
 
     def backup(self, target: Path) -> None:
         raise StorageError(f"{self.name} is on PostgreSQL. Back it up with pg_dump.")

@@ -1,6 +1,7 @@
 """A SQLite file: one writer at a time, and every commit on disk."""
 
 import os
+import shutil
 import sqlite3
 import threading
 import time
@@ -13,6 +14,13 @@ from annotate.errors import StorageError
 from annotate.files import replacing
 
 _BUSY_SECONDS = 60
+_PRAGMAS = (
+    "synchronous=FULL",
+    "fullfsync=ON",  # On macOS, a plain fsync leaves the data in the drive's cache.
+    "foreign_keys=ON",
+    "secure_delete=ON",
+    "temp_store=MEMORY",
+)
 # A command opens several databases. They share compiled statements, which are kept by dialect.
 _DIALECT = sa.create_engine("sqlite://").dialect
 _COMPILED = sa.util.LRUCache[object, object](1000)
@@ -22,11 +30,12 @@ class Sqlite:
     begin_read = "BEGIN"
     # A plain BEGIN that later writes fails at once if another process has written meanwhile.
     begin_write = "BEGIN IMMEDIATE"
-    begin_creation = begin_write
+    begin_exclusive = begin_write
 
-    def __init__(self, path: Path) -> None:
-        self.name = str(path)
+    def __init__(self, path: Path, *, name: str | None = None, read_only: bool = False) -> None:
+        self.name = name or str(path)
         self._path = path.absolute()
+        self._old_formats = self._path.with_name(f"{path.stem}-before-upgrade")
         # SQLite's own lock is a sleep-and-retry loop that starves threads; this one is a queue.
         self.writer = threading.Lock()
         try:
@@ -36,7 +45,8 @@ class Sqlite:
             raise StorageError(
                 f"Cannot create {path}: {error.strerror}. Check the folder's permissions."
             ) from error
-        self.is_read_only = not all(os.access(p, os.W_OK) for p in (path, self._path.parent))
+        writable = all(os.access(each, os.W_OK) for each in (path, self._path.parent))
+        self.is_read_only = read_only or not writable
         self.engine = sa.create_engine(
             self._url(),
             connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
@@ -79,6 +89,15 @@ class Sqlite:
         except sqlite3.OperationalError:
             return False
 
+    def keep_old_format(self, connection: sa.Connection, version: int) -> str:
+        """Back up the file before a migration, whose lock keeps writers out. Return where."""
+        target = self._old_formats / f"format-{version}.sqlite"
+        self.backup(target)
+        return str(target)
+
+    def drop_old_formats(self, connection: sa.Connection) -> None:
+        shutil.rmtree(self._old_formats, ignore_errors=True)
+
     def backup(self, target: Path) -> None:
         own_files = [f"{self._path.resolve()}{ending}" for ending in ("", "-wal", "-shm")]
         if str(target.resolve()) in own_files:
@@ -89,14 +108,14 @@ class Sqlite:
             scratch.touch(mode=0o600)
             try:
                 with (
-                    closing(sqlite3.connect(self._path, timeout=_BUSY_SECONDS)) as source,
+                    closing(self.engine.raw_connection()) as source,
                     closing(sqlite3.connect(scratch)) as copy,
                 ):
                     # In one step, so it is one snapshot, which writers neither wait for nor spoil.
                     source.backup(copy)
                     copy.execute("PRAGMA journal_mode=DELETE")
                     (verdict,) = copy.execute("PRAGMA quick_check(1)").fetchone()
-            except sqlite3.Error as error:
+            except (sqlite3.Error, sa.exc.DBAPIError) as error:
                 verdict = str(error)
             if verdict != "ok":
                 raise StorageError(
@@ -116,5 +135,5 @@ def _configure(connection: sqlite3.Connection, _record: object) -> None:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
                 raise
             time.sleep(0.01)
-    for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON", "temp_store=MEMORY"):
+    for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")

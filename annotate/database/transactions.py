@@ -1,30 +1,24 @@
-"""Transactions, and the stamp that says what a database holds."""
+"""Opens a database in today's format, and runs transactions on it."""
 
 import random
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 import sqlalchemy as sa
 
+from annotate.database.formats import Format
 from annotate.database.postgres import Postgres
 from annotate.database.sqlite import Sqlite
 from annotate.errors import StorageError
-from annotate.wording import newer_format
 
 T = TypeVar("T")
 
 _ATTEMPTS = 8
 _SCRUB_SECONDS = 5
-
-_stamp = sa.Table(
-    "annotate_format",
-    sa.MetaData(),
-    sa.Column("kind", sa.Text, primary_key=True),
-    sa.Column("version", sa.Integer, nullable=False),
-)
 
 
 class ConflictError(StorageError):
@@ -40,20 +34,27 @@ class DamagedError(StorageError):
 
 
 class Database:
-    """A SQLite file or a postgresql:// URL that holds `schema`.
+    """A SQLite file or a postgresql:// URL, created on first use and refused if it is newer.
 
-    It is created on first use, and refused if it is newer.
+    An older one is backed up and migrated. If it cannot be written, or `may_migrate` is false, it
+    stays as it is, and a migrated copy is read in its place.
     """
 
-    def __init__(
-        self, location: Path | str, schema: sa.MetaData, *, kind: str, version: int
-    ) -> None:
+    def __init__(self, location: Path | str, format: Format, *, may_migrate: bool = True) -> None:
         self._backend = Sqlite(location) if isinstance(location, Path) else Postgres(location)
         self.has_one_writer = isinstance(location, Path)
         self.name, self.is_read_only = self._backend.name, self._backend.is_read_only
         self._scrub_is_owed = False
+        self._scratch: TemporaryDirectory[str] | None = None
         try:
-            self._check_format(schema, kind, version)
+            with self.read() as connection:
+                version = format.stored_version(connection, self.name)
+            if version == format.version:
+                return
+            if version and (self.is_read_only or not may_migrate):
+                self._switch_to_migrated_copy(format, version)
+            else:
+                retrying(lambda: self._create_or_migrate(format))
         except BaseException:
             self.close()
             raise
@@ -68,7 +69,8 @@ class Database:
         with self._backend.writer:
             with self._transaction(self._backend.begin_write) as connection:
                 yield connection
-                asked = connection.info.pop("scrub", False)
+                if asked := connection.info.pop("scrub", False):
+                    self._backend.drop_old_formats(connection)
             if asked or self._scrub_is_owed:
                 self._scrub_is_owed = not self._backend.empty_log(_SCRUB_SECONDS if asked else 0)
 
@@ -85,6 +87,8 @@ class Database:
 
     def close(self) -> None:
         self._backend.engine.dispose()
+        if self._scratch:
+            self._scratch.cleanup()
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
@@ -127,28 +131,29 @@ class Database:
                 connection.invalidate()
                 raise
 
-    def _check_format(self, schema: sa.MetaData, kind: str, version: int) -> None:
-        with self.read() as connection:
-            is_new = not sa.inspect(connection).get_table_names()
-        begin = self._backend.begin_creation if is_new else self._backend.begin_read
-        with self._transaction(begin) as connection:
-            tables = sa.inspect(connection).get_table_names()
-            if not tables:
-                _stamp.create(connection)
-                schema.create_all(connection, checkfirst=False)
-                connection.execute(_stamp.insert(), {"kind": kind, "version": version})
+    def _create_or_migrate(self, format: Format) -> None:
+        """One transaction with the stamp, so a kill leaves the old format or the new, whole."""
+        with self._transaction(self._backend.begin_exclusive) as connection:
+            # Another process may have been quicker.
+            version = format.stored_version(connection, self.name)
+            if version is None:
+                format.create(connection)
+            if version is None or version == format.version:
                 return
-            stamped = sa.select(_stamp.c.version).where(_stamp.c.kind == kind)
-            found = connection.scalar(stamped) if _stamp.name in tables else None
-        name = self._backend.name
-        if found is None:
-            remedy = "Move it away, or restore the right file."
-            raise StorageError(
-                f"{name} is not an annotate {kind}. "
-                + (remedy if self.has_one_writer else "Name an empty database.")
-            )
-        if found > version:
-            raise StorageError(newer_format(name, found, version))
+            backup = self._backend.keep_old_format(connection, version)
+            format.migrate(connection, version)
+        format.announce_upgrade(self.name, backup)
+
+    def _switch_to_migrated_copy(self, format: Format, version: int) -> None:
+        self._scratch = TemporaryDirectory()
+        copy = Path(self._scratch.name, "copy.sqlite")
+        self._backend.backup(copy)
+        self._backend.engine.dispose()
+        self._backend = Sqlite(copy, name=self.name)
+        with self.write() as connection:
+            format.migrate(connection, version)
+        self._backend.engine.dispose()
+        self._backend, self.is_read_only = Sqlite(copy, name=self.name, read_only=True), True
 
 
 def retrying(transaction: Callable[[], T]) -> T:
@@ -162,5 +167,5 @@ def retrying(transaction: Callable[[], T]) -> T:
 
 
 def scrub(connection: sa.Connection) -> None:
-    """Once this transaction commits, leave no copy of what it erased in SQLite's files."""
+    """Leave no copy of what this transaction erases, in SQLite's files or a migration's backup."""
     connection.info["scrub"] = True
