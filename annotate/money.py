@@ -30,6 +30,17 @@ def smallest_unit(currency: str) -> int:
     return 1 if get_currency_precision(currency) else 100
 
 
+def round_up(cents: int, currency: str) -> int:
+    """Return the least that can be paid and covers `cents`."""
+    return cents + -cents % smallest_unit(currency)
+
+
+def amount_text(cents: int, currency: str) -> str:
+    """Write cents for a spreadsheet: "1234.50", or "1234" in yen."""
+    text = decimal_text(cents)
+    return text.removesuffix(".00") if smallest_unit(currency) > 1 else text
+
+
 def check_payable(cents: int, currency: str, place: str) -> None:
     if cents % smallest_unit(currency):
         raise InputError(
@@ -46,8 +57,7 @@ def format_rate(cents: int, currency: str) -> str:
 def format_money(cents: int, currency: str = "USD") -> str:
     """Write cents for people: "$1,234.50", "1,234.50 CHF" or "1,234 JPY"."""
     sign = "-" if cents < 0 else ""
-    number = f"{abs(cents) // 100:,}.{abs(cents) % 100:02d}"
-    if smallest_unit(currency) > 1:
-        number = number.removesuffix(".00")
+    whole, point, fraction = amount_text(abs(cents), currency).partition(".")
+    number = f"{int(whole):,}{point}{fraction}"
     symbol = _SYMBOLS.get(currency)
     return f"{sign}{symbol}{number}" if symbol else f"{sign}{number} {currency}"

@@ -3,10 +3,8 @@
 Importing this loads most of the package, so annotations can do it under `TYPE_CHECKING`.
 """
 
-from annotate.market.core import Invitation
-from annotate.market.pay_sheet import Payment
-from annotate.market.rules.payouts import Account
 from annotate.market.rules.requesters import Key, KeyInfo
+from annotate.mturk.accounts import Account, Invitation, Payment
 from annotate.mturk.extension import Complaint, Consent
 from annotate.progress import Progress
 from annotate.rehearsal.rehearse import Outcome, Rehearsal

@@ -3,7 +3,6 @@
 import os
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -11,24 +10,15 @@ from typing import Any, Self
 from annotate.errors import MarketError
 from annotate.files import MARKET_FILE, PRIVATE, AnyPath, private_folder, write_text
 from annotate.market.addresses import site_origin
-from annotate.market.pay_sheet import Payment
 from annotate.market.rules import accounts, consent, payouts, requesters
 from annotate.market.schema.base import LOCAL_REQUESTER
 from annotate.market.store import Store
 from annotate.money import parse_cents
+from annotate.mturk.accounts import Account, Invitation, Payment
 from annotate.mturk.extension import Complaint, Extension
 
 _ADDRESS_FILE = "address"
 _DEFAULT_ADDRESS = "http://127.0.0.1:8000"
-
-
-@dataclass(frozen=True)
-class Invitation:
-    """A worker's private link. Only its hash is kept, so it cannot be shown again."""
-
-    name: str
-    worker_id: str
-    url: str = field(repr=False)
 
 
 class Market:
@@ -106,7 +96,7 @@ class Market:
         origin = site_origin(base_url or self.base_url)
         with self.store.write() as tx:
             links = accounts.invite(tx, names, renew=renew, locale=locale)
-        return [Invitation(name, worker, f"{origin}/join/{token}") for name, worker, token in links]
+        return [Invitation(name, worker, origin + path) for name, worker, path in links]
 
     def invite_class(
         self,
@@ -146,7 +136,7 @@ class Market:
         with self.store.write() as tx:
             requesters.revoke_key(tx, access_key_id)
 
-    def payouts(self, *, requester: str | None = None) -> list[payouts.Account]:
+    def payouts(self, *, requester: str | None = None) -> list[Account]:
         """What each worker has earned, been paid and is owed, in cents."""
         with self.store.read() as tx:
             return payouts.accounts(tx, requester=requester)
@@ -159,15 +149,7 @@ class Market:
             return [
                 payment
                 for payment in payments
-                if payouts.record_payment(
-                    tx,
-                    payment.worker,
-                    amount=payment.amount,
-                    currency=payment.currency,
-                    note=note,
-                    reference=payment.reference,
-                    requester=requester,
-                )
+                if payouts.record_payment(tx, payment, note=note, requester=requester)
             ]
 
     def complaints(self, *, requester: str = LOCAL_REQUESTER) -> list[Complaint]:

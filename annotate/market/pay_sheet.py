@@ -3,27 +3,16 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from annotate.errors import InputError, MarketError
-from annotate.market.rules.payouts import Account
-from annotate.money import decimal_text, parse_cents
+from annotate.money import amount_text, parse_cents
+from annotate.mturk.accounts import Account, Payment
 
 COLUMNS = ("name", "worker_id", "currency", "earned", "paid", "owed", "undecided", "reference")
 
 # Only with cents after it is a mark sure to be for thousands: 1,250.40, 1.250,40 or 1 250,40.
 _GROUPED = re.compile(r"[0-9]{1,3}([.,'’\s])[0-9]{3}(?:\1[0-9]{3})*(?!\1)[.,][0-9]{1,2}")
-
-
-@dataclass(frozen=True)
-class Payment:
-    worker: str
-    """A name or a worker id."""
-    amount: int
-    currency: str = "USD"
-    reference: str | None = None
-    """A payment with a reference that the worker already has is not recorded again."""
 
 
 def sheet_row(account: Account, requester: str | None) -> list[str]:
@@ -35,7 +24,7 @@ def sheet_row(account: Account, requester: str | None) -> list[str]:
         account.name,
         account.worker_id,
         account.currency,
-        *map(decimal_text, amounts),
+        *(amount_text(cents, account.currency) for cents in amounts),
         reference,
     ]
 

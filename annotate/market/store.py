@@ -9,7 +9,8 @@ from typing import TypeVar
 
 import sqlalchemy as sa
 
-from annotate.database import Database, Prepared, retrying, scrub
+from annotate.database import Database, Prepared, retrying, scrub, stamp
+from annotate.errors import StorageError
 from annotate.market import schema
 from annotate.market.schema.base import LOCAL_REQUESTER
 from annotate.market.schema.requesters import requesters
@@ -28,13 +29,14 @@ T = TypeVar("T")
 _NOW = sa.bindparam("now", type_=sa.Double)
 _HIT_EXPIRED = sa.and_(UNEXPIRED, hits.c.expires_at <= _NOW)
 _TIME_IS_UP = sa.and_(IN_PROGRESS, assignments.c.deadline <= _NOW)
-_APPROVAL_IS_DUE = sa.and_(UNDECIDED, assignments.c.auto_approval_at <= _NOW)
-_NEXT_DEADLINES = Prepared(
+_APPROVAL_IS_DUE = sa.and_(UNDECIDED, assignments.c.approval_due_at <= _NOW)
+_FORMAT_AND_DEADLINES = Prepared(
     sa.select(
+        sa.select(stamp.c.version).scalar_subquery(),
         # The earliest of each kind: unlike EXISTS, no planner reads a whole table to find that.
         sa.select(sa.func.min(hits.c.expires_at)).where(UNEXPIRED).scalar_subquery(),
         sa.select(sa.func.min(assignments.c.deadline)).where(IN_PROGRESS).scalar_subquery(),
-        sa.select(sa.func.min(assignments.c.auto_approval_at)).where(UNDECIDED).scalar_subquery(),
+        sa.select(sa.func.min(assignments.c.approval_due_at)).where(UNDECIDED).scalar_subquery(),
     )
 )
 _FREE_PLACES = (
@@ -61,7 +63,7 @@ class Store:
 
     def __init__(self, location: Path | str, clock: Callable[[], float]) -> None:
         self.clock = clock
-        self.database = Database(location, schema.metadata, kind="market", version=schema.FORMAT)
+        self.database = Database(location, schema.FORMAT)
         try:
             retrying(self._add_local_requester)
         except BaseException:
@@ -123,7 +125,14 @@ class Store:
 
 
 def anything_due(db: sa.Connection, now: float) -> bool:
-    return any(due is not None and due <= now for due in _NEXT_DEADLINES.first(db))
+    """Every transaction begins with this, so it also notices a migration by a later version."""
+    version, *deadlines = _FORMAT_AND_DEADLINES.first(db)
+    if version != schema.FORMAT.version:
+        raise StorageError(
+            f"The market has been upgraded to format {version}. Restart this with the version of "
+            "annotate-crowd that upgraded it."
+        )
+    return any(due is not None and due <= now for due in deadlines)
 
 
 def free_places(db: sa.Connection, hit_seqs: Iterable[int]) -> None:
@@ -137,5 +146,5 @@ def _apply_deadlines(db: sa.Connection, now: float) -> None:
     abandon = assignments.update().where(_TIME_IS_UP).values(status=ABANDONED)
     free_places(db, db.scalars(abandon.returning(assignments.c.hit_seq), at).all())
     approve = assignments.update().where(_APPROVAL_IS_DUE)
-    db.execute(approve.values(status=APPROVED, decided_at=assignments.c.auto_approval_at), at)
+    db.execute(approve.values(status=APPROVED, decided_at=assignments.c.approval_due_at), at)
     db.execute(hits.update().where(_HIT_EXPIRED).values(expired=True), at)

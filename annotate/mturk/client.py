@@ -21,6 +21,8 @@ AMAZON = {
     "mturk-sandbox": "https://mturk-requester-sandbox.us-east-1.amazonaws.com",
 }
 AMAZON_QUESTION_BYTES = 65_535
+REVERSIBLE_DAYS = 30
+"""For how long after its submission a rejected assignment can be approved."""
 
 _KEY_VARIABLES = ("ANNOTATE_ACCESS_KEY_ID", "ANNOTATE_SECRET_ACCESS_KEY")
 _BAD_KEYS = {"UnrecognizedClientException", "InvalidSignatureException", "AccessDeniedException"}

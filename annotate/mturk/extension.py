@@ -10,6 +10,11 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 
+def present(**members: object) -> dict[str, Any]:
+    """Leave out what is None: the protocol has absent members, and no nulls."""
+    return {name: value for name, value in members.items() if value is not None}
+
+
 def media_url(content: bytes) -> str:
     """Where the worker site serves an image once it has been put."""
     return f"/media/{hashlib.sha256(content).hexdigest()}"
@@ -28,6 +33,25 @@ class Roster:
 
     names: dict[str, str]
     complete: bool
+    receipts: dict[str, str] = field(default_factory=dict)
+    """What stands for the name of each worker who has closed their account."""
+
+
+@dataclass(frozen=True)
+class Project:
+    """A study's HITs on the market: the terms that are in force, and who is out."""
+
+    name: str
+    currency: str
+    has_work: bool
+    """Someone holds or has submitted one of its HITs, so its currency is fixed."""
+    max_hits_per_worker: int | None
+    consent_version: str | None
+    blocked: frozenset[str]
+    blocked_everywhere: frozenset[str]
+    """From all of the requester's work, as MTurk's own blocks are."""
+    unwilling: frozenset[str]
+    """Those who have withdrawn, or declined the present consent text."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +63,8 @@ class Consent:
     answered_at: float
     withdrawn_at: float | None
     text_version: str
+    name: str = field(default="", compare=False)
+    """A receipt, once the worker has closed their account."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +78,12 @@ class Complaint:
     assignment_id: str | None
     text: str
     created_at: float
+    name: str = ""
+    """A receipt, once the worker has closed their account."""
+    account_closed: bool = False
+    """No reply can reach the worker."""
+    assignment_ids: tuple[str, ...] = ()
+    """All the rejected work that an appeal is about."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +134,7 @@ class MarketShift:
     finished_at: float | None
     hits_done: int
     state: ShiftState = "working"
+    paid_by_panel: bool = field(default=True, compare=False)
 
 
 @dataclass(frozen=True)
@@ -111,9 +144,24 @@ class Extension:
     client: Any
 
     def workers(self) -> Roster:
-        pages = list(_pages(self.client.list_workers))
-        names = {worker["WorkerId"]: worker["Name"] for page in pages for worker in page["Workers"]}
-        return Roster(names, complete=pages[0].get("Complete", True))
+        pages = list(_pages(self.client.list_workers, IncludeClosed=True))
+        roster = Roster({}, complete=pages[0].get("Complete", True))
+        for worker in (worker for page in pages for worker in page["Workers"]):
+            names = roster.receipts if worker.get("Closed") else roster.names
+            names[worker["WorkerId"]] = worker["Name"]
+        return roster
+
+    def project(self, name: str, *, hit_id: str | None = None) -> Project | None:
+        """Return the project that holds this HIT, or else the one of this name."""
+        project = self.client.get_project(**present(Name=name, HITId=hit_id)).get("Project")
+        return project and Project(
+            project["Name"],
+            project["Currency"],
+            project["HasWork"],
+            project.get("MaxHITsPerWorker"),
+            project.get("ConsentVersion"),
+            *(frozenset(project[who]) for who in ("Blocked", "BlockedEverywhere", "Unwilling")),
+        )
 
     def put_project(
         self,
@@ -128,19 +176,13 @@ class Extension:
 
         `consent` is the plain text of a page that comes before any work. A new text asks again.
         """
-        given = {"MaxHITsPerWorker": max_hits_per_worker, "Consent": consent}
-        optional = {member: value for member, value in given.items() if value is not None}
+        optional = present(MaxHITsPerWorker=max_hits_per_worker, Consent=consent)
         self.client.put_project(
             Name=name, HITTypeIds=list(hit_type_ids), Currency=currency, **optional
         )
 
     def put_entry(self, project: str, entry: Entry) -> None:
         """Make an entry link, or change the one of that name. The project must have been put."""
-        given = {
-            "Code": entry.code,
-            "Redirect": entry.redirect,
-            "ProlificStudy": entry.prolific_study,
-        }
         self.client.put_entry(
             ProjectName=project,
             Name=entry.name,
@@ -150,7 +192,7 @@ class Extension:
             HITsPerShift=entry.hits_per_shift,
             PaidByPanel=entry.paid_by_panel,
             Open=entry.open,
-            **{member: value for member, value in given.items() if value is not None},
+            **present(Code=entry.code, Redirect=entry.redirect, ProlificStudy=entry.prolific_study),
         )
 
     def shifts(self, project: str) -> list[MarketShift]:
@@ -165,6 +207,7 @@ class Extension:
                 found["FinishTime"].timestamp() if "FinishTime" in found else None,
                 found["HITsDone"],
                 found["State"],
+                found["PaidByPanel"],
             )
             for page in _pages(self.client.list_shifts, ProjectName=project)
             for found in page["Shifts"]
@@ -183,6 +226,7 @@ class Extension:
                 found["AnswerTime"].timestamp(),
                 found["WithdrawalTime"].timestamp() if "WithdrawalTime" in found else None,
                 found["TextVersion"],
+                found["Name"],
             )
             for page in _pages(self.client.list_consents, ProjectName=project)
             for found in page["Consents"]
@@ -193,7 +237,7 @@ class Extension:
         pages = _pages(self.client.list_erased_assignments)
         return {found["AssignmentId"] for page in pages for found in page["ErasedAssignments"]}
 
-    def complaints(self) -> list[Complaint]:
+    def complaints(self, project: str | None = None) -> list[Complaint]:
         """The open ones, oldest first. Reversing a rejection closes its appeal."""
         return [
             Complaint(
@@ -204,17 +248,21 @@ class Extension:
                 found.get("AssignmentId"),
                 found["Text"],
                 found["CreationTime"].timestamp(),
+                found["Name"],
+                found["Closed"],
+                tuple(found["AssignmentIds"]),
             )
-            for page in _pages(self.client.list_complaints)
+            for page in _pages(self.client.list_complaints, **present(ProjectName=project))
             for found in page["Complaints"]
         ]
 
-    def answer_complaint(self, complaint_id: str, reply: str) -> None:
-        """Close a complaint, and send the reply to the worker's inbox. A repeat sends nothing."""
-        self.client.answer_complaint(ComplaintId=complaint_id, Reply=reply)
+    def answer_complaint(self, complaint_id: str, reply: str, project: str | None = None) -> None:
+        """Close a complaint, and send the reply to the worker's inbox unless it is there."""
+        request = present(ComplaintId=complaint_id, Reply=reply, ProjectName=project)
+        self.client.answer_complaint(**request)
 
 
-def _pages(operation: Callable[..., dict[str, Any]], **request: str) -> Iterator[dict[str, Any]]:
+def _pages(operation: Callable[..., dict[str, Any]], **request: object) -> Iterator[dict[str, Any]]:
     while True:
         page = operation(MaxResults=100, **request)
         yield page

@@ -9,6 +9,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from annotate.market.rules import accounts, payouts
+from annotate.mturk.accounts import Payment
 from annotate.mturk.extension import Extension
 from annotate.study.render import render_page
 from annotate.study.task_scaffold import new_task
@@ -93,7 +94,7 @@ def test_the_account(page, market, client, publish, hire, complete, audit):
     client.send_bonus(WorkerId=ann.id, AssignmentId=approved, BonusAmount="1", Reason="Careful.")
     client.notify_workers(Subject="More work", MessageText="From Monday.", WorkerIds=[ann.id])
     with market.store.write() as tx:
-        payouts.record_payment(tx, ann.id, amount=50, currency="USD", note="", reference=None)
+        payouts.record_payment(tx, Payment(ann.id, 50), note="", requester=None)
     needs = [{"QualificationTypeId": type_id, "Comparator": "Exists"}]
     publish(Title="Sort animals", QualificationRequirements=needs)
     for _ in range(2):

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from annotate.market.rules import consent, payouts
+from annotate.mturk.accounts import Payment
 from annotate.mturk.extension import Consent, Extension, consent_version
 from annotate.mturk.xml import parse_answers
 from tests.market.browsing import Browser, hidden, words
@@ -134,9 +135,7 @@ def test_a_closed_account_leaves_no_trace_and_is_still_paid(
     draft = http.csrf | {"draft": '{"essay": "vibraphone"}'}
     http.post(f"/work/{job.assignment_id}/draft", data=draft)
     client.create_worker_block(WorkerId=zelda.id, Reason="Zelda asked")
-    first = {"amount": 30, "currency": "USD", "note": "zelda@example.org", "reference": "Zelda 1"}
-    with market.store.write() as tx:
-        payouts.record_payment(tx, zelda.id, **first)
+    market.record_payments([Payment(zelda.id, 30, reference="Zelda 1")], note="zelda@example.org")
     traces = (b"zelda", b"quux", b"xylophone", b"vibraphone")
     assert market.database or all(trace in stored(market) for trace in traces)
     warning = words(http.get("/close"))
@@ -158,8 +157,8 @@ def test_a_closed_account_leaves_no_trace_and_is_still_paid(
     with market.store.write() as tx:
         assert consent.erase_worker(tx, zelda.id) == receipt
         assert [(each.name, each.owed) for each in payouts.accounts(tx)] == [(receipt, 150)]
-        assert not payouts.record_payment(tx, receipt, **first)
-        payouts.record_payment(tx, receipt.lower(), **first | {"amount": 150, "reference": None})
+    assert not market.record_payments([Payment(receipt, 30, reference="Zelda 1")])
+    market.record_payments([Payment(receipt.lower(), 150)])
     assert "Nothing is owed" in words(http.get(f"/receipt/{receipt}"))
     assert http.get("/receipt/R-0000").status_code == 404
 

@@ -7,12 +7,12 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import boto3
 import httpx
 import pytest
 
 from annotate.market.rules.requesters import create_key
 from annotate.market.site import gate
+from annotate.mturk.session import new_session
 
 GUIDE = Path(__file__).parents[2] / "docs" / "deployment.md"
 
@@ -52,7 +52,7 @@ def proxy(site, tmp_path, require):
 def test_the_guides_proxy_serves_requesters_and_workers(market, proxy, monkeypatch):
     url, certificate = proxy
     key = market.store.run(lambda tx: create_key(tx, name="lab", balance=500), write=True)
-    requester = boto3.client(
+    requester = new_session().client(
         "mturk",
         "us-east-1",
         endpoint_url=url,

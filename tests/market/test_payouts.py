@@ -6,6 +6,7 @@ import pytest
 from annotate.errors import MarketError
 from annotate.market.rules import payouts, requesters
 from annotate.market.wire.in_process import in_process_client
+from annotate.mturk.accounts import Payment
 from annotate.mturk.extension import Extension
 from annotate.mturk.xml import html_question
 from tests.market.browsing import Browser, words
@@ -28,9 +29,9 @@ def books(market, **scope):
         return [astuple(account)[2:] for account in payouts.accounts(tx, **scope)]
 
 
-def pay(market, amount, worker="ann", **changes):
-    payment = {"amount": amount, "currency": "USD", "note": "Private", "reference": None} | changes
-    return market.store.run(lambda tx: payouts.record_payment(tx, worker, **payment), write=True)
+def pay(market, amount, worker="ann", note="Private", requester=None, **details):
+    payment = Payment(worker, amount, **details)
+    return bool(market.record_payments([payment], note=note, requester=requester))
 
 
 def test_a_payment_is_recorded_once_and_shown(market, site, ann, clock):
@@ -60,11 +61,10 @@ def test_no_more_is_paid_than_is_owed(market, ann):
     assert books(market) == [("USD", 140, 120, 20, 40)]
 
 
-def test_currencies_stay_apart_and_paid_work_keeps_its_own(
+def test_currencies_stay_apart_and_work_keeps_its_own(
     market, client, publish, complete, ann, refused
 ):
     hit = publish(Reward="2.00", AutoApprovalDelayInSeconds=0)
-    complete(ann, hit)
 
     def price_in(currency):
         Extension(client).put_project(
@@ -73,11 +73,12 @@ def test_currencies_stay_apart_and_paid_work_keeps_its_own(
 
     price_in("GBP")
     price_in("EUR")
+    complete(ann, hit)
+    with refused("RequestError", "pay in EUR"):
+        price_in("GBP")
     assert pay(market, 200, currency="EUR", reference="T1")
     assert pay(market, 140, reference="T1")
     price_in("EUR")
-    with refused("RequestError", "paid in EUR"):
-        price_in("GBP")
     assert books(market) == [("EUR", 200, 200, 0, 0), ("USD", 140, 140, 0, 40)]
 
 

@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from annotate.database import Database, Prepared
+from annotate.database import Database, Format, Prepared
 from annotate.errors import StorageError
 from annotate.market import Market
 from annotate.market.rules import shares, work
@@ -41,11 +41,11 @@ def test_many_can_create_one_market_at_once(tmp_path, database):
 
 def test_a_newer_or_foreign_database_is_refused(tmp_path, database):
     location = database or tmp_path / "other.sqlite"
-    Database(location, sa.MetaData(), kind="market", version=2).close()
+    Database(location, Format("market", sa.MetaData(), [print])).close()
     with pytest.raises(StorageError, match="Upgrade annotate"):
-        Database(location, sa.MetaData(), kind="market", version=1)
+        Database(location, Format("market", sa.MetaData()))
     with pytest.raises(StorageError, match="not an annotate ledger"):
-        Database(location, sa.MetaData(), kind="ledger", version=2)
+        Database(location, Format("ledger", sa.MetaData()))
 
 
 def race(url, tmp_path, before, after):

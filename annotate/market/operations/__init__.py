@@ -3,12 +3,15 @@
 from collections.abc import Callable
 
 from annotate.market.operations import (
+    accounts,
     assignments,
+    complaints,
     entries,
     extension,
     hit_types,
     hits,
     payments,
+    projects,
     qualification_types,
     qualifications,
     workers,
@@ -54,7 +57,17 @@ OPERATIONS: dict[str, Callable[[Call, Json], Json | None]] = {
     "ListWorkers": workers.list_workers,
     "PutEntry": entries.put_entry,
     "ListShifts": entries.list_shifts,
-    **extension.OPERATIONS,
+    "PutProject": projects.put_project,
+    "GetProject": projects.get_project,
+    "ListConsents": projects.list_consents,
+    "PutMedia": extension.put_media,
+    "ListErasedAssignments": extension.list_erased_assignments,
+    "ListComplaints": complaints.list_complaints,
+    "AnswerComplaint": complaints.answer_complaint,
+    "InviteWorkers": accounts.invite_workers,
+    "InviteClass": accounts.invite_class,
+    "ListAccounts": accounts.list_accounts,
+    "RecordPayments": accounts.record_payments,
 }
 
 _POLL = "It sends no notifications: poll ListReviewableHITs or ListAssignmentsForHIT."

@@ -14,7 +14,6 @@ from annotate.market.operations.call import (
     page,
     paged,
     text,
-    without_nulls,
 )
 from annotate.market.operations.hits import find_hit, get_hit
 from annotate.market.rules import allowance
@@ -27,8 +26,9 @@ from annotate.market.schema.work import (
     assignments,
     hits,
 )
+from annotate.mturk.client import REVERSIBLE_DAYS
+from annotate.mturk.extension import present
 
-_REVERSIBLE_DAYS = 30
 _NO_REASON = "No reason was given."
 _CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
@@ -66,8 +66,8 @@ def get_assignment(call: Call, request: Json) -> Json:
 def approve(call: Call, request: Json) -> None:
     assignment = _find(call, request, _LOCK)
     if assignment.status == REJECTED and request.get("OverrideRejection"):
-        if call.now > assignment.submitted_at + _REVERSIBLE_DAYS * DAY:
-            message = f"A rejection can be reversed for {_REVERSIBLE_DAYS} days after submission."
+        if call.now > assignment.submitted_at + REVERSIBLE_DAYS * DAY:
+            message = f"A rejection can be reversed for {REVERSIBLE_DAYS} days after submission."
             raise request_error("InvalidAssignmentState", message)
     elif assignment.status != SUBMITTED:
         raise wrong_state("Assignment", SUBMITTED)
@@ -104,12 +104,12 @@ def _decide(call: Call, assignment: Row, status: str, feedback: str | None) -> N
 
 
 def _describe(assignment: Row) -> Json:
-    return without_nulls(
+    return present(
         AssignmentId=assignment.id,
         WorkerId=assignment.worker_id,
         HITId=assignment.hit_id,
         AssignmentStatus=assignment.status,
-        AutoApprovalTime=assignment.auto_approval_at,
+        AutoApprovalTime=assignment.approval_due_at,
         AcceptTime=assignment.accepted_at,
         SubmitTime=assignment.submitted_at,
         ApprovalTime=assignment.decided_at if assignment.status == APPROVED else None,

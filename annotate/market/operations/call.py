@@ -73,13 +73,15 @@ def page(
 
 def spend_token(call: Call, request: Json, purpose: str, subject: str) -> str | None:
     """Record the request's token with its effect; for a repeat, return the first one's subject."""
-    token = request.get("UniqueRequestToken")
-    if token is None:
-        return None
-    earlier: str | None = call.run(_TOKEN_SUBJECT, purpose=purpose, token=token).scalar()
-    if earlier is None:
+    earlier, token = earlier_subject(call, request, purpose), request.get("UniqueRequestToken")
+    if earlier is None and token is not None:
         call.insert(request_tokens, purpose=purpose, token=token, subject=subject)
     return earlier
+
+
+def earlier_subject(call: Call, request: Json, purpose: str) -> str | None:
+    token = request.get("UniqueRequestToken")
+    return call.run(_TOKEN_SUBJECT, purpose=purpose, token=token).scalar() if token else None
 
 
 def number(request: Json, name: str, low: int, high: int, *, default: int = 0) -> int:
@@ -103,8 +105,3 @@ def cents(request: Json, name: str) -> int:
         return parse_cents(request[name])
     except InputError as error:
         raise invalid_value(name, request[name], "It is too large.") from error
-
-
-def without_nulls(**members: object) -> Json:
-    """Clients test for a member's presence, so an absent value is never sent as null."""
-    return {name: value for name, value in members.items() if value is not None}

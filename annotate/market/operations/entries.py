@@ -5,21 +5,21 @@ from urllib.parse import urlsplit
 
 import sqlalchemy as sa
 
-from annotate.market.faults import does_not_exist, invalid_value, request_error
+from annotate.market.faults import invalid_value, request_error
 from annotate.market.operations.call import (
-    REQUESTER,
     Call,
     Json,
     Row,
     number,
     page,
     paged,
-    without_nulls,
 )
+from annotate.market.operations.projects import NAMED_PROJECT, scope
 from annotate.market.rules import accounts, shifts
 from annotate.market.schema import panels
 from annotate.market.schema.base import new_id
 from annotate.market.schema.people import projects, workers
+from annotate.mturk.extension import present
 
 _LONGEST_SHIFT = 1000
 _FORMS = {
@@ -31,22 +31,17 @@ _FORMS = {
 _TOKEN = re.compile(r"[A-Za-z0-9_-]{20,128}")
 _URL_TEXT = re.compile(r"(?:[A-Za-z0-9._~:/?#\[\]@!$&'()*+,;=%|-]|\{participant\}){1,2000}")
 
-_NAMED = sa.and_(projects.c.requester_id == REQUESTER, projects.c.name == sa.bindparam("project"))
 _SHIFTS = paged(
     sa.select(panels.shifts, panels.entries.c.name, workers.c.receipt)
     .select_from(panels.shifts.join(panels.entries).join(projects).join(workers))
-    .where(_NAMED),
+    .where(NAMED_PROJECT),
     panels.shifts.c.seq,
 )
 
 
 def put_entry(call: Call, request: Json) -> None:
     entries, settings = panels.entries, _settings(request)
-    project = sa.select(projects.c.id).where(_NAMED)
-    project_id = call.run(project, project=request["ProjectName"]).scalar()
-    if project_id is None:
-        raise does_not_exist("Project", request["ProjectName"])
-    key = {"project_id": project_id, "name": request["Name"]}
+    key = {"project_id": scope(call, request), "name": request["Name"]}
     entry_id = call.db.scalar(sa.select(entries.c.id).filter_by(**key))
     owner = call.db.scalar(sa.select(entries.c.id).filter_by(link_hash=settings["link_hash"]))
     if owner not in (None, entry_id):
@@ -59,7 +54,7 @@ def put_entry(call: Call, request: Json) -> None:
 
 def list_shifts(call: Call, request: Json) -> Json:
     def describe(shift: Row) -> Json:
-        return without_nulls(
+        return present(
             EntryName=shift.name,
             Participant=shift.participant or shift.receipt,
             Submission=shift.submission,
@@ -68,6 +63,7 @@ def list_shifts(call: Call, request: Json) -> Json:
             FinishTime=shift.finished_at,
             HITsDone=shift.hits_done,
             State=shifts.state(shift, call.now),
+            PaidByPanel=shift.paid_by_panel,
         )
 
     return page(call, request, _SHIFTS, "Shifts", describe, project=request["ProjectName"])

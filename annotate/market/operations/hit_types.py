@@ -8,12 +8,13 @@ import sqlalchemy as sa
 
 from annotate.market.faults import does_not_exist
 from annotate.market.operations.call import DAY, REQUESTER, Call, Json, Row, cents, number, text
+from annotate.market.operations.projects import require_project
 from annotate.market.operations.requirements import checked_requirements
-from annotate.market.schema.base import ID_LENGTH
+from annotate.market.schema.base import DEFAULT_CURRENCY, ID_LENGTH
 from annotate.market.schema.qualifications import qualification_types
 from annotate.market.schema.work import hit_types
 
-_OWN_TYPE = sa.select(*hit_types.c["id", "reward", "project_id", "requirements"]).where(
+_OWN_TYPE = sa.select(*hit_types.c["id", "reward", "currency", "project_id", "requirements"]).where(
     hit_types.c.id == sa.bindparam("type"), hit_types.c.requester_id == REQUESTER
 )
 _DELETED_QUALIFICATION = sa.select(qualification_types.c.id).where(
@@ -23,7 +24,7 @@ _DELETED_QUALIFICATION = sa.select(qualification_types.c.id).where(
 
 
 def create_hit_type(call: Call, request: Json) -> Json:
-    """The same properties always give the same id, so a repeat is harmless."""
+    """The same properties and project always give the same id, so a repeat is harmless."""
     properties = {
         "title": text(request, "Title", 128, required=True),
         "description": text(request, "Description", 2000, required=True),
@@ -35,10 +36,14 @@ def create_hit_type(call: Call, request: Json) -> Json:
         ),
         "requirements": checked_requirements(call, request),
     }
+    project = require_project(call, request["ProjectName"]) if "ProjectName" in request else None
+    if project:
+        properties["project_id"] = project.id
     digest = hashlib.sha256(json.dumps([call.requester_id, properties], sort_keys=True).encode())
     type_id = base64.b32encode(digest.digest()).decode()[:ID_LENGTH]
     if not call.run(_OWN_TYPE, type=type_id).first():
-        call.insert(hit_types, id=type_id, **properties)
+        currency = project.currency if project else DEFAULT_CURRENCY
+        call.insert(hit_types, id=type_id, currency=currency, **properties)
     return {"HITTypeId": type_id}
 
 

@@ -23,7 +23,6 @@ from annotate.market.operations.call import (
     paged,
     spend_token,
     text,
-    without_nulls,
 )
 from annotate.market.operations.hit_types import create_hit_type, require_hit_type, usable_hit_type
 from annotate.market.operations.qualification_types import require_type
@@ -40,6 +39,7 @@ from annotate.market.schema.work import (
     submissions,
 )
 from annotate.money import decimal_text
+from annotate.mturk.extension import present
 from annotate.mturk.xml import UnsupportedQuestionError, check_question
 from annotate.wording import counted
 
@@ -160,8 +160,9 @@ def update_type(call: Call, request: Json) -> None:
     hit = find_hit(call, request["HITId"], lock=True)
     old, new = require_hit_type(call, hit.type_id), usable_hit_type(call, request["HITTypeId"])
     is_taken = hit.free_places < hit.places
-    if is_taken and (new.reward, new.project_id) != (old.reward, old.project_id):
-        changed = "reward" if new.reward != old.reward else "project"
+    same_pay = (new.reward, new.currency) == (old.reward, old.currency)
+    if is_taken and not (same_pay and new.project_id == old.project_id):
+        changed = "reward" if new.project_id == old.project_id else "project"
         message = (
             f"Workers have accepted this HIT, so its {changed} cannot change. Choose a HIT type "
             f"with the same {changed}, or expire the HIT and create another."
@@ -250,7 +251,7 @@ def _status(hit: Row) -> str:
 
 
 def _describe(hit: Row) -> Json:
-    return without_nulls(
+    return present(
         HITId=hit.id,
         HITTypeId=hit.type_id,
         HITGroupId=hit.type_id,

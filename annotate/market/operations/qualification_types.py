@@ -20,12 +20,12 @@ from annotate.market.operations.call import (
     page,
     paged,
     text,
-    without_nulls,
 )
 from annotate.market.rules.requirements import SYSTEM_NAMES
 from annotate.market.schema.base import new_id
 from annotate.market.schema.qualifications import qualification_types
 from annotate.mturk.answer_key import parse_answer_key
+from annotate.mturk.extension import present
 from annotate.mturk.question_form import parse_form
 from annotate.mturk.xml import UnsupportedQuestionError
 
@@ -146,7 +146,7 @@ def _check_test(request: Json, test: str, answer_key: str | None) -> None:
 
 
 def _describe(found: Row) -> Json:
-    return without_nulls(
+    return present(
         QualificationTypeId=found.id,
         CreationTime=found.created_at,
         Name=found.name,

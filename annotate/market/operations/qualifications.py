@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from annotate.market.faults import does_not_exist, wrong_state
-from annotate.market.operations.call import Call, Json, Row, page, paged, text, without_nulls
+from annotate.market.operations.call import Call, Json, Row, page, paged, text
 from annotate.market.operations.qualification_types import OWN_TYPE, require_type
 from annotate.market.operations.workers import lock_worker, require_worker
 from annotate.market.rules import inbox, qualifying
@@ -15,6 +15,7 @@ from annotate.market.schema.qualifications import (
     qualification_types,
     qualifications,
 )
+from annotate.mturk.extension import present
 
 _LONGEST_REASON = 4096
 
@@ -119,7 +120,7 @@ def _describe(held: Row) -> Json:
 
 
 def _describe_request(asked: Row) -> Json:
-    return without_nulls(
+    return present(
         QualificationRequestId=asked.id,
         QualificationTypeId=asked.type_id,
         WorkerId=asked.worker_id,

@@ -4,7 +4,9 @@ import sqlalchemy as sa
 
 from annotate.market.faults import invalid_value
 from annotate.market.operations.call import REQUESTER, Call, Json, Query, Row, page, paged, text
+from annotate.market.operations.projects import scope
 from annotate.market.rules import inbox
+from annotate.market.rules.accounts import NAME
 from annotate.market.schema.base import LOCAL_REQUESTER
 from annotate.market.schema.panels import entries
 from annotate.market.schema.people import class_links, projects, workers
@@ -16,16 +18,24 @@ _MOST_NOTIFIED = 100
 _OWN_BLOCK = sa.and_(
     blocks.c.requester_id == REQUESTER, blocks.c.worker_id == sa.bindparam("worker")
 )
-_BLOCKS = paged(sa.select(blocks).where(blocks.c.requester_id == REQUESTER), blocks.c.seq)
+_FIRST_BLOCKS = (
+    sa.select(sa.func.min(blocks.c.seq))
+    .where(blocks.c.requester_id == REQUESTER)
+    .group_by(blocks.c.worker_id)
+    .correlate(None)
+)
+_BLOCKS = paged(sa.select(blocks).where(blocks.c.seq.in_(_FIRST_BLOCKS)), blocks.c.seq)
 _FIND = sa.select(workers.c.id).where(workers.c.id == sa.bindparam("worker"))
 _LOCK = _FIND.with_for_update()
-_ROSTER = sa.select(*workers.c["seq", "id", "name"]).where(workers.c.closed_at.is_(None))
+_ROSTER = sa.select(*workers.c["seq", "id", "closed_at"], NAME)
+_IS_OPEN = workers.c.closed_at.is_(None)
 _HAS_WORKED = (
     sa.exists()
     .where(assignments.c.worker_id == workers.c.id, assignments.c.submitted_at.is_not(None))
     .where(hits.c.seq == assignments.c.hit_seq, hits.c.requester_id == REQUESTER)
     .correlate(workers)
 )
+_IS_KNOWN = _HAS_WORKED | workers.c.invited_by.is_not_distinct_from(REQUESTER)
 _MORE_CAN_JOIN = sa.select(
     sa.exists().where(
         entries.c.open, entries.c.project_id == projects.c.id, projects.c.requester_id == REQUESTER
@@ -52,13 +62,18 @@ def lock_worker(call: Call, worker_id: str) -> str:
 def create_block(call: Call, request: Json) -> None:
     worker_id = lock_worker(call, request["WorkerId"])
     reason = text(request, "Reason", 4096, required=True)
-    change = blocks.update().where(_OWN_BLOCK).values(reason=reason)
-    if not call.run(change, worker=worker_id).rowcount:
-        call.insert(blocks, worker_id=worker_id, reason=reason)
+    project_id = scope(call, request)
+    change = blocks.update().where(_OWN_BLOCK, blocks.c.project_id == project_id)
+    if not call.run(change.values(reason=reason), worker=worker_id).rowcount:
+        call.insert(blocks, worker_id=worker_id, reason=reason, project_id=project_id)
 
 
 def delete_block(call: Call, request: Json) -> None:
-    call.run(blocks.delete().where(_OWN_BLOCK), worker=lock_worker(call, request["WorkerId"]))
+    """Lift one project's block, or else all that the requester has on the worker."""
+    lifted = blocks.delete().where(_OWN_BLOCK)
+    if project_id := scope(call, request):
+        lifted = lifted.filter_by(project_id=project_id)
+    call.run(lifted, worker=lock_worker(call, request["WorkerId"]))
 
 
 def list_blocks(call: Call, request: Json) -> Json:
@@ -72,10 +87,13 @@ def list_workers(call: Call, request: Json) -> Json:
     """`Complete` is false while more can join, or if there are workers the caller may not see."""
 
     def describe(worker: Row) -> Json:
-        return {"WorkerId": worker.id, "Name": worker.name}
+        return {"WorkerId": worker.id, "Name": worker.name} | (
+            {} if worker.closed_at is None else {"Closed": True}
+        )
 
-    reply = page(call, request, paged(_known(call), workers.c.seq), "Workers", describe)
-    strangers = _ROSTER.where(~_HAS_WORKED).limit(1)
+    listed = _known(call) if request.get("IncludeClosed") else _known(call).where(_IS_OPEN)
+    reply = page(call, request, paged(listed, workers.c.seq), "Workers", describe)
+    strangers = _ROSTER.where(_IS_OPEN, ~_IS_KNOWN).limit(1)
     complete = call.requester_id == LOCAL_REQUESTER or not call.run(strangers).first()
     return reply | {"Complete": complete and not call.run(_MORE_CAN_JOIN, now=call.now).scalar()}
 
@@ -87,7 +105,8 @@ def notify(call: Call, request: Json) -> Json:
     named = request["WorkerIds"]
     if not 1 <= len(named) <= _MOST_NOTIFIED:
         raise invalid_value("WorkerIds", named, f"It takes 1 to {_MOST_NOTIFIED} workers.")
-    reached = {worker.id for worker in call.run(_known(call).where(workers.c.id.in_(named)))}
+    reachable = _known(call).where(_IS_OPEN, workers.c.id.in_(named))
+    reached = {worker.id for worker in call.run(reachable)}
     for worker_id in sorted(reached):
         inbox.send(call, call.requester_id, worker_id, subject, message)
     failures = [
@@ -104,5 +123,5 @@ def notify(call: Call, request: Json) -> Json:
 
 
 def _known(call: Call) -> Query:
-    """Those who have worked for the caller. The folder's own requester invited everyone."""
-    return _ROSTER if call.requester_id == LOCAL_REQUESTER else _ROSTER.where(_HAS_WORKED)
+    """Those whom the caller invited or employed. The folder's own requester knows everyone."""
+    return _ROSTER if call.requester_id == LOCAL_REQUESTER else _ROSTER.where(_IS_KNOWN)

@@ -16,14 +16,17 @@ from annotate.errors import MarketError
 from annotate.market.rules.eligibility import Row
 from annotate.market.rules.locales import parse_locale
 from annotate.market.rules.refusals import Refusal, RefusedError
-from annotate.market.schema.base import new_id
+from annotate.market.schema.base import LOCAL_REQUESTER, new_id
 from annotate.market.schema.panels import shifts
 from annotate.market.schema.people import class_links, sign_ins, workers
+from annotate.market.schema.work import IN_PROGRESS, assignments
 from annotate.market.store import Transaction
 
 LARGEST_CLASS = 100_000
 
 _LONGEST_NAME = 200
+# A closed account goes by its receipt.
+NAME = sa.func.coalesce(workers.c.receipt, workers.c.name).label("name")
 _SIGNED_IN = Prepared(
     sa.select(workers.c.id, workers.c.name, shifts.c.seq.is_not(None))
     .select_from(sign_ins.join(workers).outerjoin(shifts))
@@ -47,11 +50,16 @@ class Arrival:
 
 
 def invite(
-    tx: Transaction, names: Sequence[str], *, renew: bool, locale: str | None = None
+    tx: Transaction,
+    names: Sequence[str],
+    *,
+    renew: bool,
+    locale: str | None = None,
+    inviter: str = LOCAL_REQUESTER,
 ) -> list[tuple[str, str, str]]:
-    """Return each worker's name, id and link token. Names that differ only in case are one.
+    """Return each worker's name, id and link's path. Names that differ only in case are one.
 
-    To `renew`, a worker's id also serves.
+    To `renew`, a worker's id also serves. A requester renews only those whom they invited.
     """
     if isinstance(names, str):
         raise MarketError(f"Pass a list of names, such as [{names!r}].")
@@ -64,10 +72,11 @@ def invite(
         token = new_token()
         by_id = sa.select(workers).filter_by(id=folded.upper(), closed_at=None)
         known = tx.db.execute(by_id).first() if renew else None
-        if not known and (worker_id := _create(tx, name, token, place)):
-            links[folded] = (name, worker_id, token)
+        if not known and (worker_id := _create(tx, name, token, place | {"invited_by": inviter})):
+            links[folded] = (name, worker_id, f"/join/{token}")
             continue
         known = known or tx.db.execute(sa.select(workers).filter_by(folded_name=folded)).one()
+        _check_inviter(name, known.invited_by, inviter)
         if not renew:
             raise MarketError(
                 f"{known.name!r} is already invited, so no link was made. Use another name for "
@@ -76,8 +85,8 @@ def invite(
         tx.db.execute(
             workers.update().filter_by(id=known.id), place | {"link_hash": token_hash(token)}
         )
-        tx.db.execute(sign_ins.delete().filter_by(worker_id=known.id))
-        links[folded] = (known.name, known.id, token)
+        _sign_out_everywhere(tx, known.id)
+        links[folded] = (known.name, known.id, f"/join/{token}")
     return list(links.values())
 
 
@@ -89,6 +98,7 @@ def invite_class(
     expires_at: float,
     locale: str | None = None,
     renew: bool = False,
+    inviter: str = LOCAL_REQUESTER,
 ) -> str:
     """Return the path of a link by which `limit` people can each make an account.
 
@@ -107,10 +117,12 @@ def invite_class(
         "expires_at": expires_at,
         "locale": locale,
     }
-    known = class_links.update().filter_by(folded_name=fold(name))
-    if renew and tx.db.execute(known, link).rowcount:
-        return f"/class/{token}"
-    if not _insert_new(tx, class_links, link | {"name": name, "folded_name": fold(name)}):
+    named = {"folded_name": fold(name)}
+    if known := tx.db.execute(sa.select(class_links).filter_by(**named)).first():
+        _check_inviter(name, known.invited_by, inviter)
+    if renew and known:
+        tx.db.execute(class_links.update().filter_by(**named), link)
+    elif not _insert_new(tx, class_links, link | named | {"name": name, "invited_by": inviter}):
         raise MarketError(
             f"The class {name!r} already has a link. Use another name for another class, or "
             "--renew to replace that link."
@@ -135,15 +147,18 @@ def find_class(tx: Transaction, class_token: str) -> str:
 def join_class(tx: Transaction, class_token: str, name: str, form_secret: str) -> Arrival:
     """Make an account. The form's secret, from `new_token`, lets a double click find it again."""
     name = _tidy(name)
-    link = sa.select(class_links.c.locale).filter_by(link_hash=token_hash(class_token))
-    locale = tx.db.scalar(link.with_for_update())
+    this_link = sa.select(class_links).filter_by(link_hash=token_hash(class_token))
+    tx.db.execute(this_link.with_for_update()).close()
     if not re.fullmatch("[0-9a-f]{40}", form_secret):
         form_secret = new_token()
     token = token_hash(f"{class_token} {form_secret} {fold(name)}")[:40]
     if known := tx.db.scalar(sa.select(workers.c.name).filter_by(link_hash=token_hash(token))):
         return Arrival(known, token)
     find_class(tx, class_token)
-    if not _create(tx, name, token, _inviters_locale(locale)):
+    link = tx.db.execute(this_link).one()
+    if not _create(
+        tx, name, token, _inviters_locale(link.locale) | {"invited_by": link.invited_by}
+    ):
         raise MarketError(
             "Someone has joined under that name. If it was you, open your private link. If not, "
             "add something to tell you apart, such as a middle name."
@@ -245,6 +260,22 @@ def preview_pass(tx: Transaction, worker_id: str, hit_id: str) -> str | None:
 
 def token_hash(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
+
+
+def _check_inviter(name: str, invited_by: str | None, inviter: str) -> None:
+    if inviter not in (LOCAL_REQUESTER, invited_by):
+        raise MarketError(
+            f"Someone else has invited {name!r} to this market. Their link opens your work too, "
+            "and whoever runs the market can renew it. For anyone else, use another name."
+        )
+
+
+def _sign_out_everywhere(tx: Transaction, worker_id: str) -> None:
+    """A held HIT is submitted by its id alone, so it gets a new one. Its draft stays."""
+    tx.db.execute(sign_ins.delete().filter_by(worker_id=worker_id))
+    held = sa.select(assignments.c.seq).filter_by(worker_id=worker_id).where(IN_PROGRESS)
+    for seq in tx.db.scalars(held).all():
+        tx.db.execute(assignments.update().filter_by(seq=seq).where(IN_PROGRESS), {"id": new_id()})
 
 
 def _create(tx: Transaction, name: str, token: str, place: dict[str, object]) -> str | None:

@@ -40,9 +40,9 @@ def participant_id(given: str) -> str:
 def earlier_shift(
     tx: Transaction, entry: Row, participant: str, submission: str | None
 ) -> Row | None:
-    own = panels.shifts.c.folded_participant == accounts.fold(participant)
-    if submission:
-        own |= panels.shifts.c.submission == submission
+    folded = accounts.fold(participant)
+    same_id = panels.shifts.c.folded_participant.in_([folded, shifts.erased_id(entry.id, folded)])
+    own = same_id | (panels.shifts.c.submission == submission) if submission else same_id
     query = sa.select(panels.shifts, workers.c.receipt).join_from(panels.shifts, workers)
     return tx.db.execute(query.where(panels.shifts.c.entry_id == entry.id, own)).first()
 
@@ -74,8 +74,10 @@ def admit(
         worker_id = _begin(tx, entry, participant, submission)
     elif earlier.submission != submission:
         raise RefusedError(Refusal.TOOK_PART)
-    elif earlier.receipt:
+    elif earlier.receipt and submission:
         return str(earlier.worker_id)
+    elif earlier.receipt:  # A receipt claims pay, so an unverified id must not lead to it.
+        raise RefusedError(Refusal.ACCOUNT_CLOSED)
     elif submission:
         worker_id = earlier.worker_id
         shifts.hold(tx, worker_id)

@@ -7,41 +7,54 @@ import sqlalchemy as sa
 
 from annotate.errors import InputError
 from annotate.market.rules import accounts
-from annotate.market.rules.eligibility import Row
+from annotate.market.rules.eligibility import PROJECT, Row
 from annotate.market.rules.refusals import Refusal, RefusedError
+from annotate.market.rules.work import WITH_TERMS
 from annotate.market.schema.base import new_id
-from annotate.market.schema.people import complaints
+from annotate.market.schema.people import appealed, complaints
 from annotate.market.schema.work import REJECTED, assignments, hits
 from annotate.market.store import Transaction
 
 LONGEST_TEXT = 2000
 MOST_OPEN_REPORTS = 10
 
-OPEN_COMPLAINTS = (
-    sa.select(complaints, hits.c.id.label("hit_id"))
-    .select_from(
-        complaints.join(hits).outerjoin(assignments, assignments.c.id == complaints.c.assignment_id)
-    )
-    .where(complaints.c.answered_at.is_(None))
-    .where(complaints.c.assignment_id.is_(None) | (assignments.c.status == REJECTED))
+STILL_REJECTED = (
+    sa.select(appealed.c.assignment_id)
+    .join_from(appealed, assignments)
+    .where(assignments.c.status == REJECTED)
+    .order_by(assignments.c.seq)
 )
-
 # The text ends up in a requester's terminal.
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def appeal(tx: Transaction, assignment: Row, text: str) -> None:
-    """A rejection can be appealed once: the first appeal stands."""
+    """Appeal all that `appealable` lists. A rejection is appealed once: the first appeal stands."""
     if assignment.status != REJECTED:
         raise RefusedError(Refusal.NOT_REJECTED)
     accounts.lock(tx, assignment.worker_id)
-    if not appeals(tx, [assignment.id]):
-        _file(tx, assignment.worker_id, assignment.hit_seq, assignment.id, _tidy(text))
+    covered = appealable(tx, assignment)
+    if any(each.id == assignment.id for each in covered):
+        filed = _file(tx, assignment.worker_id, assignment.hit_seq, assignment.id, _tidy(text))
+        rows = [{"assignment_id": each.id, "complaint_id": filed} for each in covered]
+        tx.db.execute(appealed.insert(), rows)
+
+
+def appealable(tx: Transaction, assignment: Row) -> Sequence[Row]:
+    """Return the worker's rejected work in this assignment's project that has no appeal yet."""
+    rejected = WITH_TERMS.where(
+        assignments.c.worker_id == assignment.worker_id,
+        assignments.c.status == REJECTED,
+        assignment.project == PROJECT,
+        ~sa.exists().where(appealed.c.assignment_id == assignments.c.id),
+    )
+    return tx.db.execute(rejected.order_by(assignments.c.seq)).all()
 
 
 def appeals(tx: Transaction, assignment_ids: Sequence[str]) -> dict[str, Row]:
-    found = sa.select(complaints).where(complaints.c.assignment_id.in_(assignment_ids))
-    return {row.assignment_id: row for row in tx.db.execute(found)}
+    covering = sa.select(appealed.c.assignment_id, complaints.c.answered_at).join(complaints)
+    rows = tx.db.execute(covering.where(appealed.c.assignment_id.in_(assignment_ids)))
+    return {row.assignment_id: row for row in rows}
 
 
 def report(tx: Transaction, worker_id: str, hit_seq: int, text: str) -> None:
@@ -62,9 +75,10 @@ def report(tx: Transaction, worker_id: str, hit_seq: int, text: str) -> None:
 
 def _file(
     tx: Transaction, worker_id: str, hit_seq: int, assignment_id: str | None, text: str
-) -> None:
+) -> str:
+    complaint_id = new_id(10)
     complaint = {
-        "id": new_id(10),
+        "id": complaint_id,
         "requester_id": tx.db.scalar(sa.select(hits.c.requester_id).filter_by(seq=hit_seq)),
         "worker_id": worker_id,
         "hit_seq": hit_seq,
@@ -73,6 +87,7 @@ def _file(
         "created_at": tx.now,
     }
     tx.db.execute(complaints.insert(), complaint)
+    return complaint_id
 
 
 def _tidy(text: str) -> str:

@@ -46,10 +46,7 @@ class ConsentNeededError(Exception):
 
 
 def require(tx: Transaction, worker_id: str, terms: Row) -> None:
-    if not terms.has_consent:
-        return
-    given = standing(tx, worker_id, terms.project)
-    if given.withdrawn or not given.agreed:
+    if terms.has_consent and not standing(tx, worker_id, terms.project).agreed:
         raise ConsentNeededError(terms.project)
 
 

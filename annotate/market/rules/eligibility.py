@@ -9,8 +9,7 @@ import sqlalchemy as sa
 from annotate.market.rules import requirements, shares, shifts
 from annotate.market.rules.refusals import Refusal
 from annotate.market.schema import panels
-from annotate.market.schema.base import DEFAULT_CURRENCY
-from annotate.market.schema.people import projects, workers
+from annotate.market.schema.people import consents, projects, workers
 from annotate.market.schema.qualifications import qualifications
 from annotate.market.schema.requesters import blocks
 from annotate.market.schema.work import (
@@ -27,7 +26,6 @@ from annotate.market.store import Transaction
 Row = sa.Row[*tuple[Any, ...]]
 
 WORKER = sa.bindparam("worker", type_=sa.Text)
-CURRENCY = sa.func.coalesce(projects.c.currency, DEFAULT_CURRENCY).label("currency")
 # A HIT type that is in no project is a project of its own.
 PROJECT = sa.func.coalesce(hit_types.c.project_id, hit_types.c.id).label("project")
 
@@ -45,12 +43,17 @@ TERMS = sa.select(
     *hit_types.c["title", "description", "reward", "duration", "requirements"],
     hit_types.c.auto_approval_delay,
     PROJECT,
-    CURRENCY,
+    hit_types.c.currency,
     projects.c.max_hits_per_worker,
     projects.c.consent.is_not(None).label("has_consent"),
     sa.exists()
     .where(blocks.c.requester_id == hit_types.c.requester_id, blocks.c.worker_id == WORKER)
+    .where(blocks.c.project_id.is_(None) | (blocks.c.project_id == hit_types.c.project_id))
     .label("blocked"),
+    sa.exists()
+    .where(consents.c.worker_id == WORKER, consents.c.project_id == hit_types.c.project_id)
+    .where(consents.c.withdrawn_at.is_not(None))
+    .label("withdrawn"),
     panel_pays(WORKER),
     sa.exists()
     .where(panels.entries.c.project_id == hit_types.c.project_id, panels.entries.c.open)
@@ -86,6 +89,8 @@ class Standing:
     def refusal(self, terms: Row) -> Refusal | None:
         if terms.panel_pays is not None and not self._is_at_work:
             return Refusal.SHIFT_OVER
+        if terms.withdrawn:
+            return Refusal.WITHDRAWN
         if terms.blocked:
             return Refusal.BLOCKED
         if self.hits_left(terms) == 0:
@@ -117,7 +122,7 @@ class Standing:
         return bool(barred or terms.project != self._shift.project_id)
 
     def _unmet_guards(self, terms: Row) -> set[str]:
-        if self.is_outsider(terms):
+        if terms.withdrawn or self.is_outsider(terms):
             return {"DiscoverPreviewAndAccept"}
         return {requirement["ActionsGuarded"] for requirement in self.unmet(terms)}
 

@@ -31,6 +31,9 @@ def erase_work(tx: Transaction, worker_id: str, project_id: str | None) -> None:
         of_project = sa.select(hits.c.seq).join(hit_types).filter_by(project_id=project_id)
         own &= assignments.c.hit_seq.in_(of_project)
         complained &= complaints.c.hit_seq.in_(of_project)
+        # A study's reason for a block is the worker's score.
+        its_block = blocks.update().filter_by(worker_id=worker_id, project_id=project_id)
+        db.execute(its_block.values(reason=_ERASED))
     change = assignments.update().where(own)
     # First, so that a submission under way either comes too late or is erased below.
     give_back = change.where(IN_PROGRESS).values(status=RETURNED)

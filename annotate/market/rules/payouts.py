@@ -4,33 +4,33 @@ import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import sqlalchemy as sa
 
 from annotate.errors import MarketError
-from annotate.market.rules.accounts import lock
-from annotate.market.rules.eligibility import CURRENCY, REWARDED, Row
-from annotate.market.schema.people import payments, projects, workers
+from annotate.market.rules.accounts import NAME, lock
+from annotate.market.rules.eligibility import REWARDED, Row
+from annotate.market.schema.people import payments, workers
 from annotate.market.schema.requesters import bonuses, requesters
 from annotate.market.schema.work import APPROVED, SUBMITTED, assignments, hit_types, hits
 from annotate.market.store import Transaction
 from annotate.money import format_money
+from annotate.mturk.accounts import Account, Payment
 
 _LONGEST_NOTE = 1000
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
-_WORK = assignments.join(hits).join(hit_types).outerjoin(projects)
+_WORK = assignments.join(hits).join(hit_types)
 _REWARDS = sa.select(
     assignments.c.worker_id,
     hits.c.requester_id,
-    CURRENCY,
+    hit_types.c.currency,
     assignments.c.status.label("kind"),
     hit_types.c.reward.label("amount"),
 ).select_from(_WORK)
 _BONUSES = sa.select(
     *bonuses.c["worker_id", "requester_id"],
-    CURRENCY,
+    hit_types.c.currency,
     sa.literal_column("'bonus'").label("kind"),
     bonuses.c.amount,
 ).select_from(_WORK.join(bonuses, bonuses.c.assignment_id == assignments.c.id))
@@ -47,22 +47,6 @@ _GROUPS = _ENTRIES.c["worker_id", "requester_id", "currency", "kind"]
 _SUMS = sa.select(*_GROUPS, sa.func.sum(_ENTRIES.c.amount).label("cents")).group_by(*_GROUPS)
 
 
-@dataclass(frozen=True)
-class Account:
-    """One worker's cents in one currency. A closed account's `name` is its receipt.
-
-    `earned` is approved rewards and bonuses. `undecided` awaits review, and is not yet owed.
-    """
-
-    name: str
-    worker_id: str
-    currency: str
-    earned: int
-    paid: int
-    owed: int
-    undecided: int
-
-
 def accounts(
     tx: Transaction, *, requester: str | None = None, worker_id: str | None = None
 ) -> list[Account]:
@@ -70,7 +54,7 @@ def accounts(
     sums: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for row in _sums(tx, requester, worker_id):
         sums[row.worker_id, row.currency][row.kind] += int(row.cents)
-    named = sa.select(workers.c.id, sa.func.coalesce(workers.c.receipt, workers.c.name))
+    named = sa.select(workers.c.id, NAME)
     names = dict(
         tx.db.execute(named.where(workers.c.id == worker_id) if worker_id else named).all()
     )
@@ -83,26 +67,18 @@ def accounts(
     return sorted(found, key=lambda account: (account.name.casefold(), account.currency))
 
 
-def record_payment(
-    tx: Transaction,
-    worker: str,
-    *,
-    amount: int,
-    currency: str,
-    note: str,
-    reference: str | None,
-    requester: str | None = None,
-) -> bool:
+def record_payment(tx: Transaction, paid: Payment, *, note: str, requester: str | None) -> bool:
     """Note that a worker (a name, id or receipt) was paid, for `requester` or else for any.
 
     Return False, and change nothing, if they already have this reference in this currency.
     """
+    amount, currency, reference = paid.amount, paid.currency, paid.reference
     for words in (note, reference or "", currency):
         if len(words) > _LONGEST_NOTE or _UNSTORABLE.search(words):
             raise MarketError(
                 f"{words[:40]!r} must be text of at most {_LONGEST_NOTE:,} characters."
             )
-    payee = lock(tx, worker)
+    payee = lock(tx, paid.worker)
     digest = hashlib.sha256(f"{payee.id} {reference}".encode()).hexdigest() if reference else None
     payment = {"worker_id": payee.id, "currency": currency, "reference_hash": digest}
     if reference and tx.db.scalar(sa.select(payments.c.seq).filter_by(**payment)):
@@ -112,8 +88,10 @@ def record_payment(
         if row.currency == currency and row.kind != SUBMITTED:
             debts[row.requester_id] += int(-row.cents if row.kind == "payment" else row.cents)
     if not 0 < amount <= debts.total():
+        # A requester must not learn a stranger's name from their id.
+        name = paid.worker if requester and not debts else payee.receipt or payee.name
         raise MarketError(
-            f"{payee.receipt or payee.name!r} is owed {format_money(debts.total(), currency)}, so "
+            f"{name!r} is owed {format_money(debts.total(), currency)}, so "
             f"a payment of {format_money(amount, currency)} was not recorded. It must be above "
             "zero and no more than is owed."
         )

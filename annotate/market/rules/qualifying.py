@@ -37,7 +37,9 @@ _LATEST_REQUEST = (
 )
 _HELD = sa.and_(qualifications.c.type_id == _types.id, qualifications.c.worker_id == WORKER)
 _IS_BLOCKED = sa.exists().where(
-    blocks.c.requester_id == _types.requester_id, blocks.c.worker_id == WORKER
+    blocks.c.requester_id == _types.requester_id,
+    blocks.c.worker_id == WORKER,
+    blocks.c.project_id.is_(None),
 )
 # Each type with one worker's score and latest request.
 _PROGRESS = (

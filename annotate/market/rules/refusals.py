@@ -6,7 +6,7 @@ from enum import Enum
 class Refusal(Enum):
     BLOCKED = (
         "Closed to you",
-        "The requester has blocked you from their work. Anything already approved is still owed "
+        "The requester has blocked you from this work. Anything already approved is still owed "
         "to you.",
     )
     LIMIT_MET = (
@@ -84,6 +84,11 @@ class Refusal(Enum):
         "To carry on, or to see your completion code, open this link in the browser where you "
         "began. If you cannot, or if that was not you, give the researcher your participant id: "
         "work under it is on record, and they can send you a new link.",
+    )
+    ACCOUNT_CLOSED = (
+        "This id has already taken part",
+        "Its account was closed, and each participant takes this study once. To be paid for work "
+        "that you did, give the researcher the receipt that you were shown on closing.",
     )
     TOOK_PART = (
         "You have been here before",

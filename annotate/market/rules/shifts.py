@@ -1,5 +1,6 @@
 """A participant's shift: how long it keeps its place, and how it ends."""
 
+import hashlib
 from typing import Any
 
 import sqlalchemy as sa
@@ -121,8 +122,16 @@ def withdraw(tx: Transaction, worker_id: str) -> None:
 
 def forget(tx: Transaction, worker_id: str) -> None:
     """Erase the participant's id. A Prolific submission's stays, since it is what gets paid."""
-    blank = shifts.update().where(_OWN).values(participant=None, folded_participant=None)
-    tx.db.execute(blank, {"worker": worker_id})
+    shift = find_any(tx, worker_id)
+    if shift and shift.participant is not None:
+        hashed = erased_id(shift.entry_id, shift.folded_participant)
+        blank = shifts.update().where(_OWN).values(participant=None, folded_participant=hashed)
+        tx.db.execute(blank, {"worker": worker_id})
+
+
+def erased_id(entry_id: str, folded_participant: str) -> str:
+    """Return the hash by which one link knows an erased id again. No id folds to upper case."""
+    return "ERASED " + hashlib.sha256(f"{entry_id} {folded_participant}".encode()).hexdigest()
 
 
 def _change(tx: Transaction, worker_id: str, **values: object) -> None:

@@ -9,10 +9,10 @@ import sqlalchemy as sa
 
 from annotate.database import Prepared
 from annotate.market.rules import consent, offers, shares, shifts
-from annotate.market.rules.eligibility import CURRENCY, PROJECT, WORKER, Row, panel_pays
+from annotate.market.rules.eligibility import PROJECT, WORKER, Row, panel_pays
 from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.schema.base import new_id
-from annotate.market.schema.people import projects, workers
+from annotate.market.schema.people import workers
 from annotate.market.schema.questions import answers
 from annotate.market.schema.work import (
     ABANDONED,
@@ -34,11 +34,10 @@ WITH_TERMS = sa.select(
     assignments,
     hits.c.id.label("hit_id"),
     hits.c.type_id,
-    *hit_types.c["title", "reward", "auto_approval_delay"],
+    *hit_types.c["title", "reward", "currency", "auto_approval_delay"],
     PROJECT,
-    CURRENCY,
     panel_pays(assignments.c.worker_id),
-).select_from(assignments.join(hits).join(hit_types).outerjoin(projects))
+).select_from(assignments.join(hits).join(hit_types))
 
 _FIND = Prepared(WITH_TERMS.where(assignments.c.id == sa.bindparam("assignment")))
 _HELD = Prepared(
@@ -107,7 +106,7 @@ def submit(tx: Transaction, assignment_id: str, answer_xml: str | None) -> bool:
             "assignment": assignment.seq,
             "status": SUBMITTED,
             "submitted_at": tx.now,
-            "auto_approval_at": tx.now + assignment.auto_approval_delay,
+            "approval_due_at": tx.now + assignment.auto_approval_delay,
         }
         if _END.change(tx.db, **submission):
             _ADD_ANSWERS.change(tx.db, assignment_seq=assignment.seq, xml=answer_xml)

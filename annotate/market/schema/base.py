@@ -5,7 +5,6 @@ import string
 
 import sqlalchemy as sa
 
-FORMAT = 1
 LOCAL_REQUESTER = "local"
 DEFAULT_CURRENCY = "USD"
 ID_LENGTH = 30

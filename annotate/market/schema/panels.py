@@ -29,7 +29,7 @@ shifts = sa.Table(
     sa.Column("seq", sa.Integer, primary_key=True),
     sa.Column("entry_id", sa.ForeignKey("entries.id"), nullable=False),
     sa.Column("worker_id", sa.ForeignKey("workers.id"), nullable=False, unique=True),
-    # Both are erased when the account is closed.
+    # Closing the account erases the first, and leaves a hash in the second.
     sa.Column("participant", sa.Text),
     sa.Column("folded_participant", sa.Text),
     sa.Column("submission", sa.Text),

@@ -19,6 +19,8 @@ workers = sa.Table(
     # A closed account has no name. Its receipt stands for one, so that it can still be paid.
     sa.Column("closed_at", sa.Double),
     sa.Column("receipt", sa.Text, unique=True),
+    # The requester who may renew their link. The market's operator always may.
+    sa.Column("invited_by", sa.ForeignKey("requesters.id")),
 )
 
 class_links = sa.Table(
@@ -31,6 +33,7 @@ class_links = sa.Table(
     sa.Column("arrivals", sa.Integer, nullable=False, default=0),
     sa.Column("expires_at", sa.Double, nullable=False),
     sa.Column("locale", sa.Text),
+    sa.Column("invited_by", sa.ForeignKey("requesters.id")),
 )
 
 sign_ins = sa.Table(
@@ -48,6 +51,7 @@ projects = sa.Table(
     requester_column(),
     sa.Column("name", sa.Text, nullable=False),
     sa.Column("max_hits_per_worker", sa.Integer),
+    # That of the HIT types that it is given from now on.
     sa.Column("currency", sa.Text, nullable=False),
     # The version of the consent text that is now asked for.
     sa.Column("consent", sa.Text),
@@ -94,6 +98,14 @@ complaints = sa.Table(
     sa.Column("text", sa.Text, nullable=False),
     sa.Column("created_at", sa.Double, nullable=False),
     sa.Column("answered_at", sa.Double),
+)
+
+# An appeal covers all of its worker's rejected work in the project that no earlier one did.
+appealed = sa.Table(
+    "appealed",
+    metadata,
+    sa.Column("assignment_id", sa.ForeignKey("assignments.id"), primary_key=True),
+    sa.Column("complaint_id", sa.ForeignKey("complaints.id"), nullable=False, index=True),
 )
 
 payments = sa.Table(

@@ -53,7 +53,9 @@ blocks = sa.Table(
     requester_column(),
     sa.Column("worker_id", sa.ForeignKey("workers.id"), nullable=False),
     sa.Column("reason", sa.Text, nullable=False),
-    sa.UniqueConstraint("requester_id", "worker_id"),
+    # Null bars the worker from all of the requester's work.
+    sa.Column("project_id", sa.ForeignKey("projects.id")),
+    sa.UniqueConstraint("requester_id", "worker_id", "project_id"),
 )
 
 bonuses = sa.Table(

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from annotate.market.schema.base import metadata, requester_column
+from annotate.market.schema.base import DEFAULT_CURRENCY, metadata, requester_column
 
 ACCEPTED = "Accepted"
 RETURNED = "Returned"
@@ -24,6 +24,7 @@ hit_types = sa.Table(
     sa.Column("duration", sa.Integer, nullable=False),
     sa.Column("auto_approval_delay", sa.Integer, nullable=False),
     sa.Column("requirements", sa.JSON, nullable=False),
+    sa.Column("currency", sa.Text, nullable=False, server_default=DEFAULT_CURRENCY),
 )
 
 hits = sa.Table(
@@ -57,7 +58,7 @@ assignments = sa.Table(
     sa.Column("accepted_at", sa.Double, nullable=False),
     sa.Column("deadline", sa.Double, nullable=False),
     sa.Column("submitted_at", sa.Double),
-    sa.Column("auto_approval_at", sa.Double),
+    sa.Column("approval_due_at", sa.Double),
     sa.Column("decided_at", sa.Double),
     sa.Column("feedback", sa.Text),
     sa.Index("assignments_by_worker", "worker_id", "seq"),
@@ -99,7 +100,7 @@ _partial_index("hits_open", OPEN, hits.c.type_id, hits.c.seq)
 _partial_index("hits_expiring", UNEXPIRED, hits.c.expires_at)
 _partial_index("assignments_running_out", IN_PROGRESS, assignments.c.deadline)
 _partial_index("assignments_held", IN_PROGRESS, assignments.c.worker_id, assignments.c.seq)
-_partial_index("assignments_undecided", UNDECIDED, assignments.c.auto_approval_at)
+_partial_index("assignments_undecided", UNDECIDED, assignments.c.approval_due_at)
 _partial_index(
     "one_place_per_worker",
     FILLS_A_PLACE,

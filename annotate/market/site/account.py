@@ -44,9 +44,6 @@ def home(visit: Visit) -> Response:
     if visit.worker.in_shift:
         return shift.shift_page(visit, news)
     listed = offers.list_offers(tx, worker_id)
-    if any(offer.terms.has_consent for offer in listed):
-        left = {project.id for project in consent.answered(tx, worker_id) if project.withdrawn}
-        listed = [offer for offer in listed if offer.terms.project not in left]
     return account_page(
         visit,
         "home.html",

@@ -74,6 +74,7 @@ def _form(visit: Visit, title: str, assignment: Row | None, problem: str = "") -
         400 if problem else 200,
         title=title,
         assignment=assignment,
+        covered=complaints.appealable(visit.tx, assignment) if assignment else [],
         problem=problem,
         typed=visit.form.get("text", ""),
         longest=complaints.LONGEST_TEXT,

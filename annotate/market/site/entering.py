@@ -136,7 +136,7 @@ def _greet(request: Request, tx: Transaction, claim: _Claim) -> Response:
             if (worker := accounts.signed_in(tx, token)) and worker.id == earlier.worker_id:
                 return signed_in(request, redirect("/"), token)
         if not claim.submission:
-            raise RefusedError(Refusal.OTHER_BROWSER)
+            raise RefusedError(Refusal.ACCOUNT_CLOSED if earlier.receipt else Refusal.OTHER_BROWSER)
     return page("enter.html", entry=claim.entry, participant=claim.participant)
 
 

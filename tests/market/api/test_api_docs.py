@@ -1,17 +1,15 @@
 import re
 from pathlib import Path
 
-from botocore.loaders import Loader
-
 from annotate.market.operations import OPERATIONS, UNSUPPORTED
+from annotate.mturk.model import botocore_files
 
 
 def test_the_table_says_what_the_server_does():
     page = (Path(__file__).parents[3] / "docs" / "api.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| (`.+?) \| (yes|no|ours) \|", page, re.MULTILINE)
     listed = [(name, works) for names, works in rows for name in re.findall(r"`(\w+)`", names)]
-    loader = Loader([Loader.BUILTIN_DATA_PATH], include_default_search_paths=False)
-    amazons = set(loader.load_service_model("mturk", "service-2")["operations"])
+    amazons = set(botocore_files()["service-2"]["operations"])
 
     expected = [(name, "yes" if name in amazons else "ours") for name in OPERATIONS]
     assert sorted(listed) == sorted(expected + [(name, "no") for name in UNSUPPORTED])
