@@ -33,7 +33,7 @@ _HITS = """
     FROM n ORDER BY i"""
 _ASSIGNMENTS = """
     INSERT INTO assignments (id, hit_seq, worker_id, status, accepted_at, deadline, submitted_at,
-        auto_approval_at)
+        approval_due_at)
     SELECT 'A' || i, i / :places + 1, (SELECT id FROM workers WHERE seq = i % :workers + 1),
         CASE WHEN i % 2 = 0 THEN 'Submitted' ELSE 'Approved' END, :now, :now, :now, :now + 86400
     FROM n ORDER BY i"""

@@ -175,3 +175,12 @@ def new_lab(tmp_path):
             return Lab(folder, stack)
 
         yield make
+
+
+@pytest.fixture
+def shared(tmp_path):
+    """A market for several studies."""
+    from tests.shared_market import SharedMarket
+
+    with ExitStack() as stack:
+        yield SharedMarket(tmp_path, stack)

@@ -27,6 +27,7 @@ from annotate.study.ledger import read_record
 EXTENSION = (
     "ListWorkers",
     "PutProject",
+    "GetProject",
     "PutMedia",
     "ListErasedAssignments",
     "ListComplaints",
@@ -108,10 +109,10 @@ def scoring(*marks):
 
 
 class Lab:
-    def __init__(self, folder, stack: ExitStack):
+    def __init__(self, folder, stack: ExitStack, *, database=None):
         self.folder = folder
         self.offset = 0
-        self.market = stack.enter_context(Market(folder, clock=self.clock))
+        self.market = stack.enter_context(Market(folder, clock=self.clock, database=database))
         self.api = self.market.client()
         self.calls = Counter()
         self.interfere = lambda operation, request, forward: forward(request)
@@ -119,7 +120,7 @@ class Lab:
         self._links = {}
         self.ids = {}
         # A second handle on the same market carries the study's traffic, and only that.
-        tapped = stack.enter_context(Market(folder, clock=self.clock))
+        tapped = stack.enter_context(Market(folder, clock=self.clock, database=database))
         tapped.handle = self.handle
         self.study = Study(folder, client=tapped.client(), clock=self.clock)
 

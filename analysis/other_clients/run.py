@@ -14,11 +14,10 @@ import tempfile
 import threading
 from typing import Any
 
-import boto3
-
 from annotate.market import Market, running_site
 from annotate.market.redirect import run_redirected
 from annotate.market.rules import requesters, work
+from annotate.mturk.session import new_session
 from annotate.mturk.xml import answers_xml
 
 
@@ -58,8 +57,12 @@ def main() -> int:
             aws_access_key_id="dummy",
             aws_secret_access_key="dummy",
         )
-        session = boto3.Session(key.access_key_id, key.secret_access_key, region_name="us-east-1")
-        client = session.client("mturk", endpoint_url=url)
+        client = new_session().client(
+            "mturk",
+            endpoint_url=url,
+            aws_access_key_id=key.access_key_id,
+            aws_secret_access_key=key.secret_access_key,
+        )
         working = threading.Thread(
             target=answer_marked_hits, args=(market, client, worker.worker_id, finished)
         )

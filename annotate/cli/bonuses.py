@@ -10,7 +10,7 @@ from annotate.cli.options import Yes
 from annotate.cli.people import folder_and_names
 from annotate.cli.terminal import ProgressBar, ask, command, say, table, tell
 from annotate.errors import EndpointError, InputError
-from annotate.money import format_money
+from annotate.money import format_money, format_rate
 from annotate.wording import counted
 
 if TYPE_CHECKING:
@@ -82,7 +82,10 @@ def _plan(plan: "Bonuses") -> Iterator[str]:
         "Worker": [line.name for line in lines],
         "Time": [_time(line.seconds) for line in lines],
         "Not counted": [_time(line.seconds_cut) for line in lines],
-        "Hourly now": ["" if line.hourly is None else money(line.hourly) for line in lines],
+        "Hourly now": [
+            "" if line.hourly is None else format_rate(line.hourly, plan.spend.currency)
+            for line in lines
+        ],
         "Bonus": [money(line.amount) for line in lines],
     }
     columns = {title: cells for title, cells in columns.items() if any(cells)}

@@ -9,7 +9,7 @@ import typer
 
 from annotate.cli.options import HERE, AsFormat, Database, Format, MarketFolder
 from annotate.cli.terminal import command, say, say_json, table, tell
-from annotate.errors import InputError, MarketError
+from annotate.errors import AnnotateError, InputError, MarketError
 from annotate.money import format_money, parse_cents
 from annotate.plain import to_plain
 from annotate.wording import counted
@@ -28,12 +28,30 @@ def open_market(folder: Path, database: str | None, *, create: bool = False) -> 
         )
     if not (database or folder.is_dir()):
         tell(f"Starting a new market in {folder}.")
-    if (folder / "study.toml").exists():
-        from annotate.study.settings import load_settings
-
-        if (endpoint := load_settings(folder).market.endpoint) != "local":
-            tell(f'This study publishes to "{endpoint}", not to the market in its own folder.')
+    if endpoint := remote_endpoint(folder):
+        tell(f'This study publishes to "{endpoint}", not to the market in its own folder.')
     return Market(folder, database=database)
+
+
+def remote_endpoint(folder: Path) -> str | None:
+    """Where the study in `folder` runs, if that is not the folder's own market."""
+    if not (folder / "study.toml").exists():
+        return None
+    from annotate.study.settings import load_settings
+
+    endpoint = load_settings(folder).market.endpoint
+    return None if endpoint == "local" else endpoint
+
+
+def apply_settings(folder: Path) -> None:
+    """Before workers come, put a study's latest consent text in force, or say that it is not."""
+    from annotate import Study
+
+    if (folder / "study.toml").exists() and (folder / ".annotate" / "ledger.sqlite").exists():
+        try:
+            tell(*Study(folder).apply_settings())
+        except AnnotateError as error:
+            tell(f"Any edit of consent.txt is not in force until `annotate collect` runs. {error}")
 
 
 def serve(
@@ -61,6 +79,8 @@ def serve(
         tell(f"Workers sign in by link: {command('invite', folder, 'NAME...')}")
 
     with open_market(folder, database, create=True) as market:
+        if not (database or remote_endpoint(folder)):
+            apply_settings(folder)
         serve_market(
             market,
             host=host,

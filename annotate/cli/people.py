@@ -1,5 +1,6 @@
 """Commands about workers: inviting them, paying them, hearing them and forgetting them."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from annotate.cli.market import open_market
+from annotate.cli.market import apply_settings, open_market, remote_endpoint
 from annotate.cli.options import HERE, AsFormat, Database, Folder, Format, MarketFolder, Yes
 from annotate.cli.terminal import ask, command, emit, say, say_json, table, tell
 from annotate.errors import InputError
@@ -17,9 +18,8 @@ from annotate.plain import iso_time, to_plain
 from annotate.wording import counted
 
 if TYPE_CHECKING:
-    from annotate.market import Market
-    from annotate.market.pay_sheet import Payment
-    from annotate.market.rules.payouts import Account
+    from annotate import Market, Study
+    from annotate.mturk.accounts import Account, Payment
 
 _CLASS = "One link for a whole class"
 _AMOUNTS = ("earned", "paid", "owed", "undecided")
@@ -65,7 +65,9 @@ def invite(
         )
     if class_name is not None and (names or places is None):
         raise InputError("A class's link takes --class NAME --places N, and no workers' names.")
-    with open_market(folder, database) as market:
+    if not database:
+        apply_settings(folder)
+    with _home(folder, database) as market:
         if class_name is not None and places:
             seconds = parse_seconds(expires or "7d")
             url = market.invite_class(
@@ -87,11 +89,28 @@ def invite(
     else:
         say(table(["Name", "Link"], ((str(x["name"]), str(x["url"])) for x in links), "ll"))
         tell(note)
-        if is_loopback(str(links[0]["url"])):
+        if is_loopback(str(links[0]["url"])) and not remote_endpoint(folder):
             tell(
                 "This address opens only on this machine. For workers elsewhere, run "
                 f"{command('serve', folder, '--host', '0.0.0.0')}, then invite them with --renew."
             )
+
+
+def _home(folder: Path, database: str | None) -> AbstractContextManager["Market | Study"]:
+    """Open what keeps the workers' accounts: the folder's market, or else its study's."""
+    from annotate import Study
+
+    if not database and remote_endpoint(folder):
+        return nullcontext(Study(folder))
+    return open_market(folder, database)
+
+
+def _refuse_if_remote(folder: Path, database: str | None, what: str) -> None:
+    if not database and (endpoint := remote_endpoint(folder)):
+        raise InputError(
+            f'This study runs on "{endpoint}", and {what} is for whoever runs that market, in its '
+            "own folder. Nothing was done."
+        )
 
 
 def folder_and_names(words: list[str]) -> tuple[Path, list[str]]:
@@ -132,13 +151,16 @@ def payouts(
     if (record and paid) or (amount and not paid):
         raise InputError("Record payments with --record FILE, or with --paid NAME [--amount X].")
     cents = None if amount is None else parse_cents(amount)
-    with open_market(folder, database) as market:
-        accounts = market.payouts(requester=requester)
+    whose = {"requester": requester} if requester else {}
+    if requester:
+        _refuse_if_remote(folder, database, "--requester")
+    with _home(folder, database) as market:
+        accounts = market.payouts(**whose)
         if record or paid:
             named = list(
                 dict.fromkeys(payment_to(accounts, worker, cents) for worker in paid or ())
             )
-            _record(market, accounts, read_sheet(record) if record else named, note, requester, yes)
+            _record(market, accounts, read_sheet(record) if record else named, note, whose, yes)
         else:
             _print_accounts(accounts, requester, as_format)
 
@@ -177,18 +199,18 @@ def _print_accounts(accounts: list["Account"], requester: str | None, as_format:
 
 
 def _record(
-    market: "Market",
+    market: "Market | Study",
     accounts: list["Account"],
     payments: list["Payment"],
     note: str,
-    requester: str | None,
+    whose: dict[str, str],
     yes: bool,
 ) -> None:
     names = {account.worker_id: account.name for account in accounts}
     rows = [(names.get(p.worker, p.worker), format_money(p.amount, p.currency)) for p in payments]
     say(table(["Worker", "Paid"], rows, "lr"))
     ask("Record these as paid?", yes=yes)
-    new = market.record_payments(payments, note=note, requester=requester)
+    new = market.record_payments(payments, note=note, **whose)
     say(f"Recorded {counted(len(new), 'payment')}.")
     if repeated := [names.get(p.worker, p.worker) for p in payments if p not in new]:
         tell(
@@ -210,30 +232,39 @@ def complaints(
 
     if (answer is None) != (reply is None):
         raise InputError("To answer a complaint, give both --answer ID and --reply TEXT.")
-    if (folder / "study.toml").exists() and not (requester or database):
-        study = Study(folder)
-        if answer and reply:
-            study.answer_complaint(answer, reply)
-        found = study.complaints()
-    else:
-        with open_market(folder, database) as market:
-            if answer and reply:
-                market.answer_complaint(answer, reply, requester=requester or "local")
-            found = market.complaints(requester=requester or "local")
+    whose = {"requester": requester} if requester else {}
+    if requester:
+        _refuse_if_remote(folder, database, "--requester")
+    is_study = (folder / "study.toml").exists() and not (requester or database)
+    home: AbstractContextManager[Market | Study]
+    home = nullcontext(Study(folder)) if is_study else open_market(folder, database)
+    with home as market:
+        if answer is not None and reply is not None:
+            gone = [
+                c.name for c in market.complaints(**whose) if c.id == answer and c.account_closed
+            ]
+            market.answer_complaint(answer, reply, **whose)
+            tell(
+                f"Closed. {gone[0]} has closed their account, so no reply can reach them."
+                if gone
+                else "The reply is in the worker's inbox."
+            )
+        found = market.complaints(**whose)
     if as_format == Format.JSON:
         say_json([to_plain(complaint) for complaint in found])
         return
     for each in found:
+        is_appeal = each.kind == "appeal"
         about = (
-            f"assignment {each.assignment_id}" if each.kind == "appeal" else f"HIT {each.hit_id}"
+            counted(len(each.assignment_ids), "rejected HIT") if is_appeal else f"HIT {each.hit_id}"
         )
-        kind = "Appeal" if each.kind == "appeal" else "Broken HIT"
-        say(f"{each.id}: {kind}, {_day(each.created_at)}, by {each.worker_id}, about {about}")
+        kind, author = "Appeal" if is_appeal else "Broken HIT", f"{each.name} ({each.worker_id})"
+        say(f"{each.id}: {kind}, {_day(each.created_at)}, by {author}, about {about}")
         say(*(f"    {line}" for line in each.text.splitlines()), "")
     say(f"{counted(len(found), 'complaint')} open.")
     if found:
         tell(
-            "Grant an appeal with `annotate review --reverse ASSIGNMENT`, or answer with "
+            "Grant an appeal with `annotate review --reverse NAME`, or answer with "
             "--answer ID --reply TEXT."
         )
 
@@ -244,7 +275,7 @@ def consents(folder: Folder = HERE, as_format: SheetFormat = "text") -> None:
     from annotate.reports.tabular import Tabular
     from annotate.study.status import consent_state
 
-    header = ["worker_id", "answer", "answered_at", "withdrawn_at", "text_version"]
+    header = ["worker_id", "answer", "answered_at", "withdrawn_at", "text_version", "name"]
     rows = [
         [
             c.worker_id,
@@ -252,6 +283,7 @@ def consents(folder: Folder = HERE, as_format: SheetFormat = "text") -> None:
             iso_time(c.answered_at),
             iso_time(c.withdrawn_at),
             c.text_version,
+            c.name,
         ]
         for c in Study(folder).consents()
     ]
@@ -259,7 +291,7 @@ def consents(folder: Folder = HERE, as_format: SheetFormat = "text") -> None:
         say_json([dict(zip(header, row, strict=True)) for row in rows])
     else:
         cells = [[cell or "" for cell in row] for row in rows]
-        emit(Tabular(header, cells, "lllll").render(as_format))
+        emit(Tabular(header, cells, "llllll").render(as_format))
 
 
 def erase(
@@ -269,6 +301,7 @@ def erase(
     database: Database = None,
 ) -> None:
     """Erase a worker's answers and identity, at their request. What they are owed stays."""
+    _refuse_if_remote(folder, database, "erasing a worker")
     with open_market(folder, database) as market:
         say(f"This erases every answer by {name}, and approves their undecided work, for good.")
         ask("Erase?", yes=yes)

@@ -49,7 +49,8 @@ def status(found: "Status") -> Iterator[str]:
         yield f"Consent       {', '.join(f'{n:,} {state}' for state, n in found.consent.items())}"
     for complaint in found.complaints[:_COMPLAINTS_SHOWN]:
         text = textwrap.shorten(complaint.text, 80, placeholder=" ...")
-        yield f"{'Appeal' if complaint.kind == 'appeal' else 'Broken HIT':<14}{text}"
+        kind = "Appeal" if complaint.kind == "appeal" else "Broken HIT"
+        yield f"{kind:<14}{complaint.name}: {text}"
     if more := len(found.complaints[_COMPLAINTS_SHOWN:]):
         yield f"              ... and {more:,} more"
     yield ""

@@ -8,12 +8,14 @@ from annotate.study.collect import Snapshot
 from annotate.study.decisions import Decisions, decide
 from annotate.study.endpoint import Endpoint
 from annotate.study.inputs import Inputs
+from annotate.study.late_reversals import bonus_offers, too_late
 from annotate.study.prolific_shifts import ShiftPlan, plan_shifts
-from annotate.study.record import Rulings
+from annotate.study.record import Assignment, Rulings
 from annotate.study.replacements import Replacements, plan_replacements
 from annotate.study.rounds import buys_in_rounds, plan_round
 from annotate.study.scoring import Scores, score, with_current_gold
 from annotate.study.spend import Spend, spend_of
+from annotate.study.standing import read_standing
 from annotate.wording import counted
 
 
@@ -24,9 +26,12 @@ class Assessment:
     decisions: Decisions
     replacements: Replacements
     blocked: set[str]
-    """Once the decisions are carried out; `spend` too."""
+    """Those who cannot work once the decisions are carried out. `spend` is as of then too."""
     spend: Spend
     shifts: ShiftPlan
+    too_late: list[Assignment]
+    """Rejections that should be reversed, and cannot be."""
+    warnings: list[str]
 
     @property
     def has_work(self) -> bool:
@@ -44,6 +49,11 @@ class Assessment:
                 f"The budget cannot pay for {counted(replacements.unaffordable_places, 'place')} "
                 f"still needed. Raise `budget` in study.toml by "
                 f"{format_money(lacking, self.spend.currency)}, or close the study short."
+            )
+        if self.spend.left < 0 and self.spend.reserved:
+            obstacles.append(
+                "More is ordered than `budget` in study.toml now allows. Places that are on offer "
+                "stay so, and are paid, until `annotate close` ends them."
             )
         if needed := replacements.workers_needed:
             obstacles.append(
@@ -68,10 +78,13 @@ def assess(
     record = replace(record, rulings=record.rulings.overridden_by(rulings))
     snapshot = Snapshot(record, snapshot.hits)
     scores = score(record, settings.quality)
-    blocked = {b["WorkerId"] for b in endpoint.listed("ListWorkerBlocks", "WorkerBlocks")}
-    decisions = decide(snapshot, scores, settings, blocked, closing=closing, only=only)
+    standing = read_standing(endpoint, record)
+    decisions = decide(snapshot, scores, settings, standing, closing=closing, only=only)
 
-    blocked = blocked.union(decisions.block).difference(decisions.unblock)
+    late = too_late(decisions.reverse, snapshot, endpoint.clock())
+    decisions = decisions.without({assignment.id for assignment in late})
+    barred = {*standing.blocked, *decisions.block} - {*decisions.unblock}
+    blocked = barred | standing.otherwise_out
     after = snapshot.updated(decisions.applied_to(record))
     if closing:
         after = after.marked({hit.token for hit in record.hits}, closed=True)
@@ -80,8 +93,12 @@ def assess(
     changes_votes = decisions.reverse or record.rulings.reject
     rescored = score(after.record, settings.quality) if changes_votes else scores
     replacements = _plan(after, rescored, inputs, endpoint, blocked, spend.left)
-    shifts = plan_shifts(after, replacements, blocked, spend, closing=closing)
-    return Assessment(snapshot, scores, decisions, replacements, blocked, spend, shifts)
+    shifts = plan_shifts(after, rescored, settings, replacements, barred, spend, closing=closing)
+    untold = [a for a in late if a.id not in record.rulings.final or rulings.pay & {a.id, a.worker}]
+    warnings = [*bonus_offers(untold, record, endpoint), *shifts.warnings]
+    return Assessment(
+        snapshot, scores, decisions, replacements, blocked, spend, shifts, late, warnings
+    )
 
 
 def replan(

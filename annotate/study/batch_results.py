@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 import pandas as pd
 
 from annotate.errors import InputError, StudyError
-from annotate.money import decimal_text
+from annotate.money import format_money
 from annotate.readers.tables import read_table
 from annotate.study.controls import Control
 from annotate.study.items import raise_problems
@@ -31,7 +31,7 @@ Details = Mapping[str, Mapping[str, Any]]
 
 
 def batch_results(
-    record: Record, details: Details, order: Mapping[str, int], now: float
+    record: Record, details: Details, order: Mapping[str, int], now: float, currency: str = "USD"
 ) -> pd.DataFrame:
     """A row of text for each assignment, by the `order` of its first item. No control is in it."""
     hits = {hit.hit_id: hit for hit in record.hits}
@@ -46,7 +46,7 @@ def batch_results(
         hit = hits[assignment.hit_id]
         page = record.pages[hit.page]
         rows.append(
-            _hit_cells(hit, page, details.get(assignment.hit_id, {}))
+            _hit_cells(hit, page, details.get(assignment.hit_id, {}), currency)
             | _assignment_cells(assignment, details.get(assignment.id, {}))
             | rates[assignment.worker]
             | _inputs(page)
@@ -88,20 +88,20 @@ def read_decisions(path: Path, record: Record) -> Rulings:
             )
         elif record.assignments[assignment_id].status == "Approved":
             problems.append(f"row {row}: this work is approved, which is final. Clear Reject.")
-        else:
+        elif not record.assignments[assignment_id].erased:
             reject[assignment_id] = reason
     raise_problems(path, problems)
     return Rulings(pay=frozenset(pay), reject=reject)
 
 
-def _hit_cells(hit: Hit, page: Page, known: Mapping[str, Any]) -> dict[str, str]:
+def _hit_cells(hit: Hit, page: Page, known: Mapping[str, Any], currency: str) -> dict[str, str]:
     return {
         "HITId": str(hit.hit_id),
         "HITTypeId": known.get("HITTypeId", ""),
         "Title": page.task.title,
         "Description": page.task.description,
         "Keywords": page.task.keywords,
-        "Reward": f"${decimal_text(hit.reward)}",
+        "Reward": format_money(hit.reward, currency).replace(",", ""),
         "CreationTime": _time(known.get("CreationTime")),
         "MaxAssignments": str(known.get("MaxAssignments", hit.places)),
         "RequesterAnnotation": hit.token,

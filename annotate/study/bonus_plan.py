@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from annotate.errors import InputError, StudyError
-from annotate.money import format_money, parse_cents
+from annotate.money import check_payable, format_money, parse_cents, round_up
 from annotate.stats.earnings import LONGEST, Job, by_worker, capped, wage
 from annotate.study.outbox import request_token
-from annotate.study.pay import paid_jobs, panel_pays, target_hourly
-from annotate.study.prolific_terms import terms_of
+from annotate.study.pay import paid_jobs, target_hourly
 from annotate.study.record import Bonus, Record
 from annotate.study.settings import SETTINGS_FILE, Settings
 from annotate.wording import counted, printable
@@ -17,11 +16,12 @@ from annotate.wording import counted, printable
 _LONGEST_REASON = 4096
 
 
-def named_terms(amount: str, reason: str) -> tuple[int, str]:
+def named_terms(amount: str, reason: str, currency: str) -> tuple[int, str]:
     """Cents, and the reason with its spacing made plain: a stray space must not pay again."""
     cents, reason = parse_cents(str(amount)), " ".join(reason.split())
     if not cents:
         raise InputError("A bonus must be at least 0.01.")
+    check_payable(cents, currency, "The bonus")
     if not reason or len(reason) > _LONGEST_REASON or printable(reason) != reason:
         raise InputError(
             f"A bonus needs a reason for its worker: plain text of at most {_LONGEST_REASON:,} "
@@ -61,11 +61,6 @@ def named_bonuses(
 
 
 def top_up_target(settings: Settings, record: Record) -> int:
-    if panel_pays(record) and not terms_of(record):
-        raise StudyError(
-            "The panel pays for this study's work, so its hourly pay is not known here. Top it up "
-            "on the panel."
-        )
     target = target_hourly(settings, record)
     if not target:
         raise StudyError(
@@ -86,6 +81,13 @@ def top_ups(settings: Settings, record: Record, now: float) -> tuple[list[Bonus]
     for bonus in record.bonuses.values():
         earlier[bonus.worker].append(bonus)
     jobs = paid_jobs(record)
+    by_panel = {a.worker for a in record.assignments.values() if a.paid_by_panel}
+    by_panel -= record.shift_workers
+    if by_panel and not jobs:
+        raise StudyError(
+            "The panel pays for this study's work, so its hourly pay is not known here. Top it up "
+            "on the panel."
+        )
     spent = {job.id: job.milliseconds for job in jobs}
     approved = [job for job in capped(jobs) if _is_approved(record, job)]
 
@@ -98,7 +100,7 @@ def top_ups(settings: Settings, record: Record, now: float) -> tuple[list[Bonus]
         own = [replace(j, milliseconds=counted_times.get(j.id, j.milliseconds)) for j in own]
         time = sum(job.milliseconds for job in own)
         pay = sum(job.reward for job in own) + sum(bonus.amount for bonus in earlier[worker])
-        if (due := wage(target, time) - pay) > 0:
+        if (due := round_up(wage(target, time) - pay, settings.pay.currency)) > 0:
             details = {
                 "times": {job.id: job.milliseconds for job in own if job.id not in counted_times},
                 "counted": time,
@@ -118,6 +120,8 @@ def top_ups(settings: Settings, record: Record, now: float) -> tuple[list[Bonus]
             f"Not counted: time beyond {LONGEST} times the median for a HIT or shift, as when one "
             "is left open. If it was work, pay for it with a bonus by name."
         )
+    if by_panel:
+        notes.append(f"Left out, as the panel pays them: {counted(len(by_panel), 'worker')}.")
     if undecided := sum(not _is_approved(record, job) for job in jobs):
         notes.append(
             f"Left out, as not yet approved: {counted(undecided, 'piece')} of work. Run "

@@ -78,11 +78,11 @@ def pay_named(
     confirm: Confirm = None,
     progress: Progress | None = None,
 ) -> Bonuses:
-    cents, reason = named_terms(amount, reason)
+    cents, reason = named_terms(amount, reason, inputs.settings.pay.currency)
     if not names:
         raise InputError("Name the workers who get the bonus.")
     with _paying(ledger, endpoint, progress) as (snapshot, payer):
-        roster, record = endpoint.roster or {}, payer.record
+        roster, record = endpoint.names, payer.record
         ids = worker_ids(record, roster, [names] if isinstance(names, str) else names)
         workers = {worker: roster.get(worker, worker) for worker in ids}
         notes = adopt_bonuses(ledger, endpoint, record, workers, progress)
@@ -107,7 +107,7 @@ def top_up(
 def settle_bonus(ledger: Ledger, endpoint: Endpoint, name: str, *, paid: bool) -> WorkerBonus:
     """Take the user's word on a bonus in doubt, unless it has shown up meanwhile."""
     record = ledger.read()
-    (worker,) = worker_ids(record, endpoint.roster or {}, [name])
+    (worker,) = worker_ids(record, endpoint.names, [name])
     doubtful = [b for b in record.bonuses.values() if b.worker == worker and b.state != "paid"]
     if not doubtful:
         raise StudyError(f"No bonus for {name} is in doubt, so there is nothing to settle.")
@@ -144,6 +144,7 @@ def _pay(
     progress: Progress | None,
 ) -> Bonuses:
     endpoint, known = payer.endpoint, payer.record.bonuses
+    notes = [*snapshot.warnings(endpoint), *notes]
 
     def standing(payments: Sequence[Bonus]) -> Bonuses:
         unknown = [_shown(b, endpoint) for b in known.values() if b.state == "unknown"]
@@ -210,7 +211,7 @@ def _check_affordable(inputs: Inputs, spend: Spend, cost: int) -> None:
 
 
 def _shown(bonus: Bonus, endpoint: Endpoint) -> WorkerBonus:
-    name = (endpoint.roster or {}).get(bonus.worker, bonus.worker)
+    name = endpoint.names.get(bonus.worker, bonus.worker)
     shown = WorkerBonus(bonus.worker, name, bonus.amount, bonus.fees, bonus.reason, bonus.subject)
     if bonus.kind == "named":
         return shown

@@ -8,6 +8,7 @@ from typing import Any
 from annotate.errors import StudyError
 from annotate.mturk.client import RefusalError
 from annotate.progress import Progress, tracked
+from annotate.study.edits import kept_by_hits
 from annotate.study.endpoint import Endpoint
 from annotate.study.ledger import Ledger
 from annotate.study.outbox import hit_mark, recovered_record
@@ -70,9 +71,13 @@ class Snapshot:
     def published_pages(self) -> list[Page]:
         return self.record.published_pages({live.hit.page for live in self.hits if live.unfilled})
 
-    @property
-    def warnings(self) -> list[str]:
-        found = []
+    def warnings(self, endpoint: Endpoint) -> list[str]:
+        unfinished = [
+            live.hit
+            for live in self.hits
+            if live.unfilled or any(a.status == "Submitted" for a in live.assignments)
+        ]
+        found = [*endpoint.notes, *kept_by_hits(endpoint.inputs, self.record, unfinished)]
         if deleted := [str(live.hit.hit_id) for live in self.hits if live.deleted]:
             more = f" and {len(deleted) - 5} more" if deleted[5:] else ""
             named = ", ".join(deleted[:5]) + more
@@ -114,9 +119,10 @@ def collect(
     snapshot = fetch(before, endpoint, progress, ledger)
     after = snapshot.record.assignments
     erased = [a for a in after.values() if a.erased and not _was_erased(before, a.id)]
-    warnings = snapshot.warnings
+    warnings = snapshot.warnings(endpoint)
     if erased:
         ledger.erase(erased)
+        snapshot = snapshot.updated(ledger.read())
         warnings.append(
             f"Workers have withdrawn, so the answers of {counted(len(erased), 'assignment')} are "
             "erased. Make your exports again, and delete the old ones."
@@ -134,7 +140,14 @@ def _was_erased(record: Record, assignment_id: str) -> bool:
 def fetch(
     record: Record, endpoint: Endpoint, progress: Progress | None, ledger: Ledger | None = None
 ) -> Snapshot:
-    """Join the record with the market's state, storing new answers as they come if asked to."""
+    """Join the record with the market's state and Prolific's, and store what is new if asked to."""
+    snapshot = fetch_answers(record, endpoint, progress, ledger)
+    return replace(snapshot, record=with_shifts(snapshot.record, endpoint, ledger))
+
+
+def fetch_answers(
+    record: Record, endpoint: Endpoint, progress: Progress | None, ledger: Ledger | None = None
+) -> Snapshot:
     states, strays = _hit_states(record, endpoint)
     by_hit = _by_hit(record)
     now = endpoint.clock()
@@ -153,7 +166,7 @@ def fetch(
                 first = known.get(fetched.id)
                 if first is None or first.status != fetched.status:
                     known[fetched.id] = replace(first or fetched, status=fetched.status)
-                    unstored.append(fetched)
+                    unstored.append(known[fetched.id])
         hits.append(
             LiveHit(
                 hit,
@@ -167,17 +180,20 @@ def fetch(
         if ledger and len(unstored) >= _STORE_EVERY:
             ledger.store_assignments(unstored)
             unstored = []
+    assignments = {a.id: a for live in hits for a in live.assignments}
+    if assignments and endpoint.roster is not None:
+        by_panel = {shift.worker_id for shift in endpoint.shifts() if shift.paid_by_panel}
+        for a in assignments.values():
+            if a.paid_by_panel != (a.worker in by_panel):
+                assignments[a.id] = replace(a, paid_by_panel=a.worker in by_panel)
+                unstored.append(assignments[a.id])
     if ledger and unstored:
         ledger.store_assignments(unstored)
     # Asked last, so that an answer erased while it was being fetched is not taken for a blank one.
     erased = endpoint.erased_assignments() if record.hits else set()
-    assignments = {
-        a.id: replace(a, answer="", erased=True) if a.id in erased else a
-        for live in hits
-        for a in live.assignments
-    }
-    record = with_shifts(replace(record, assignments=assignments), endpoint, ledger)
-    return Snapshot(record, hits, strays).updated(record)
+    for id_ in erased & assignments.keys():
+        assignments[id_] = replace(assignments[id_], answer="", erased=True)
+    return Snapshot(record, hits, strays).updated(replace(record, assignments=assignments))
 
 
 def market_details(record: Record, endpoint: Endpoint, progress: Progress | None) -> dict[str, Any]:
@@ -218,7 +234,7 @@ def _hit_states(
                 raise
     if wanted and not states:
         raise StudyError(
-            f'This study\'s {len(wanted):,} HITs were published on "{record.endpoint}", and '
+            f'This study\'s {len(wanted):,} HITs were published on "{record.origin.endpoint}", and '
             f'"{endpoint.endpoint}" now knows none of them. Check the endpoint and the keys; for '
             "the local market, restore .annotate/market.sqlite. Answers already collected can "
             "still be exported."

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from annotate.stats.sequential import FAILS_AT
 from annotate.study.collect import Snapshot
+from annotate.study.endpoint import Endpoint
 from annotate.study.outbox import intention
 from annotate.study.record import Assignment, Intention, Record, Rulings
 from annotate.study.scoring import Scores, WorkerScore
 from annotate.study.settings import Settings
+from annotate.study.standing import Standing
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,13 @@ class Decisions:
     wait: list[Assignment] = field(default_factory=list)
     block: list[str] = field(default_factory=list)
     unblock: list[str] = field(default_factory=list)
+
+    def without(self, assignment_ids: Collection[str]) -> "Decisions":
+        approve, reject, reverse = (
+            [a for a in work if a.id not in assignment_ids]
+            for work in (self.approve, self.reject, self.reverse)
+        )
+        return replace(self, approve=approve, reject=reject, reverse=reverse)
 
     def applied_to(self, record: Record) -> Record:
         """The record as it will be if the market carries them all out."""
@@ -31,7 +40,7 @@ def decide(
     snapshot: Snapshot,
     scores: Scores,
     settings: Settings,
-    blocked: Collection[str],
+    standing: Standing,
     *,
     closing: bool,
     only: Collection[str] | None = None,
@@ -43,7 +52,9 @@ def decide(
     record, rulings = snapshot.record, snapshot.record.rulings
     decisions = Decisions()
     for live in snapshot.hits:
-        for assignment in () if live.deleted else live.assignments:
+        for assignment in live.assignments:
+            if live.deleted and assignment.status != "Rejected":
+                continue
             worker = scores.workers[assignment.worker]
             forgiven = worker.verdict == "kept" or not rulings.pay.isdisjoint(
                 (assignment.worker, assignment.id)
@@ -74,17 +85,21 @@ def decide(
     for worker_id in sorted({*scores.workers, *rulings.drop, *rulings.keep}):
         judged = scores.workers.get(worker_id)
         barred = worker_id in rulings.drop or (judged is not None and judged.verdict == "fail")
-        if barred and worker_id not in blocked:
+        if barred and worker_id not in standing.blocked:
             decisions.block.append(worker_id)
-        elif not barred and worker_id in blocked and worker_id in record.blocked - withdrawn:
+        elif not barred and worker_id in standing.liftable and worker_id not in withdrawn:
             decisions.unblock.append(worker_id)
     return decisions
 
 
 def requests(
-    decisions: Decisions, scores: Scores, rulings: Rulings, settings: Settings
+    decisions: Decisions, scores: Scores, rulings: Rulings, endpoint: Endpoint
 ) -> list[Intention]:
     """Blocks go first, so that nobody does more work that will not be paid."""
+    settings = endpoint.settings
+
+    def block(operation: str, worker: str, **more: object) -> Intention:
+        return intention(settings.id, operation, worker, WorkerId=worker, **endpoint.scope, **more)
 
     def reason(worker: str) -> str:
         return _reason(scores.workers.get(worker), settings)
@@ -93,10 +108,7 @@ def requests(
         return intention(settings.id, operation, assignment.id, AssignmentId=assignment.id, **more)
 
     return [
-        *(
-            intention(settings.id, "CreateWorkerBlock", w, WorkerId=w, Reason=reason(w))
-            for w in decisions.block
-        ),
+        *(block("CreateWorkerBlock", w, Reason=reason(w)) for w in decisions.block),
         *(about("ApproveAssignment", a) for a in decisions.approve),
         *(about("ApproveAssignment", a, OverrideRejection=True) for a in decisions.reverse),
         *(
@@ -107,7 +119,7 @@ def requests(
             )
             for a in decisions.reject
         ),
-        *(intention(settings.id, "DeleteWorkerBlock", w, WorkerId=w) for w in decisions.unblock),
+        *(block("DeleteWorkerBlock", w) for w in decisions.unblock),
     ]
 
 

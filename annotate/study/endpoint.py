@@ -1,11 +1,13 @@
 """The market that a study runs on: how to reach it, what it charges and what it can do."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
-from annotate.errors import StudyError
+from annotate.errors import EndpointError, StudyError
+from annotate.files import MARKET_FILE, PRIVATE
 from annotate.market import Market, site_origin, standalone_page
 from annotate.mturk.client import AMAZON, Caller, RefusalError, remote_client
 from annotate.mturk.extension import (
@@ -14,6 +16,7 @@ from annotate.mturk.extension import (
     Entry,
     Extension,
     MarketShift,
+    Project,
     Roster,
     media_url,
 )
@@ -21,6 +24,7 @@ from annotate.mturk.fees import amazon_fee
 from annotate.mturk.xml import question_html
 from annotate.study.inputs import Inputs
 from annotate.study.media import inline_address
+from annotate.study.settings import Settings
 
 
 class Endpoint(Caller):
@@ -28,9 +32,9 @@ class Endpoint(Caller):
         self, client: Any, inputs: Inputs, clock: Callable[[], float], *, asks_consent: bool
     ) -> None:
         super().__init__(client, inputs.settings.market.endpoint)
-        self.settings = inputs.settings
-        self._inputs = inputs
-        self._asks_consent = asks_consent
+        self.inputs = inputs
+        self.notes: list[str] = []
+        """What came of the edits that were found on connecting."""
         self.simulated = not asks_consent
         """In a rehearsal, whose workers are asked for no consent and take no entry test."""
         self.clock = clock
@@ -38,6 +42,10 @@ class Endpoint(Caller):
         """Set on collecting, once Prolific pays for the study's work."""
         self.is_amazon = self.endpoint in AMAZON
         self._extension = Extension(client)
+
+    @property
+    def settings(self) -> Settings:
+        return self.inputs.settings
 
     def place_cost(self, reward: int, places: int) -> int:
         """What one paid assignment costs, in a HIT of that many places."""
@@ -51,18 +59,44 @@ class Endpoint(Caller):
         return None if self._workers is None else self._workers.names
 
     @property
+    def names(self) -> dict[str, str]:
+        """The roster, and the receipt of each worker who has closed their account."""
+        return {} if self._workers is None else self._workers.names | self._workers.receipts
+
+    @property
     def knows_everyone(self) -> bool:
         """On a shared market, the roster has only those who have worked for this requester."""
         return self._workers is not None and self._workers.complete
 
     @cached_property
     def _workers(self) -> Roster | None:
-        if self.is_amazon:
+        # A client that the user made may know only MTurk's own operations.
+        if self.is_amazon or not hasattr(self.client, "list_workers"):
             return None
         try:
             return self.patiently("ListWorkers", self._extension.workers)
         except RefusalError:
             return None
+
+    def project(self, *, hit_id: str | None = None) -> Project | None:
+        """The study as the market has it now. None at first, or if it speaks only MTurk."""
+        if self.roster is None:
+            return None
+        find = partial(self._extension.project, self.settings.id, hit_id=hit_id)
+        try:
+            return self.patiently("GetProject", find)
+        except RefusalError as refusal:
+            if not refusal.mentions("UnknownOperation"):
+                raise
+            raise EndpointError(
+                f"{self.endpoint} runs an older annotate, on which one study can take over "
+                "another's HITs. Have annotate-crowd upgraded there."
+            ) from refusal
+
+    @property
+    def scope(self) -> dict[str, str]:
+        """The parameter that keeps a HIT type or a block to this study, where the market can."""
+        return {} if self.roster is None else {"ProjectName": self.settings.id}
 
     def erased_assignments(self) -> set[str]:
         if self.roster is None:
@@ -77,30 +111,38 @@ class Endpoint(Caller):
     def complaints(self) -> list[Complaint]:
         if self.roster is None:
             return []
-        return self.patiently("ListComplaints", self._extension.complaints)
+        return self.patiently(
+            "ListComplaints", partial(self._extension.complaints, self.settings.id)
+        )
 
     def answer_complaint(self, complaint_id: str, reply: str) -> None:
         if self.roster is None:
             raise StudyError(f"{self.endpoint} has no complaints to answer: it speaks only MTurk.")
-        self.patiently(
-            "AnswerComplaint", lambda: self._extension.answer_complaint(complaint_id, reply)
-        )
+        answer = partial(self._extension.answer_complaint, complaint_id, reply, self.settings.id)
+        self.patiently("AnswerComplaint", answer)
 
-    def join_project(self, *hit_type_ids: str) -> None:
-        """Make these HITs one job on the market, with the study's currency, limit and consent.
+    @property
+    def consent(self) -> str | None:
+        return None if self.simulated else self.inputs.consent
 
-        With no HIT types, it passes on a change to those.
-        """
+    def put_project(self) -> None:
+        """Give the market the study's currency, limit for each worker and consent text."""
         if self.roster is not None:
-            self.patiently(
-                "PutProject",
-                lambda: self._extension.put_project(
-                    self.settings.id,
-                    hit_type_ids=hit_type_ids,
-                    max_hits_per_worker=self.settings.hits.max_hits_per_worker,
-                    currency=self.settings.pay.currency,
-                    consent=self._inputs.consent if self._asks_consent else None,
-                ),
+            put = partial(
+                self._extension.put_project,
+                self.settings.id,
+                hit_type_ids=(),
+                max_hits_per_worker=self.settings.hits.max_hits_per_worker,
+                currency=self.settings.pay.currency,
+                consent=self.consent,
+            )
+            self.patiently("PutProject", put)
+
+    def require_accounts(self) -> None:
+        if self.roster is None:
+            raise StudyError(
+                f"This study runs on {self.endpoint}, which speaks only MTurk: it has its own "
+                "workers, and pays them itself."
             )
 
     def put_entry(self, entry: Entry) -> None:
@@ -110,7 +152,7 @@ class Endpoint(Caller):
                 f"{self.endpoint} has no entry links for a panel: it speaks only MTurk. Recruit "
                 "for a study that runs on a market of `annotate serve`."
             )
-        self.join_project()
+        self.put_project()
         self.patiently("PutEntry", lambda: self._extension.put_entry(self.settings.id, entry))
         del self._workers  # The roster is complete only while every link is closed.
 
@@ -118,7 +160,7 @@ class Endpoint(Caller):
         """Where workers reach the market: at `base_url`, or else where it is known to be served."""
         if base_url or "://" in self.endpoint:
             return site_origin(base_url or self.endpoint)
-        with Market(self._inputs.folder, clock=self.clock) as market:
+        with Market(self.inputs.folder, clock=self.clock) as market:
             return market.base_url
 
     def shifts(self) -> list[MarketShift]:
@@ -159,6 +201,13 @@ def connect(
         )
     with ExitStack() as stack:
         if client is None and name == "local":
+            on_file = not os.environ.get("ANNOTATE_DATABASE_URL")
+            if home and on_file and not (path := folder / PRIVATE / MARKET_FILE).exists():
+                raise StudyError(
+                    f"This study's HITs are in {path}, which is gone. Restore it, or set "
+                    "ANNOTATE_DATABASE_URL if they are on PostgreSQL.\nAnswers already collected "
+                    "can still be exported."
+                )
             client = stack.enter_context(Market(folder, clock=clock)).client()
         elif client is None:
             client = stack.enter_context(closing(remote_client(name, settings.market.profile)))

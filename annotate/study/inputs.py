@@ -24,6 +24,17 @@ class Inputs:
         self.folder = folder
         self.settings = load_settings(folder)
 
+    def override(
+        self, *, id: str = "", currency: str = "", columns: list[str] | None = None
+    ) -> None:
+        """Take these in place of what study.toml says."""
+        settings = self.settings
+        pay = settings.pay.model_copy(update={"currency": currency or settings.pay.currency})
+        items = settings.items.model_copy(update={"columns": columns or settings.items.columns})
+        self.settings = settings.model_copy(
+            update={"id": id or settings.id, "pay": pay, "items": items}
+        )
+
     @cached_property
     def task(self) -> Task:
         return load_task(self.folder)

@@ -1,5 +1,6 @@
 """The study's own database: the plan, intentions, raw answers, and verdicts with their evidence."""
 
+import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict
@@ -10,17 +11,19 @@ import filelock
 import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite import insert
 
-from annotate.database import DamagedError, Database
+from annotate.database import DamagedError, Database, scrub
 from annotate.errors import AnnotateError, BusyError, StorageError
 from annotate.files import PRIVATE, private_folder
 from annotate.study import ledger_schema as tables
 from annotate.study.controls import Control
 from annotate.study.items import Item
 from annotate.study.plan import Page
-from annotate.study.record import Assignment, Bonus, Hit, Intention, Record, Rulings, Shift
+from annotate.study.record import Assignment, Bonus, Hit, Intention, Origin, Record, Rulings, Shift
+from annotate.study.settings_file import NewerFormatError
 from annotate.study.task import parse_task
 
 CREATE_HIT = "CreateHITWithHITType"
+_ERASED = "Erased at the worker's request."
 
 
 def ledger_path(folder: Path) -> Path:
@@ -28,10 +31,10 @@ def ledger_path(folder: Path) -> Path:
 
 
 def read_record(folder: Path) -> Record:
-    """Needs no lock, and leaves a study that was never published untouched."""
+    """Needs no lock, and changes no file: not even a ledger of an older format."""
     if not ledger_path(folder).exists():
         return Record()
-    with _opened(folder) as ledger:
+    with _opened(folder, locked=False) as ledger:
         return ledger.read()
 
 
@@ -57,15 +60,15 @@ def study_lock(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def locked_ledger(folder: Path) -> Iterator["Ledger"]:
-    with study_lock(folder), _opened(folder) as ledger:
+    with study_lock(folder), _opened(folder, locked=True) as ledger:
         yield ledger
 
 
 @contextmanager
-def _opened(folder: Path) -> Iterator["Ledger"]:
+def _opened(folder: Path, *, locked: bool) -> Iterator["Ledger"]:
     path = ledger_path(folder)
     try:
-        with closing(Database(path, tables.SCHEMA, kind="ledger", version=tables.FORMAT)) as db:
+        with closing(Database(path, tables.FORMAT, may_migrate=locked)) as db:
             # Damage that no query happens to meet must not be built upon.
             db.check()
             yield Ledger(db)
@@ -85,47 +88,26 @@ class Ledger:
         self._database = database
 
     def read(self) -> Record:
+        with self._reading() as db:
+            return _read_record(db)
+
+    def origin(self) -> Origin:
+        with self._reading() as db:
+            return _read_origin(db)
+
+    @contextmanager
+    def _reading(self) -> Iterator[sa.Connection]:
         try:
-            return self._read()
+            with self._database.read() as db:
+                yield db
         except StorageError:
             raise
+        except NewerFormatError as error:
+            raise StorageError(f"{self._database.name}: a published {error}") from error
         except (AnnotateError, LookupError, TypeError, ValueError) as error:
             # SQLite keeps no checksums, so it hands out overwritten text as it finds it.
             reason = f"a row cannot be read ({type(error).__name__})"
             raise DamagedError(self._database.name, reason) from error
-
-    def _read(self) -> Record:
-        with self._database.read() as db:
-            rulings = db.execute(sa.select(tables.rulings)).all()
-            hits = sa.select(tables.hits).order_by(tables.hits.c.number)
-            return Record(
-                pages=_read_pages(db),
-                hits=[
-                    Hit(row.token, row.page, row.hit_id, row.places, row.reward, row.closed)
-                    for row in db.execute(hits)
-                ],
-                assignments={row["id"]: Assignment(**row) for row in _rows(db, tables.assignments)},
-                rulings=Rulings(
-                    **{
-                        kind: frozenset(row.subject for row in rulings if row.ruling == kind)
-                        for kind in ("keep", "drop", "pay", "retire")
-                    },
-                    reject={row.subject: row.reason for row in rulings if row.ruling == "reject"},
-                ),
-                endpoint=_home(db),
-                capped=_fact(db, "capped") is not None,
-                unsent=_read_unsent(db),
-                rejected=_subjects(db, "RejectAssignment"),
-                blocked=_subjects(db, "CreateWorkerBlock"),
-                bonuses={row["token"]: Bonus(**row) for row in _rows(db, tables.bonuses)},
-                panels={row["name"]: row["terms"] for row in _rows(db, tables.panels)},
-                shifts={row["id"]: Shift(**row) for row in _rows(db, tables.shifts)},
-            )
-
-    def home(self) -> str | None:
-        """The endpoint that holds the study's HITs."""
-        with self._database.read() as db:
-            return _home(db)
 
     def has_panel(self, name: str) -> bool:
         with self._database.read() as db:
@@ -138,6 +120,14 @@ class Ledger:
     def note(self, name: str, value: str) -> None:
         with self._database.write() as db:
             _upsert(db, tables.facts, [{"name": name, "value": value}], "value")
+
+    def store_settings(self, fixed: Mapping[str, Any], terms: Mapping[str, Any]) -> None:
+        """Record the settings in force. HITs whose own terms are unknown are given these."""
+        fact = {"name": "settings", "value": json.dumps(fixed)}
+        unknown = tables.hits.update().where(sa.cast(tables.hits.c.terms, sa.Text) == "{}")
+        with self._database.write() as db:
+            _upsert(db, tables.facts, [fact], "value")
+            db.execute(unknown, {"terms": terms})
 
     def intend(self, intentions: Sequence[Intention]) -> None:
         with self._database.write() as db:
@@ -169,32 +159,48 @@ class Ledger:
             published = sa.select(tables.hits.c.page)
             db.execute(tables.pages.delete().where(tables.pages.c.number.not_in(published)))
 
-    def finish(self, intention: Intention, status: str | None = None) -> None:
+    def finish(self, intention: Intention, status: str | None, *, carried_out: bool) -> None:
         """Record a reply, and for a decision the status that it left the assignment in."""
         outbox, assignments = tables.outbox, tables.assignments
         with self._database.write() as db:
             db.execute(outbox.update().where(outbox.c.token == intention.token), {"done": True})
+            if intention.operation == "DeleteWorkerBlock" and carried_out:
+                block = {"operation": "CreateWorkerBlock", "subject": intention.subject}
+                db.execute(outbox.delete().filter_by(**block))
             if status:
                 decided = assignments.update().where(assignments.c.id == intention.subject)
                 db.execute(decided, {"status": status})
 
-    def mark_hits(self, tokens: Collection[str], *, closed: bool) -> None:
+    def mark_hits(self, tokens: Collection[str], *, closed: bool, withdrawn: bool = False) -> None:
         marked = tables.hits.update().where(tables.hits.c.token == sa.bindparam("marked"))
+        marked = marked.values(closed=closed, withdrawn=withdrawn)
         if tokens:
             with self._database.write() as db:
-                db.execute(marked.values(closed=closed), [{"marked": token} for token in tokens])
+                db.execute(marked, [{"marked": token} for token in tokens])
 
     def store_assignments(self, assignments: Collection[Assignment]) -> None:
-        """The first copy of an answer stands; only its status ever changes."""
+        """The first copy of an answer stands; only its status, and who pays, ever change."""
         with self._database.write() as db:
-            _upsert(db, tables.assignments, map(vars, assignments), "status")
+            _upsert(db, tables.assignments, map(vars, assignments), "status", "paid_by_panel")
 
     def erase(self, assignments: Collection[Assignment]) -> None:
-        """Forget these answers, and the evidence drawn from them."""
+        """Forget these answers, the evidence drawn from them, and what their workers were told."""
         workers = {assignment.worker for assignment in assignments}
         with self._database.write() as db:
             _upsert(db, tables.assignments, map(vars, assignments), "status", "answer", "erased")
             db.execute(tables.verdicts.delete().where(tables.verdicts.c.worker.in_(workers)))
+            bonuses = tables.bonuses.update().where(tables.bonuses.c.worker.in_(workers))
+            db.execute(bonuses.values(reason=_ERASED))
+            erased = sa.select(tables.assignments.c.id).where(tables.assignments.c.erased)
+            rejections = tables.rulings.update().where(tables.rulings.c.subject.in_(erased))
+            db.execute(rejections.filter_by(ruling="reject").values(reason=_ERASED))
+            scrub(db)
+
+    def mark_final(self, assignment_ids: Collection[str]) -> None:
+        rulings = [{"ruling": "final", "subject": id_} for id_ in assignment_ids]
+        if rulings:
+            with self._database.write() as db:
+                _upsert(db, tables.rulings, rulings)
 
     def store_bonuses(self, bonuses: Iterable[Bonus]) -> None:
         """Of one that is already there, the amount stands."""
@@ -260,7 +266,11 @@ def _freeze(db: sa.Connection, page: Page, hit: Hit) -> None:
 
 
 def _intend(db: sa.Connection, intentions: Sequence[Intention]) -> None:
-    rows = [{**vars(intention), "done": False} for intention in intentions]
+    # Only an order for a HIT is ever sent again as it was. The others hold words about workers.
+    rows: list[dict[str, Any]] = [
+        {**vars(each), "done": False} | ({} if each.operation == CREATE_HIT else {"parameters": {}})
+        for each in intentions
+    ]
     _upsert(db, tables.outbox, rows, "parameters", "done")
 
 
@@ -271,8 +281,41 @@ def _fact(db: sa.Connection, name: str) -> str | None:
     return value
 
 
-def _home(db: sa.Connection) -> str | None:
-    return _fact(db, "endpoint") if db.scalar(sa.select(tables.hits.c.number).limit(1)) else None
+def _read_record(db: sa.Connection) -> Record:
+    rulings = db.execute(sa.select(tables.rulings)).all()
+    hit_columns = (column for column in tables.hits.c if column.name != "number")
+    hits = db.execute(sa.select(*hit_columns).order_by(tables.hits.c.number))
+    return Record(
+        pages=_read_pages(db),
+        hits=[Hit(**row) for row in hits.mappings()],
+        assignments={row["id"]: Assignment(**row) for row in _rows(db, tables.assignments)},
+        rulings=Rulings(
+            **{
+                kind: frozenset(row.subject for row in rulings if row.ruling == kind)
+                for kind in ("keep", "drop", "pay", "retire", "final")
+            },
+            reject={row.subject: row.reason for row in rulings if row.ruling == "reject"},
+        ),
+        origin=_read_origin(db),
+        capped=_fact(db, "capped") is not None,
+        unsent=_read_unsent(db),
+        rejected=_subjects(db, "RejectAssignment"),
+        blocked=_subjects(db, "CreateWorkerBlock"),
+        bonuses={row["token"]: Bonus(**row) for row in _rows(db, tables.bonuses)},
+        panels={row["name"]: row["terms"] for row in _rows(db, tables.panels)},
+        shifts={row["id"]: Shift(**row) for row in _rows(db, tables.shifts)},
+    )
+
+
+def _read_origin(db: sa.Connection) -> Origin:
+    hits = tables.hits.c
+    latest = sa.select(hits.hit_id).order_by(hits.hit_id.is_(None), hits.number.desc())
+    if (last := db.execute(latest.limit(1)).first()) is None:
+        return Origin()
+    has_work = db.scalar(sa.select(tables.assignments.c.id).limit(1)) is not None
+    has_places = any(row["terms"].get("ordered") for row in _rows(db, tables.panels))
+    settings = json.loads(_fact(db, "settings") or "{}")
+    return Origin(_fact(db, "endpoint"), last.hit_id, settings, has_work or has_places)
 
 
 def _read_unsent(db: sa.Connection) -> list[Intention]:

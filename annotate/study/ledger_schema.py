@@ -1,9 +1,12 @@
-"""The ledger's tables. Changing them needs a new FORMAT and a migration."""
+"""The ledger's tables. Changing them needs a migration."""
 
 import sqlalchemy as sa
 
-FORMAT = 1
+from annotate.database import Format
+from annotate.study.ledger_migrations import MIGRATIONS
+
 SCHEMA = sa.MetaData()
+FORMAT = Format("ledger", SCHEMA, MIGRATIONS)
 
 facts = sa.Table(
     "facts",
@@ -48,6 +51,8 @@ hits = sa.Table(
     sa.Column("places", sa.Integer, nullable=False),
     sa.Column("reward", sa.Integer, nullable=False),
     sa.Column("closed", sa.Boolean, nullable=False),
+    sa.Column("withdrawn", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("terms", sa.JSON, nullable=False, server_default="{}"),
 )
 
 assignments = sa.Table(
@@ -61,6 +66,7 @@ assignments = sa.Table(
     sa.Column("submitted_at", sa.Float, nullable=False),
     sa.Column("answer", sa.Text, nullable=False),
     sa.Column("erased", sa.Boolean, nullable=False),
+    sa.Column("paid_by_panel", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 
 outbox = sa.Table(

@@ -9,6 +9,7 @@ from annotate.mturk.client import RefusalError
 from annotate.mturk.layout import layout_question
 from annotate.mturk.xml import html_question
 from annotate.study.digest import digest
+from annotate.study.edits import hit_terms
 from annotate.study.endpoint import Endpoint
 from annotate.study.entry_test import entry_requirements
 from annotate.study.ledger import CREATE_HIT, Ledger
@@ -44,8 +45,8 @@ def hit_type(endpoint: Endpoint, task: Task, requirements: Sequence[dict[str, An
         AssignmentDurationInSeconds=settings.hits.time_allowed,
         AutoApprovalDelayInSeconds=settings.pay.auto_approve_after,
         QualificationRequirements=[*requirements, *entry_requirements(endpoint, task)],
+        **endpoint.scope,
     )
-    endpoint.join_project(reply["HITTypeId"])
     return str(reply["HITTypeId"])
 
 
@@ -110,7 +111,8 @@ def order_hit(
         "RequesterAnnotation": token,
     }
     order = Intention(token, CREATE_HIT, str(page.number), parameters)
-    ledger.intend_hit(page, Hit(token, page.number, None, places, settings.pay.reward), order)
+    hit = Hit(token, page.number, None, places, settings.pay.reward, terms=hit_terms(settings))
+    ledger.intend_hit(page, hit, order)
     create_hit(ledger, endpoint, order)
 
 

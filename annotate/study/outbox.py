@@ -69,19 +69,19 @@ def send(
     ledger.intend(intentions)
     refused = []
     for request in tracked(intentions, step, progress):
-        status = _DECIDED.get(request.operation)
+        status, carried_out = _DECIDED.get(request.operation), True
         try:
             endpoint.call(request.operation, **request.parameters)
         except RefusalError as refusal:
             if status:
                 # Decisions carry no token; the assignment shows whether this one was a repeat.
                 wanted, status = status, _status_of(endpoint, request.subject)
-                repeated = status == wanted
+                carried_out = status == wanted
             else:
-                repeated = refusal.mentions("idempotency", "Duplicate", "already been processed")
-            if not repeated:
+                carried_out = refusal.mentions("idempotency", "Duplicate", "already been processed")
+            if not carried_out:
                 refused.append((request, refusal))
-        ledger.finish(request, status)
+        ledger.finish(request, status, carried_out=carried_out)
     return refused
 
 

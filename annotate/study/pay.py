@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from statistics import median
 
-from annotate.money import decimal_text, format_money
+from annotate.money import amount_text, format_money, format_rate, round_up
 from annotate.stats.earnings import (
     HOUR,
     Job,
@@ -41,7 +41,7 @@ class HourlyPay:
         return {"median": self.median / 100, "target": target, "workers": self.workers}
 
     def describe(self, currency: str) -> str:
-        text = f"median {format_money(self.median, currency)} an hour"
+        text = f"median {format_rate(self.median, currency)} an hour"
         text += f", over {counted(self.workers, 'worker')}"
         if self.target is None or self.median >= self.target:
             return text
@@ -57,17 +57,13 @@ def target_hourly(settings: Settings, record: Record) -> int | None:
     return _TARGETS.get(pay.currency) if paying else None
 
 
-def panel_pays(record: Record) -> bool:
-    """A panel other than Prolific pays for the work, so the study does not know how much."""
-    return bool(record.panels.get("panel", {}).get("entry", {}).get("paid_by_panel"))
-
-
 def paid_jobs(record: Record) -> list[Job]:
     """The assignments and shifts that are paid, or will be unless they are rejected.
 
-    Where another panel pays, the HITs' rewards are nobody's pay, so they are left out.
+    What a panel other than Prolific pays is not known here, so its participants' work is left out.
     """
-    return [job for job in _jobs(record) if job.id in record.shifts or not panel_pays(record)]
+    by_panel = {a.id for a in record.assignments.values() if a.paid_by_panel}
+    return [job for job in _jobs(record) if job.id not in by_panel]
 
 
 def usual_time(record: Record, pages: Sequence[Page]) -> Fraction | None:
@@ -131,17 +127,17 @@ def reward_notes(settings: Settings, record: Record, pages: Sequence[Page]) -> l
     workers, time = by_worker(capped(paid_jobs(record))), usual_time(record, pages)
     if not (workers and time):
         return []
-    fair = wage(target, time)
+    fair = round_up(wage(target, time), pay.currency)
     if pay.reward >= fair:
         return []
     reward, rate, wanted = (
-        format_money(cents, pay.currency)
+        format_rate(cents, pay.currency)
         for cents in (pay.reward, pay.reward * HOUR // time, target)
     )
     return [
         f"At the median pace of {counted(len(workers), 'worker')} so far, a HIT takes "
         f"{counted(round(time / 1000), 'second')}, so {reward} pays {rate} an hour, below the "
-        f'target of {wanted}. Set reward = "{decimal_text(fair)}" in {SETTINGS_FILE}; '
+        f'target of {wanted}. Set reward = "{amount_text(fair, pay.currency)}" in {SETTINGS_FILE}; '
         "`annotate bonus --top-up` makes up for earlier work."
     ]
 

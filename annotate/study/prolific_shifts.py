@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from annotate.money import decimal_text, format_money
 from annotate.stats.earnings import median_hourly
 from annotate.study.collect import Snapshot
+from annotate.study.coverage import coverage
 from annotate.study.pay import paid_bonuses, paid_jobs
 from annotate.study.prolific_terms import (
     MINIMUM_HOURLY,
@@ -22,6 +23,8 @@ from annotate.study.prolific_terms import (
 from annotate.study.prolific_unpaid import unpaid_shifts
 from annotate.study.record import Record
 from annotate.study.replacements import Replacements
+from annotate.study.scoring import Scores
+from annotate.study.settings import Settings
 from annotate.study.spend import Spend
 from annotate.wording import counted
 
@@ -76,6 +79,8 @@ def shifts_needed(open_places: Iterable[int], hits_per_shift: int) -> int:
 
 def plan_shifts(
     snapshot: Snapshot,
+    scores: Scores,
+    settings: Settings,
     replacements: Replacements,
     blocked: Collection[str],
     spend: Spend,
@@ -117,6 +122,10 @@ def plan_shifts(
     demand = open_places(snapshot, replacements)
     # The answers of a deleted HIT never arrive, however often we look.
     if not any(demand) or (terms.behind and not any(live.deleted for live in snapshot.hits)):
+        return plan
+    # Votes that count again, once paid or kept, leave their replacements' places open.
+    covered = coverage(settings, snapshot.published_pages(), scores.counted())
+    if all(item.done for item in covered.values()):
         return plan
     if hindrance := _hindrance(record, terms, done):
         return replace(plan, obstacles=[hindrance])

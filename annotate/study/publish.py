@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from annotate.errors import StudyError
-from annotate.money import format_money, parse_cents
+from annotate.money import check_payable, format_money, parse_cents
 from annotate.mturk.client import AMAZON_QUESTION_BYTES
 from annotate.mturk.elements import UnsupportedQuestionError
 from annotate.mturk.xml import check_question
@@ -14,6 +14,7 @@ from annotate.study.both_orders import row_ids
 from annotate.study.collect import Snapshot, collect
 from annotate.study.controls import GOLD_FILE, Control
 from annotate.study.coverage import first_pages, first_places, stopping_notes
+from annotate.study.edits import fixed_settings, hit_terms
 from annotate.study.endpoint import Endpoint
 from annotate.study.entry_test import entry_test_notes, update_entry_test
 from annotate.study.inputs import CONSENT_FILE, Inputs
@@ -88,8 +89,6 @@ def publish(
     snapshot, found = _whole_snapshot(inputs, ledger, endpoint, progress)
     record, published = snapshot.record, snapshot.published_pages()
     _check_unchanged(inputs, published)
-    if published:
-        endpoint.join_project()
     waiting = unpublished_items(inputs, published)
     room = None if limit is None else max(limit - len(first_pages(published)), 0)
     pages = list(islice(next_pages(inputs, record, waiting), room))
@@ -103,7 +102,7 @@ def publish(
     if confirm and not confirm(publication):
         return publication
 
-    ledger.note("endpoint", endpoint.endpoint)
+    _claim(ledger, endpoint)
     for order in record.unsent:
         create_hit(ledger, endpoint, order)
     update_entry_test(endpoint, inputs.task)
@@ -115,14 +114,21 @@ def publish(
     return replace(publication, applied=True)
 
 
+def _claim(ledger: Ledger, endpoint: Endpoint) -> None:
+    """Record where and as what the study runs, before any HIT does."""
+    endpoint.put_project()
+    ledger.note("endpoint", endpoint.endpoint)
+    ledger.store_settings(fixed_settings(endpoint.settings), hit_terms(endpoint.settings))
+
+
 def _whole_snapshot(
     inputs: Inputs, ledger: Ledger, endpoint: Endpoint, progress: Progress | None
 ) -> tuple[Snapshot, list[str]]:
     """With the HITs that the ledger had lost, and a note if there were any."""
-    snapshot, _ = collect(ledger, endpoint, progress, allow_strays=True)
+    snapshot, collected = collect(ledger, endpoint, progress, allow_strays=True)
     if not snapshot.strays:
-        return snapshot, []
-    ledger.note("endpoint", endpoint.endpoint)
+        return snapshot, collected.warnings
+    _claim(ledger, endpoint)
     lacking = len(snapshot.strays)
     # A run that was cut short is followed by another plan, which starts from what it left.
     while snapshot.strays:
@@ -253,6 +259,7 @@ def _check_endpoint_fits(
             f"{endpoint.endpoint} cannot show {inputs.folder / CONSENT_FILE} before the work. "
             "Put its text in the task's instructions, or use an annotate market."
         )
+    check_payable(settings.pay.reward, settings.pay.currency, f"{place}: `reward`")
     if endpoint.is_amazon and settings.pay.currency != "USD":
         raise StudyError(f'{place}: Amazon pays only in dollars. Set currency = "USD".')
     for page in tracked(pages, "Checking pages", progress):

@@ -30,6 +30,10 @@ class Hit:
     """As first ordered; the market knows how many it has now."""
     reward: int
     closed: bool = False
+    withdrawn: bool = False
+    """Closed for good, so that its items could move to other pages."""
+    terms: dict[str, Any] = field(default_factory=dict)
+    """The settings that it was published under, where known."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class Assignment:
     """The QuestionFormAnswers document, exactly as it came."""
     erased: bool = False
     """Its worker has withdrawn: the answer is gone, and the account of pay stays."""
+    paid_by_panel: bool = False
+    """Its worker came from a panel that pays them, so the HIT's reward is nobody's pay."""
 
     def fields(self) -> dict[str, str]:
         try:
@@ -102,6 +108,8 @@ class Rulings:
     """Single assignments, each with the reason that its worker is given."""
     retire: frozenset[str] = frozenset()
     """Controls that count for and against nobody, and are no longer drawn."""
+    final: frozenset[str] = frozenset()
+    """Rejections that were found too old to reverse, which the user has been told."""
 
     def overridden_by(self, newer: "Rulings") -> "Rulings":
         return Rulings(
@@ -111,7 +119,20 @@ class Rulings:
             reject={id_: why for id_, why in self.reject.items() if id_ not in newer.pay}
             | dict(newer.reject),
             retire=self.retire | newer.retire,
+            final=self.final | newer.final,
         )
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where and as what the study's HITs were published. It is empty until there are any."""
+
+    endpoint: str | None = None
+    last_hit: str | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    """The `id`, `currency` and `columns` that were last in force."""
+    has_costs: bool = False
+    """There is work, or places on Prolific, that the currency prices."""
 
 
 @dataclass(frozen=True)
@@ -120,7 +141,7 @@ class Record:
     hits: list[Hit] = field(default_factory=list)
     assignments: dict[str, Assignment] = field(default_factory=dict)
     rulings: Rulings = field(default_factory=Rulings)
-    endpoint: str | None = None
+    origin: Origin = field(default_factory=Origin)
     capped: bool = False
     """The endpoint has refused to grow a HIT past nine places."""
     unsent: list[Intention] = field(default_factory=list)
@@ -128,7 +149,7 @@ class Record:
     rejected: frozenset[str] = frozenset()
     """Assignments that this study set out to reject, so not those rejected by other means."""
     blocked: frozenset[str] = frozenset()
-    """Workers that this study set out to block."""
+    """Workers that this study set out to block, and has not unblocked since."""
     bonuses: dict[str, Bonus] = field(default_factory=dict)
     panels: dict[str, dict[str, Any]] = field(default_factory=dict)
     """The terms on which each panel was recruited, by its name."""

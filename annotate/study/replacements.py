@@ -48,7 +48,7 @@ class Replacements:
     workers_needed: int
     """More people than the market now has who must join before every place can be filled."""
     withdraw: Sequence[LiveHit] = ()
-    """Pages of items in doubt that nobody may take any more. The next review packs them anew."""
+    """Pages of items in doubt that no worker at hand may take. The next review packs them anew."""
 
     @property
     def places(self) -> int:
@@ -121,7 +121,7 @@ def order_replacements(
         for live in replacements.reopen
         if (hit_id := live.hit.hit_id)
     ]
-    ledger.mark_hits([live.hit.token for live in replacements.withdraw], closed=True)
+    ledger.mark_hits([h.hit.token for h in replacements.withdraw], closed=True, withdrawn=True)
     requests += [
         intention(study, "UpdateExpirationForHIT", hit_id, HITId=hit_id, ExpireAt=0)
         for live in replacements.withdraw

@@ -14,11 +14,12 @@ from annotate.study.decisions import Decisions, requests
 from annotate.study.endpoint import Endpoint
 from annotate.study.gold_report import flagged_controls, named_controls
 from annotate.study.inputs import Inputs
+from annotate.study.late_reversals import bonus_offers
 from annotate.study.ledger import Ledger
 from annotate.study.outbox import intention, send
 from annotate.study.panel import close_link, link_obstacles
 from annotate.study.prolific_sync import apply_shifts
-from annotate.study.record import Intention, Record, Rulings
+from annotate.study.record import Assignment, Intention, Record, Rulings
 from annotate.study.replacements import order_replacements
 from annotate.study.review_report import Review, kind_accuracies, shift_review, worker_reviews
 from annotate.study.spend import assignment_cost, spend_of
@@ -50,8 +51,8 @@ class Reviewer:
         snapshot, collected = collect(self.ledger, self.endpoint, self.progress)
         if not snapshot.hits:
             raise StudyError("Nothing is published yet. Start with `annotate publish --limit 5`.")
-        self.endpoint.join_project()
         rulings = _rulings(snapshot.record, self.endpoint, keep, drop, reverse)
+        appealed = rulings.pay
         named = named_controls(retire, self.inputs, snapshot.record)
         rulings = replace(rulings, retire=named - snapshot.record.rulings.retire)
         only = None
@@ -61,15 +62,18 @@ class Reviewer:
             marked = read_decisions(decisions, snapshot.record)
             rulings, only = rulings.overridden_by(marked), marked.pay
         published = {page.number for page in snapshot.published_pages()} if reopen else set()
-        resumed = [h.token for h in snapshot.record.hits if h.closed and h.page in published]
+        closed = (hit for hit in snapshot.record.hits if hit.closed and not hit.withdrawn)
+        resumed = [hit.token for hit in closed if hit.page in published]
         snapshot = snapshot.marked(set(resumed), closed=False)
         found = assess(snapshot, self.inputs, self.endpoint, rulings, only=only)
+        self._refuse_if_too_late(appealed, found)
         if resumed and found.spend.left < 0:
             raise StudyError("The closed HITs' places would pass the budget. Raise `budget` first.")
         if doubt := self._doubt(found):
             raise StudyError(doubt)
         report = replace(self._report(found, collected.warnings), retired=len(rulings.retire))
         if not (found.has_work or resumed or rulings != Rulings()):
+            self.ledger.mark_final([a.id for a in found.too_late])
             return report
         if self.confirm and not self.confirm(report):
             return report
@@ -83,7 +87,7 @@ class Reviewer:
         denied = apply_shifts(shifts, self.ledger)
         if refused or denied:
             report = self._corrected(replace(report, shifts=shift_review(shifts)), snapshot)
-        return _finished(report, refused, denied, self.ledger.read())
+        return self._finished(report, found, refused, denied)
 
     def close(self) -> Review:
         snapshot, collected = collect(self.ledger, self.endpoint, self.progress)
@@ -108,8 +112,9 @@ class Reviewer:
             self.ledger.mark_hits(unclosed, closed=True)
             refused = self._expire(on_offer) + self._send_decisions(found)
             snapshot, _ = collect(self.ledger, self.endpoint, self.progress)
-            report = _finished(report, refused, denied, snapshot.record)
+            report = self._finished(report, found, refused, denied)
         else:
+            self.ledger.mark_final([a.id for a in found.too_late])
             close_link(self.ledger, self.endpoint)
         if doubt:
             raise StudyError(f"The HITs are ended. {doubt}")
@@ -121,6 +126,17 @@ class Reviewer:
             )
             report = replace(report, warnings=[*report.warnings, again])
         return replace(report, spend=spend_of(snapshot, self.endpoint))
+
+    def _refuse_if_too_late(self, named: frozenset[str], found: Assessment) -> None:
+        """Raise if all the work that was named to be paid is past reversing."""
+
+        def of_named(work: Iterable[Assignment]) -> list[Assignment]:
+            return [a for a in work if a.id in named or a.worker in named]
+
+        late = of_named(found.too_late)
+        if late and not of_named([*found.decisions.reverse, *found.decisions.approve]):
+            offers = bonus_offers(late, found.snapshot.record, self.endpoint)
+            raise StudyError("\n".join(["Nothing was done.", *offers]))
 
     def _doubt(self, found: Assessment) -> str | None:
         """Why nothing should be held against anyone yet, if the gold key looks wrong."""
@@ -135,18 +151,12 @@ class Reviewer:
         quality = self.inputs.settings.quality
         unproven = {w.worker for w in scores.workers.values() if w.unproven}
         votes = scores.counted()
-        paid = {a.id for a in (*found.decisions.approve, *found.decisions.reverse)}
         return Review(
-            workers=worker_reviews(record, scores, found.decisions, self.endpoint.roster or {}),
+            workers=worker_reviews(record, scores, found.decisions, self.endpoint.names),
             kinds=kind_accuracies(scores),
             votes=len(votes),
             unproven_votes=sum(vote.assignment.worker in unproven for vote in votes),
-            pay=sum(
-                assignment_cost(assignment, live, record, self.endpoint)
-                for live in found.snapshot.hits
-                for assignment in live.assignments
-                if assignment.id in paid
-            ),
+            pay=self._pay(found.decisions, found.snapshot),
             places=replacements.places + sum(live.places for live in replacements.unsent),
             cost=replacements.cost,
             reopened=len(replacements.reopen),
@@ -155,7 +165,7 @@ class Reviewer:
                 replace(found.spend, reserved=found.spend.reserved + replacements.cost)
             ),
             obstacles=[*found.obstacles, *link_obstacles(found, self.endpoint)],
-            warnings=[*warnings, *found.shifts.warnings],
+            warnings=[*warnings, *found.warnings],
             shifts=shift_review(found.shifts),
             flagged=flagged_controls(scores, quality),
         )
@@ -184,9 +194,9 @@ class Reviewer:
             for worker in found.scores.workers.values()
         ]
         self.ledger.store_review(found.snapshot.record, verdicts, self.endpoint.clock())
-        decided = requests(
-            found.decisions, found.scores, found.snapshot.record.rulings, self.inputs.settings
-        )
+        self.ledger.mark_final([a.id for a in found.too_late])
+        rulings = found.snapshot.record.rulings
+        decided = requests(found.decisions, found.scores, rulings, self.endpoint)
         return send(self.ledger, self.endpoint, decided, "Applying decisions", self.progress)
 
     def _replace(self, snapshot: Snapshot, found: Assessment) -> Refusals:
@@ -212,16 +222,40 @@ class Reviewer:
         ]
         return send(self.ledger, self.endpoint, expiries, "Ending HITs", self.progress)
 
+    def _pay(self, decisions: Decisions, snapshot: Snapshot) -> int:
+        paid = {a.id for a in (*decisions.approve, *decisions.reverse)}
+        return sum(
+            assignment_cost(assignment, live, snapshot.record, self.endpoint)
+            for live in snapshot.hits
+            for assignment in live.assignments
+            if assignment.id in paid
+        )
 
-def _finished(report: Review, refused: Refusals, denied: list[str], record: Record) -> Review:
-    warnings, failures = list(report.warnings), list(denied)
-    for request, refusal in refused:
-        assignment = record.assignments.get(request.subject)
-        if assignment and assignment.status == "Approved":
-            warnings.append(f"Assignment {assignment.id} was approved meanwhile, and stays paid.")
-        else:
-            failures.append(f"{request.operation} for {request.subject}: {refusal.message}")
-    return replace(report, applied=True, warnings=warnings, refused=tuple(failures))
+    def _finished(
+        self, report: Review, found: Assessment, refused: Refusals, denied: list[str]
+    ) -> Review:
+        """Return the report with only the decisions that the market carried out."""
+        record = self.ledger.read()
+        warnings, failures, late = list(report.warnings), list(denied), []
+        for request, refusal in refused:
+            work = record.assignments.get(request.subject)
+            is_reversal = request.parameters.get("OverrideRejection")
+            if work and work.status == "Approved":
+                warnings.append(f"Assignment {work.id} was approved meanwhile, and stays paid.")
+            elif work and is_reversal and refusal.mentions("InvalidAssignmentState", "30 days"):
+                late.append(work)  # By the market's clock, though not by ours.
+            else:
+                failures.append(f"{request.operation} for {request.subject}: {refusal.message}")
+        self.ledger.mark_final([assignment.id for assignment in late])
+        done = found.decisions.without({request.subject for request, _ in refused})
+        return replace(
+            report,
+            workers=worker_reviews(found.snapshot.record, found.scores, done, self.endpoint.names),
+            pay=self._pay(done, found.snapshot),
+            warnings=[*warnings, *bonus_offers(late, record, self.endpoint)],
+            refused=tuple(failures),
+            applied=True,
+        )
 
 
 def _rulings(
@@ -232,10 +266,14 @@ def _rulings(
     reverse: Collection[str],
 ) -> Rulings:
     def named(names: Collection[str]) -> frozenset[str]:
-        return frozenset(worker_ids(record, endpoint.roster or {}, names))
+        return frozenset(worker_ids(record, endpoint.names, names))
 
     assignments = frozenset(name for name in reverse if name in record.assignments)
     workers = named([name for name in reverse if name not in assignments])
+    # A worker's name also overrides the rejections that were marked one by one.
+    assignments |= {
+        id_ for id_ in record.rulings.reject if record.assignments[id_].worker in workers
+    }
     rulings = Rulings(keep=named(keep), drop=named(drop), pay=assignments | workers)
     if rulings.keep & rulings.drop:
         raise StudyError("The same worker is named to keep and to drop. Choose one.")

@@ -34,6 +34,8 @@ class _Offer:
 
     live: LiveHit
     doubts: list[Doubt]
+    voters: set[str]
+    """Everyone who has had one of its items, and so cannot take it."""
     takers: int | None
     """The known workers who may take it; None in an open crowd."""
 
@@ -71,7 +73,7 @@ def plan_round(
     for live in (live for live in hits if live.unfilled):
         on_page = [doubts[item.id] for item in pages[live.hit.page].items]
         voters = {worker for doubt in on_page for worker in doubt.voters}
-        offers.append(_Offer(live, [d for d in on_page if d.needed], takers(voters)))
+        offers.append(_Offer(live, [d for d in on_page if d.needed], voters, takers(voters)))
     taken = {item.id for offer in offers for item in pages[offer.live.hit.page].items}
     running = {item.id for h in hits if not h.hit.closed for item in pages[h.hit.page].items}
     wanted = [d for id_, d in doubts.items() if d.needed and id_ in running and id_ not in taken]
@@ -158,8 +160,6 @@ def _places(pack: Pack, active: frozenset[str]) -> int:
 
 
 def _stranded(offer: _Offer, active: frozenset[str]) -> bool:
-    """Nobody may take the page, though someone could answer some of its items on another."""
-    live = offer.live
-    # With one place, a HIT that is taken just as it is withdrawn is full, and stays so.
-    idle = live.places == 1 and live.hit.hit_id is not None and not live.in_progress
-    return idle and offer.takers == 0 and any(active - doubt.voters for doubt in offer.doubts)
+    """No active worker may take the page, though one could answer some of its items on another."""
+    idle = offer.live.hit.hit_id is not None and not offer.live.in_progress
+    return idle and active <= offer.voters and any(active - d.voters for d in offer.doubts)

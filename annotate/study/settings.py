@@ -116,7 +116,7 @@ def settings_source(settings: Settings) -> str:
     columns = json.dumps(settings.items.columns, ensure_ascii=False)
     return f'''\
 format = 1
-# Keeps this study's requests apart from all others. Give a copy of the study another id.
+# Keeps this study's requests apart from all others. It is fixed once a HIT is published.
 id = "{settings.id}"
 # Decides which items share a HIT, where controls go, and how ties fall.
 seed = {settings.seed}
@@ -159,6 +159,7 @@ rule = "{quality.rule}"
 reward = "{decimal_text(pay.reward)}"
 # A hard cap on everything ordered, fees and replacements included.
 budget = "{decimal_text(pay.budget)}"
+# Fixed once anyone has taken a HIT.
 currency = "{pay.currency}"
 # Work that is not reviewed in this time is paid.
 auto_approve_after = "3d"

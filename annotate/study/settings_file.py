@@ -37,6 +37,10 @@ _EXPECTED = {
 }
 
 
+class NewerFormatError(StudyError):
+    """A later version of annotate wrote the file."""
+
+
 def read_source(path: Path) -> str:
     """Return a file's text, whatever its encoding, with every line ended by a line feed."""
     return plain_lines(read_text(path))
@@ -95,7 +99,7 @@ def _check_format(stamp: object, name: str) -> None:
     if type(stamp) is not int or stamp < 1:
         raise StudyError(f"{name}: format is {stamp!r}. Write: format = {FORMAT}")
     if stamp > FORMAT:
-        raise StudyError(newer_format(name, stamp, FORMAT))
+        raise NewerFormatError(newer_format(name, stamp, FORMAT))
 
 
 def _syntax_problem(name: str, source: str, error: tomllib.TOMLDecodeError) -> str:

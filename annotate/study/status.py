@@ -9,6 +9,7 @@ from annotate.study.assessment import Assessment, assess
 from annotate.study.both_orders import row_ids
 from annotate.study.collect import fetch
 from annotate.study.coverage import coverage, short_rows
+from annotate.study.current import holds_erased_answers
 from annotate.study.endpoint import Endpoint
 from annotate.study.inputs import Inputs
 from annotate.study.panel import link_obstacles
@@ -70,16 +71,13 @@ def status(inputs: Inputs, record: Record, endpoint: Endpoint, progress: Progres
     open_places = sum(max(h.unfilled - h.in_progress, 0) for h in snapshot.hits if not h.expired)
     in_progress = sum(live.in_progress for live in snapshot.hits)
     short = short_rows(pages, covered)
-    complaints = own_complaints(record, endpoint)
+    complaints = endpoint.complaints() if record.hits else []
     obstacles = [*found.obstacles, *link_obstacles(found, endpoint)]
     unfilled = open_places + in_progress
     steps = _next_steps(found, obstacles, len(waiting), uncollected, unfilled, len(short))
     if complaints:
         steps.insert(0, "Workers are waiting for an answer: see `annotate complaints`.")
-    if any(
-        a.erased and a != record.assignments.get(a.id, a)
-        for a in snapshot.record.assignments.values()
-    ):
+    if holds_erased_answers(record, snapshot.record):
         steps.insert(0, "A worker has withdrawn: run `annotate collect` to erase your copy too.")
     latest_consents = {c.worker_id: c for c in endpoint.consents()} if record.hits else {}
     return Status(
@@ -101,17 +99,11 @@ def status(inputs: Inputs, record: Record, endpoint: Endpoint, progress: Progres
         spend=spend_of(snapshot, endpoint),
         hourly_pay=hourly_pay(inputs.settings, snapshot.record),
         shifts=shift_counts(snapshot.record),
-        warnings=[*snapshot.warnings, *found.shifts.warnings],
+        warnings=[*snapshot.warnings(endpoint), *found.warnings],
         complaints=complaints,
         consent=dict(Counter(map(consent_state, latest_consents.values()))),
         next_steps=[*bonus_steps(record), *steps],
     )
-
-
-def own_complaints(record: Record, endpoint: Endpoint) -> list[Complaint]:
-    """A requester may run other work on the same market."""
-    hit_ids = {hit.hit_id for hit in record.hits}
-    return [c for c in endpoint.complaints() if c.hit_id in hit_ids] if hit_ids else []
 
 
 def consent_state(consent: Consent) -> str:
@@ -140,7 +132,7 @@ def _next_steps(
     if shifts := shift_counts(record):  # Only Prolific's places say whether more can come.
         unfilled = shifts.open + shifts.active
     if unfilled and short:
-        site = " Keep `annotate serve` running." if record.endpoint == "local" else ""
+        site = " Keep `annotate serve` running." if record.origin.endpoint == "local" else ""
         places = counted(unfilled, "place") + (" on Prolific" if shifts else "")
         steps.append(f"Waiting for workers to fill {places}.{site}")
     if unpublished:

@@ -8,7 +8,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from annotate.errors import EndpointError, StudyError
+from annotate.errors import EndpointError, InputError, StudyError
+from annotate.mturk import accounts
+from annotate.mturk.accounts import Account, Invitation, Payment
 from annotate.mturk.extension import Complaint, Consent
 from annotate.progress import Progress
 from annotate.study import bonuses
@@ -16,6 +18,8 @@ from annotate.study.bonuses import Bonuses, WorkerBonus
 from annotate.study.collect import Collected, collect, market_details
 from annotate.study.copies import check_original
 from annotate.study.create import DEFAULT_REWARD, Addition, add_items, create_study
+from annotate.study.current import current_record
+from annotate.study.edits import not_passed_on, pass_on, restore_fixed
 from annotate.study.endpoint import Endpoint, batch_preview, connect
 from annotate.study.gold_report import ControlReview, list_controls
 from annotate.study.inputs import Inputs
@@ -28,7 +32,7 @@ from annotate.study.publish import Publication, next_pages, publish, unpublished
 from annotate.study.record import Record
 from annotate.study.review import Reviewer
 from annotate.study.review_report import Review
-from annotate.study.status import Status, own_complaints, status
+from annotate.study.status import Status, status
 from annotate.study.watch import Mandate, Round, Watcher
 
 if TYPE_CHECKING:
@@ -130,6 +134,53 @@ class Study:
         with self._working() as (inputs, ledger, endpoint):
             return publish(inputs, ledger, endpoint, limit, confirm, progress)
 
+    def apply_settings(self) -> list[str]:
+        """Put edits of consent.txt and `max_hits_per_worker` in force, and say what changed.
+
+        Every method that collects does this too.
+        """
+        with self._working(orders=False) as (_, _, endpoint):
+            return endpoint.notes
+
+    def invite(
+        self,
+        names: Sequence[str],
+        *,
+        base_url: str | None = None,
+        renew: bool = False,
+        locale: str | None = None,
+    ) -> list[Invitation]:
+        """Give every name a private link to the study's market, as `Market.invite` does."""
+        with self._accounts() as market:
+            return accounts.invite(market, market.site(base_url), names, renew=renew, locale=locale)
+
+    def invite_class(
+        self,
+        name: str,
+        *,
+        places: int,
+        expires: int = 7 * 86_400,
+        base_url: str | None = None,
+        locale: str | None = None,
+        renew: bool = False,
+    ) -> str:
+        """Make one link to the study's market for a class, as `Market.invite_class` does."""
+        with self._accounts() as market:
+            site = market.site(base_url)
+            return accounts.invite_class(
+                market, site, name, places=places, expires=expires, renew=renew, locale=locale
+            )
+
+    def payouts(self) -> list[Account]:
+        """List what the study's requester owes each worker on its market, for all their studies."""
+        with self._accounts() as market:
+            return accounts.payouts(market)
+
+    def record_payments(self, payments: Sequence[Payment], *, note: str = "") -> list[Payment]:
+        """Record money that was paid outside the market, all or none. Returns the new ones."""
+        with self._accounts() as market:
+            return accounts.record_payments(market, payments, note)
+
     def recruit(
         self,
         *,
@@ -209,10 +260,10 @@ class Study:
     def complaints(self) -> list[Complaint]:
         """Workers' open appeals, and their reports of broken HITs."""
         with self._looking() as (_, record, endpoint):
-            return own_complaints(record, endpoint)
+            return endpoint.complaints() if record.hits else []
 
     def answer_complaint(self, complaint_id: str, reply: str) -> None:
-        """Close a complaint with a message to its worker. To grant an appeal, use `review`."""
+        """Send its worker a reply, which closes a complaint. To grant an appeal, use `review`."""
         with self._looking() as (_, _, endpoint):
             endpoint.answer_complaint(complaint_id, reply)
 
@@ -223,7 +274,7 @@ class Study:
 
     def collect(self, *, progress: Progress | None = None) -> Collected:
         """Fetch the answers, and decide nothing."""
-        with self._working() as (_, ledger, endpoint):
+        with self._working(orders=False) as (_, ledger, endpoint):
             return collect(ledger, endpoint, progress)[1]
 
     def review(
@@ -266,7 +317,7 @@ class Study:
         progress: Progress | None = None,
     ) -> Review:
         """End the open HITs, and settle all work. Work that still lacks a verdict is paid."""
-        with self._working() as parts:
+        with self._working(orders=False) as parts:
             return Reviewer(*parts, trust_gold, confirm, progress).close()
 
     def watch(
@@ -320,58 +371,56 @@ class Study:
             return bonuses.settle_bonus(ledger, endpoint, worker, paid=paid)
 
     def controls(self) -> list[ControlReview]:
-        """How each control has fared in the answers collected so far, the most missed first."""
-        return list_controls(Inputs(self.folder), read_record(self._ledger_folder))
+        """How each control has fared in the answers so far, the most missed first."""
+        return list_controls(*self._current()[:2])
 
     def promote_gold(
         self, *, votes: int | None = None, confirm: Callable[[Promotion], bool] | None = None
     ) -> Promotion:
-        """Add the collected items whose good votes, `votes` at least, all agree to the gold."""
+        """Add the items whose good votes, `votes` at least, all agree to the gold."""
         with study_lock(self._ledger_folder):
-            return promote(Inputs(self.folder), read_record(self._ledger_folder), votes, confirm)
+            return promote(*self._current()[:2], votes, confirm)
 
     def votes(self, question: str | None = None) -> "pd.DataFrame":
-        """The collected votes that count: no controls, and none by a worker below the mark.
+        """The votes that count: no controls, and none by a worker below the mark.
 
         Columns: item, worker, label, question, submitted_at, task_version, seconds.
         """
         return self._source(question).votes
 
     def results(self, question: str | None = None, *, seed: int | None = None) -> "Results":
-        """Labels, agreement, workers and the report, from the answers collected so far."""
+        """Labels, agreement, workers and the report, from the answers so far.
+
+        The market is asked for new answers and withdrawals. If it cannot be, the notes say so.
+        """
         from annotate.reports.results import Results
 
         source = self._source(question)
-        if source.votes.empty:
-            why = "`annotate collect` fetches them, and `annotate status` says what to do next"
-            if source.screening:
-                why = "All answers so far are left out; `annotate review` shows why"
-            raise StudyError(f"{self.folder} has no votes yet. {why}.")
+        if source.no_votes and not source.screening:  # Failing workers can still be listed.
+            raise source.no_votes
         return Results(source if seed is None else replace(source, seed=seed), self._worker_names)
 
     def mturk_results(self, *, progress: Progress | None = None) -> "pd.DataFrame":
         """Collect, and return the results file of MTurk's website. It holds real worker ids."""
         from annotate.study.batch_results import batch_results
 
-        with self._working() as (inputs, ledger, endpoint):
+        with self._working(orders=False) as (inputs, ledger, endpoint):
             record = collect(ledger, endpoint, progress)[0].record
             details = market_details(record, endpoint, progress)
         order = {item.id: index for index, item in enumerate(inputs.asked)}
-        return batch_results(record, details, order, self._clock())
+        return batch_results(record, details, order, self._clock(), inputs.settings.pay.currency)
 
     def _source(self, question: str | None) -> "Source":
-        from annotate.study.results import batch_source, study_source
-
-        inputs, record = Inputs(self.folder), read_record(self._ledger_folder)
-        source = (batch_source if inputs.task.is_batch else study_source)(inputs, record, question)
-        return replace(source, simulated=self._simulated)
+        inputs, record, notes = self._current()
+        source = _source_of(inputs, record, question)
+        return replace(source, simulated=self._simulated, notes=[*source.notes, *notes])
 
     def _kappas(self) -> dict[str, float | None]:
         from annotate.reports.agreement import agreement_table
 
-        pages = read_record(self._ledger_folder).pages.values()
-        questions = dict.fromkeys(q.name for page in pages for q in page.task.questions)
-        sources = [self._source(question) for question in questions]
+        inputs, record = Inputs(self.folder), read_record(self._ledger_folder)
+        questions = (q.name for page in record.pages.values() for q in page.task.questions)
+        sources = [_source_of(inputs, record, question) for question in dict.fromkeys(questions)]
         return {s.question: agreement_table(s).kappa for s in sources if not s.votes.empty}
 
     def _worker_names(self) -> dict[str, str]:
@@ -382,22 +431,48 @@ class Study:
         except (EndpointError, StudyError):
             return {}
 
+    def _current(self) -> tuple[Inputs, Record, list[str]]:
+        return current_record(self.folder, read_record(self._ledger_folder), self._connect)
+
     @contextmanager
     def _looking(self) -> Iterator[tuple[Inputs, Record, Endpoint]]:
         """Takes no lock, so it works while another command runs."""
         inputs, record = Inputs(self.folder), read_record(self._ledger_folder)
-        with self._connect(inputs, record.endpoint) as endpoint:
+        with self._connect(inputs, record.origin.endpoint) as endpoint:
+            endpoint.notes += restore_fixed(inputs, record.origin, endpoint)
+            endpoint.notes += not_passed_on(endpoint) if record.hits else []
             yield inputs, record, endpoint
 
     @contextmanager
-    def _working(self) -> Iterator[tuple[Inputs, Ledger, Endpoint]]:
+    def _working(self, *, orders: bool = True) -> Iterator[tuple[Inputs, Ledger, Endpoint]]:
+        """Takes the lock, and passes on edits. What orders nothing goes on despite a bad edit."""
         inputs = Inputs(self.folder)
-        with (
-            locked_ledger(self._ledger_folder) as ledger,
-            self._connect(inputs, ledger.home()) as endpoint,
-        ):
-            check_original(inputs, ledger)
-            yield inputs, ledger, endpoint
+        with locked_ledger(self._ledger_folder) as ledger:
+            origin = ledger.origin()
+            with self._connect(inputs, origin.endpoint) as endpoint:
+                problems = restore_fixed(inputs, origin, endpoint)
+                check_original(inputs, ledger)
+                try:
+                    if not (problems and orders):
+                        endpoint.notes += pass_on(endpoint, ledger, origin)
+                except (InputError, StudyError) as error:
+                    problems.append(str(error))
+                if problems and orders:
+                    raise StudyError("\n".join(problems))
+                endpoint.notes += problems
+                yield inputs, ledger, endpoint
+
+    @contextmanager
+    def _accounts(self) -> Iterator[Endpoint]:
+        with self._looking() as (_, _, endpoint):
+            endpoint.require_accounts()
+            yield endpoint
 
     def _connect(self, inputs: Inputs, home: str | None) -> AbstractContextManager[Endpoint]:
         return connect(inputs, home, self._client, self._clock, asks_consent=not self._simulated)
+
+
+def _source_of(inputs: Inputs, record: Record, question: str | None) -> "Source":
+    from annotate.study.results import batch_source, study_source
+
+    return (batch_source if inputs.task.is_batch else study_source)(inputs, record, question)

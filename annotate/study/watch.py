@@ -124,7 +124,8 @@ class Watcher:
                     bonuses = Bonuses([], now.spend, refused=[str(error)])
                 now = status(inputs, ledger.read(), endpoint, None)
         refused = [request for review in reviews for request in review.refused]
-        unchanged = last.kappa and not any(review.applied for review in reviews)
+        # Votes also come and go with no decision of ours: by auto-approval, or a withdrawal.
+        unchanged = last.kappa and now == last.status and not any(r.applied for r in reviews)
         return Round(
             state,
             now,

@@ -9,12 +9,13 @@ from annotate.study.settings_file import suggestion
 
 
 def worker_ids(record: Record, roster: Mapping[str, str], names: Collection[str]) -> list[str]:
-    """Each of them once, whether named by name or by id."""
+    """Each of them once, whether named by name, id or receipt."""
     ids = {*roster, *record.shift_workers, *(a.worker for a in record.assignments.values())}
     called = defaultdict(list)
     for worker, name in roster.items():
         called[name].append(worker)
     called.update({worker: [worker] for worker in ids})
+    names = [n.upper() if n not in called and n.upper() in called else n for n in names]
     for name in names:
         if name not in called:
             raise StudyError(f"No worker is called {name!r}. {suggestion(name, sorted(called))}")

@@ -2,12 +2,12 @@
 
 import json
 
-import boto3
 import httpx
 import pytest
 from botocore.exceptions import ClientError
 
 from annotate import Study
+from annotate.mturk.session import new_session
 from annotate.mturk.xml import html_question
 from annotate.rehearsal.visitor import Visitor
 from tests.cli.test_main_path import run, serving
@@ -29,7 +29,7 @@ def test_a_requester_publishes_and_pays_with_a_key_until_it_is_revoked(served):
     home, site = served
     key = as_json("keys", "m", "--requester", "lab", "--balance", "5", cwd=home)
     (ana,) = as_json("invite", "m", "=Ana", cwd=home)
-    api = boto3.client(
+    api = new_session().client(
         "mturk",
         "us-east-1",
         endpoint_url=site,

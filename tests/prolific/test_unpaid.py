@@ -6,10 +6,11 @@ import shlex
 
 import pytest
 
+from annotate.rehearsal.visitor import Visitor
 from annotate.study.inputs import Inputs
 from annotate.study.ledger import read_record
 from annotate.study.scoring import score
-from tests.lab import annotate
+from tests.lab import annotate, configure, write_csv
 
 
 def worker_of(lab, arrival):
@@ -148,3 +149,35 @@ def test_whatever_happens_it_ends_with_paid_votes_only(recruited, service, do_sh
         lab.study.review()
 
     assert lab.study.close().spend.committed == service.charged()
+
+
+def test_no_place_is_bought_for_votes_that_have_come_back(recruited, service, do_shift):
+    lab = recruited()
+    do_shift(lab)
+    late = do_shift(lab, comes_back=False)
+    service.set_status(late.id, "TIMED-OUT")
+    lab.study.review()
+
+    service.set_status(late.id, "APPROVED")
+
+    assert not lab.study.review().shifts.places
+    assert (lab.study.watch(every=0).state, service.charged()) == ("done", 400)
+
+
+def test_a_website_templates_unpaid_votes_are_left_out(new_lab, service, tmp_path):
+    (tmp_path / "old.html").write_text('<p>${text}</p><input name="mood">')
+    rows = write_csv(tmp_path / "input.csv", [("text",), ("Fine",), ("Poor",)])
+    lab = new_lab(source=rows, create={"mturk_template": tmp_path / "old.html", "votes": 3})
+    configure(lab.folder, budget="20.00")
+    lab.study.publish()
+    lab.study.recruit_prolific(minutes=6, base_url=lab.site)
+    for _ in range(3):
+        arrival = service.arrive()
+        with Visitor(arrival.url) as visitor:
+            while job := visitor.accept_next():
+                visitor.submit(job, {"mood": "bad" if "Poor" in job.html else "good"})
+    assert counts(lab, arrival)
+
+    service.set_status(arrival.id, "RETURNED")
+
+    assert not counts(lab, arrival)

@@ -20,18 +20,6 @@ def test_261_assignments_come_back_over_three_pages(new_lab):
     assert lab.study.status().undecided == 261
 
 
-def test_results_say_when_they_may_be_behind_the_market(new_lab):
-    lab = new_lab(20, votes_per_item=1, gold="none")
-    lab.study.publish()
-    lab.work("ana", hits=1)
-    lab.study.collect()
-    lab.work("ana")
-
-    assert "1 HIT still lacked answers" in " ".join(lab.study.results().notes)
-    lab.study.collect()
-    assert "lacked" not in " ".join(lab.study.results().notes)
-
-
 def test_a_deleted_hit_keeps_its_answers_and_warns_once(new_lab):
     lab = new_lab(20, votes_per_item=1)
     lab.study.publish()
@@ -128,7 +116,7 @@ def test_a_newer_ledger_is_refused(new_lab):
     lab = new_lab(10)
     lab.study.publish()
     with closing(sqlite3.connect(lab.folder / ".annotate" / "ledger.sqlite")) as ledger, ledger:
-        ledger.execute("UPDATE annotate_format SET version = 2")
+        ledger.execute("UPDATE annotate_format SET version = 99")
 
-    with pytest.raises(AnnotateError, match=r"ledger.sqlite has format 2.*Upgrade"):
+    with pytest.raises(AnnotateError, match=r"ledger.sqlite has format 99.*Upgrade"):
         lab.study.collect()

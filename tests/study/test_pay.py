@@ -5,7 +5,9 @@ import time
 
 import pytest
 
+from annotate import AnnotateError
 from annotate.errors import InputError, StudyError, UnavailableError
+from annotate.rehearsal.visitor import Visitor
 from annotate.study.ledger import read_record
 from tests.lab import Killed, Lab, amazon_rules, annotate, careful, careless, configure, refusal
 
@@ -83,9 +85,7 @@ def test_publish_suggests_a_reward_that_ends_its_warning(lab):
         ({"reward": "0.19"}, True),
         ({"reward": "0.20"}, False),
         ({"reward": "0"}, False),
-        ({"reward": "0.15", "currency": "GBP"}, False),
-        ({"reward": "0.14"}, True),
-        ({"reward": "0.01", "currency": "EUR"}, False),
+        ({"reward": "0.15", "target_hourly": "9"}, False),
         ({"target_hourly": "10"}, True),
         ({"target_hourly": "0"}, False),
     ]:
@@ -307,13 +307,51 @@ def test_the_worker_sees_the_bonus_and_its_reason(lab):
     assert "$1.00" in page
 
 
-def test_work_that_another_panel_pays_for_has_no_known_rate(lab):
-    lab.study.collect()
-    assert lab.study.status().hourly_pay
-    lab.study.recruit(places=5, paid_by_panel=True, base_url=lab.site)
+def test_who_pays_is_a_fact_about_each_workers_work(lab):
+    lab.study.review()
+    before = lab.study.status().hourly_pay
+    panel = lab.study.recruit(places=5, hits_per_shift=1, paid_by_panel=True, base_url=lab.site)
+    assert lab.study.status().hourly_pay == before
+    assert "$6.00" in lab.study.results().report()
+
+    with Visitor(f"{panel.url}?{panel.parameter}=visitor-1") as visitor:
+        job = visitor.accept_next()
+        lab.offset += 600
+        visitor.submit(job, lab.answers(job))
+    lab.study.recruit(paid_by_panel=False)
+    lab.study.review()
+
+    assert lab.study.status().hourly_pay == before
+    done = lab.study.top_up()
+    assert [payment.worker_id for payment in done.payments] == [*lab.ids.values()]
+    assert "Left out, as the panel pays them: 1 worker." in done.notes
+
+
+def test_work_that_only_a_panel_pays_for_has_no_known_rate(new_lab):
+    lab = new_lab()
+    lab.study.publish()
+    panel = lab.study.recruit(places=5, base_url=lab.site)
+    with Visitor(f"{panel.url}?{panel.parameter}=visitor-1") as visitor:
+        job = visitor.accept_next()
+        visitor.submit(job, lab.answers(job))
 
     assert lab.study.status().hourly_pay is None
-    assert annotate("report", cwd=lab.folder).returncode == 0
-    assert "Rewards for" not in (lab.folder / "out" / "report.html").read_text()
     with pytest.raises(StudyError, match="Top it up on the panel"):
         lab.study.top_up()
+
+
+def test_yen_have_no_cents(new_lab):
+    lab = new_lab(currency="JPY", reward="40.50", budget="9000", target_hourly="1000")
+    with pytest.raises(AnnotateError, match="JPY has no fractions"):
+        lab.study.publish()
+    configure(lab.folder, reward="10")
+    lab.study.publish()
+    work(lab, "Ana", 37)
+    lab.study.review()
+
+    assert lab.study.status().hourly_pay.describe("JPY").startswith("median 972 JPY an hour")
+    assert [payment.amount for payment in lab.study.top_up().payments] == [1_00]  # Not 0.28.
+    with pytest.raises(AnnotateError, match="JPY has no fractions"):
+        lab.study.bonus(["Ana"], "0.50", "Thanks")
+    assert ",JPY,11,0,11,0," in annotate("payouts", "--format", "csv", cwd=lab.folder).stdout
+    assert set(lab.study.mturk_results()["Reward"]) == {"10 JPY"}

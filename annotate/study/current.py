@@ -1,0 +1,62 @@
+"""The present answers, for results: from the market, or else the ledger's, with a note."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from annotate.errors import AnnotateError, EndpointError, StorageError, StudyError
+from annotate.mturk.client import AMAZON
+from annotate.study.collect import fetch_answers
+from annotate.study.edits import restore_fixed
+from annotate.study.endpoint import Endpoint
+from annotate.study.inputs import Inputs
+from annotate.study.prolific_sync import with_shifts
+from annotate.study.record import Record
+
+Connect = Callable[[Inputs, str | None], AbstractContextManager[Endpoint]]
+_STALE = "These results are as of the last `annotate collect`, without later answers or withdrawals"
+
+
+def current_record(
+    folder: Path, stored: Record, connect: Connect
+) -> tuple[Inputs, Record, list[str]]:
+    """Return the study's inputs, its record with what the market has since, and notes.
+
+    It takes no lock and stores nothing, so it also works in an archived folder.
+    """
+    inputs, home = Inputs(folder), stored.origin.endpoint
+    if home is None:
+        return inputs, stored, []
+    why = f"{home} was not asked"
+    if home not in AMAZON:
+        try:
+            with connect(inputs, home) as endpoint:
+                return inputs, *_fetch(stored, endpoint)
+        except (EndpointError, StorageError, StudyError) as error:
+            why = str(error).splitlines()[0].rstrip(".")
+    inputs = Inputs(folder)
+    return inputs, stored, [*restore_fixed(inputs, stored.origin, None), f"{_STALE}: {why}."]
+
+
+def _fetch(stored: Record, endpoint: Endpoint) -> tuple[Record, list[str]]:
+    notes = restore_fixed(endpoint.inputs, stored.origin, endpoint)
+    snapshot = fetch_answers(stored, endpoint, None)
+    record = snapshot.record
+    if snapshot.strays:
+        notes.append("These results lack some of the market's HITs: see `annotate status`.")
+    if holds_erased_answers(stored, record):
+        notes.append(
+            "A worker has withdrawn, and is left out. Run `annotate collect` to erase the study's "
+            "own copy of their answers, and delete earlier exports."
+        )
+    try:
+        return with_shifts(record, endpoint, None), notes
+    except AnnotateError as error:
+        return record, [
+            *notes,
+            f"Prolific's submissions are as last collected. {error}",
+        ]
+
+
+def holds_erased_answers(stored: Record, current: Record) -> bool:
+    return any(current.assignments[a.id].erased != a.erased for a in stored.assignments.values())
