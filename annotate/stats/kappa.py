@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from annotate.stats.kappa_interval import Moments, Sample
-from annotate.stats.votes import EncodedVotes, Floats, Integers, encode, spelling
+from annotate.stats.votes import EncodedVotes, Floats, Integers, Tally, encode, spelling
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,8 @@ def fleiss_kappa(votes: pd.DataFrame | EncodedVotes) -> Kappa:
     x, n = splits.x, splits.n
 
     total = int(sizes.sum())
-    share = splits.sum_by_label(x, len(labels)) / max(total, 1)
+    chosen = splits.sum_by_label(x, len(labels))
+    share = chosen / max(total, 1)
     observed = splits.sum_by_label(x * (n - x) / n, len(labels))
     expected = share * (1 - share) * (total - len(sizes))
 
@@ -94,10 +95,9 @@ def fleiss_kappa(votes: pd.DataFrame | EncodedVotes) -> Kappa:
 
     whole, parts = _Uncertainty(), dict.fromkeys(labels, _Uncertainty())
     if overall is not None and len(sizes) > 1:
-        (whole,) = _uncertainties(_overall_sample(encoded, share, overall))
+        whole = _overall_uncertainty(encoded, sizes, chosen, overall)
         defined = np.flatnonzero(expected)
-        kappas = 1 - observed[defined] / expected[defined]
-        found = _uncertainties(_label_sample(splits, sizes, share[defined], defined, kappas))
+        found = _label_uncertainties(splits, sizes, defined, share[defined])
         parts.update(zip((labels[code] for code in defined), found, strict=True))
     return Kappa(
         overall=overall,
@@ -134,10 +134,44 @@ def _splits(votes: EncodedVotes) -> _Splits:
     return _Splits(label[kept], *np.array([x, sizes[size], items], dtype=float)[:, kept])
 
 
-def _overall_sample(votes: EncodedVotes, share: Floats, kappa: float) -> Sample:
+def _overall_uncertainty(
+    votes: EncodedVotes, sizes: Integers, chosen: Floats, kappa: float
+) -> _Uncertainty:
+    """The added item is unanimous for the rarest label."""
+    size, rarest = int(np.median(sizes)), int(np.where(chosen > 0, chosen, np.inf).argmin())
+    added = Tally(*map(np.append, votes.tally, (len(votes.items), rarest, size)))
+    more = chosen + size * (np.arange(len(chosen)) == rarest)
+    sample = _overall_sample(votes.tally, votes.votes_per_item, chosen)
+    (uncertainty,) = _uncertainties(
+        replace(sample, kappa=np.array([kappa])),  # to the last digit, so that the ends hold it
+        _overall_sample(added, np.append(votes.votes_per_item, size), more),
+    )
+    return uncertainty
+
+
+def _label_uncertainties(
+    splits: _Splits, sizes: Integers, codes: Integers, share: Floats
+) -> list[_Uncertainty]:
+    """The added item is unanimous for the label, or against it where it has most of the votes."""
+    splits = splits._replace(label=np.searchsorted(codes, splits.label))
+    size, rare = int(np.median(sizes)), np.flatnonzero(share < 0.5)
+    votes, once = np.full(len(rare), float(size)), np.ones(len(rare))
+    added = _Splits(
+        np.append(splits.label, rare),
+        np.append(splits.x, votes),
+        np.append(splits.n, votes),
+        np.append(splits.items, once),
+    )
+    return _uncertainties(
+        _label_sample(splits, sizes, len(codes)),
+        _label_sample(added, np.append(sizes, size), len(codes)),
+    )
+
+
+def _overall_sample(tally: Tally, votes_per_item: Integers, chosen: Floats) -> Sample:
     """See `kappa_interval` for d and h."""
-    tally, compared = votes.tally, votes.votes_per_item > 1
-    n = votes.votes_per_item[compared]
+    compared, share = votes_per_item > 1, chosen / chosen.sum()
+    n = votes_per_item[compared]
     agreeing = math.fsum(share**2)
     chance = 1 - agreeing
     d = n - np.bincount(tally.item, weights=np.square(tally.votes, dtype=float))[compared] / n
@@ -148,19 +182,18 @@ def _overall_sample(votes: EncodedVotes, share: Floats, kappa: float) -> Sample:
     h = n - 1 - 2 * (1 - len(n) / n.sum()) / chance * common
     return Sample(
         sizes=n,
-        kappa=np.array([kappa]),
+        kappa=np.array([1 - d.sum() / (n.sum() - len(n))]),
         chance=np.array([chance]),
         skew=np.array([math.fsum(share * (share - agreeing) ** 2)]),
         seen=Moments(*(np.array([(a * b).sum()]) for a, b in ((d, d), (d, h), (h, h)))),
     )
 
 
-def _label_sample(
-    splits: _Splits, sizes: Integers, p: Floats, codes: Integers, kappas: Floats
-) -> Sample:
-    """The same for each label in `codes` against the rest, without a table of items by labels."""
-    splits = splits._replace(label=np.searchsorted(codes, splits.label))
+def _label_sample(splits: _Splits, sizes: Integers, labels: int) -> Sample:
+    """The same for each label against the rest, without a table of items by labels."""
     x, n, label = splits.x, splits.n, splits.label
+    p = splits.sum_by_label(x, labels) / sizes.sum()
+    observed = splits.sum_by_label(x * (n - x) / n, labels)
     chance = 2 * p * (1 - p)
     pull = 2 * (1 - len(sizes) / sizes.sum()) / chance * (2 * p - 1)
     slope = 1 + pull * p  # h is slope × n − 1 on an item where nobody chose the label
@@ -170,7 +203,7 @@ def _label_sample(
     all_unchosen = slope**2 * (sizes**2).sum() - 2 * slope * sizes.sum() + len(sizes)
     return Sample(
         sizes=sizes,
-        kappa=kappas,
+        kappa=1 - observed / (p * (1 - p) * (sizes.sum() - len(sizes))),
         chance=chance,
         skew=p * (1 - p) * (2 * p - 1) ** 2,
         seen=Moments(
@@ -181,8 +214,14 @@ def _label_sample(
     )
 
 
-def _uncertainties(sample: Sample) -> list[_Uncertainty]:
-    columns = (sample.standard_errors(), *sample.intervals())
+def _uncertainties(sample: Sample, extended: Sample) -> list[_Uncertainty]:
+    """`extended` has one more item, unanimous for a rare label, and may raise the upper end.
+
+    A rare label's κ rests on the few items that truly have it. A sample that happens to hold
+    none shows only stray votes for it, and would rule out the high κ that it may have.
+    """
+    low, high = sample.intervals()
+    columns = (sample.standard_errors(), low, np.maximum(high, extended.intervals()[1]))
     return [
         _Uncertainty(float(se), (float(low), float(high)))
         for se, low, high in zip(*columns, strict=True)

@@ -105,3 +105,22 @@ def test_coverage_with_a_rare_label_and_unequal_votes(truth):
 @pytest.mark.parametrize("freedom", [1, 2, 3, 4, 9, 29, 10**7])
 def test_students_t(freedom):
     assert _student_975(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=2e-3)
+
+
+def test_stray_votes_for_a_label_do_not_rule_out_a_high_kappa():
+    """Careful workers (κ = 0.95), and a label so rare that 20 items often hold none of it."""
+    random, shares = np.random.default_rng(0), np.array([0.5, 0.25, 0.15, 0.08, 0.02])
+    held = []
+    for _ in range(400):
+        chances = 0.95**0.5 * random.multinomial(1, shares, 20) + (1 - 0.95**0.5) * shares
+        counts = random.multinomial(5, chances)
+        if counts[:, 4].any():
+            low, high = fleiss_kappa(from_counts(counts)).per_label_interval[4]
+            held.append(low <= 0.95 <= high)
+    assert np.mean(held) >= 0.95
+
+
+def test_the_upper_end_is_the_same_for_a_label_its_complement_and_both():
+    kappa = fleiss_kappa(from_counts([[5, 0]] * 29 + [[4, 1]]))
+    for interval in kappa.per_label_interval.values():
+        assert interval == pytest.approx(kappa.interval, abs=1e-6)
