@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from annotate import InputError, Results, StudyError
+from annotate import InputError, StudyError
 from annotate.reports.source import Screening, Source
 from annotate.reports.workers import render_workers, worker_table
 from tests.lab import annotate, careless
@@ -105,7 +105,7 @@ def test_a_study_lists_its_workers_when_all_have_failed(new_lab):
     lab.work("b", careless)
     lab.study.review(trust_gold=True)
 
-    results = Results(lab.study._source(None))
+    results = lab.study.results()
 
     assert results.workers()[["votes", "verdict"]].to_numpy().tolist() == [[10, "fail"]] * 2
     assert "fail" in results.merged({"x": ["E", "S"]}).render_workers()

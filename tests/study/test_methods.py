@@ -220,6 +220,11 @@ def test_work_that_a_panel_paid_for_is_told_apart(new_lab):
     assert "A panel paid for 1 assignment at its own rates" in methods
     assert "$" not in section(page, "pay") + methods
 
+    lab.work("ana", slowly(lab, 10))
+    _, methods = told(lab)
+    assert "Rewards for 1 assignment (1 not yet approved) came to $0.40." in methods
+    assert "per hour. A panel paid for 1 further assignment" in methods
+
 
 @pytest.mark.slow
 def test_a_template_study_accounts_for_its_workers_and_rows(new_lab, tmp_path):
