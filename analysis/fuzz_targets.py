@@ -166,7 +166,7 @@ def _signed(text: str) -> object:
 _SCALE = task.load_task(bundled_path("templates", "relatedness"))
 _RATINGS = pd.DataFrame({"item": list("abcde"), "worker": "w", "label": list("12345")})
 _RECORD: Any = SimpleNamespace(
-    assignments={f"A{n}": SimpleNamespace(status="Submitted") for n in range(1, 5)}
+    assignments={f"A{n}": SimpleNamespace(status="Submitted", erased=False) for n in range(1, 5)}
 )
 _FORM_XML = (SAMPLES / "inputs" / "question_form.xml").read_text(encoding="utf-8")
 _FORM = parse_form(_FORM_XML)

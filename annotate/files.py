@@ -3,7 +3,6 @@
 import os
 import secrets
 import shutil
-import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,23 +16,22 @@ MARKET_FILE = "market.sqlite"
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
     """Yield a scratch path that takes the place, and the mode, of `path` once the block succeeds.
 
-    A file that the block makes owner-only, such as a backup, is never opened to everyone.
+    A `private` file, such as a backup, is owner-only whatever it replaces.
     """
     scratch = path.parent / f".{secrets.token_hex(4)}.partial"
     try:
         if path.exists() and not path.is_file():
             raise StorageError(f"{path} is a folder or a device. Name a file to write.")
         path.parent.mkdir(parents=True, exist_ok=True)
-        restricted = path.exists() and not path.stat().st_mode & stat.S_IROTH
-        if restricted:
+        if private or path.exists():
             scratch.touch(mode=0o600)
         yield scratch
         with scratch.open("r+b") as written:
             os.fsync(written.fileno())
-        if restricted or (path.exists() and scratch.stat().st_mode & stat.S_IRWXG):
+        if path.exists() and not private:
             shutil.copymode(path, scratch)
         scratch.replace(path)
     except OSError as error:

@@ -104,8 +104,7 @@ class Sqlite:
             raise StorageError(f"{target} is the database itself. Choose another name.")
         if Path(f"{target}-wal").exists():
             raise StorageError(f"{target} is a database that is in use. Choose another name.")
-        with replacing(target) as scratch:
-            scratch.touch(mode=0o600)
+        with replacing(target, private=True) as scratch:
             try:
                 with (
                     closing(self.engine.raw_connection()) as source,

@@ -12,6 +12,7 @@ from annotate.stats.earnings import (
     Job,
     by_worker,
     capped,
+    is_credible,
     median_hourly,
     milliseconds,
     shared_times,
@@ -35,6 +36,8 @@ class HourlyPay:
     """The median worker's, bonuses included."""
     target: int | None
     workers: int
+    credible: bool = True
+    """False if the work was done faster than a person reads, so the rate means nothing."""
 
     def to_dict(self) -> dict[str, float | None]:
         target = None if self.target is None else self.target / 100
@@ -43,6 +46,8 @@ class HourlyPay:
     def describe(self, currency: str) -> str:
         text = f"median {format_rate(self.median, currency)} an hour"
         text += f", over {counted(self.workers, 'worker')}"
+        if not self.credible:
+            return f"{text}; not credible, as the recorded times are too short"
         if self.target is None or self.median >= self.target:
             return text
         return f"{text}; below the target of {format_money(self.target, currency)}"
@@ -115,7 +120,8 @@ def hourly_pay(settings: Settings, record: Record) -> HourlyPay | None:
     if rate is None or not (bonuses or any(job.reward for job in jobs)):
         return None
     workers = {job.worker for job in jobs if job.milliseconds}
-    return HourlyPay(rate, target_hourly(settings, record), len(workers))
+    credible = is_credible(rate, settings.pay.currency, jobs)
+    return HourlyPay(rate, target_hourly(settings, record), len(workers), credible)
 
 
 def reward_notes(settings: Settings, record: Record, pages: Sequence[Page]) -> list[str]:

@@ -10,6 +10,7 @@ from annotate.mturk.client import AMAZON_QUESTION_BYTES
 from annotate.mturk.elements import UnsupportedQuestionError
 from annotate.mturk.xml import check_question
 from annotate.progress import Progress, tracked
+from annotate.readers.grid import plain
 from annotate.study.both_orders import row_ids
 from annotate.study.collect import Snapshot, collect
 from annotate.study.controls import GOLD_FILE, Control
@@ -215,7 +216,7 @@ def _check_unchanged(inputs: Inputs, pages: Sequence[Page]) -> None:
             for item in inputs.items
             if item.id in published
             for field, was in published[item.id].shown.items()
-            if item.shown.get(field, was).split() != was.split()
+            if plain(item.shown.get(field, was)).split() != plain(was).split()
         ],
     )
 

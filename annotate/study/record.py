@@ -32,7 +32,7 @@ class Hit:
     closed: bool = False
     withdrawn: bool = False
     """Closed for good, so that its items could move to other pages."""
-    terms: dict[str, Any] = field(default_factory=dict)
+    terms: dict[str, Any] = field(default_factory=dict, hash=False)
     """The settings that it was published under, where known."""
 
 

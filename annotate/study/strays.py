@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from annotate.study.collect import Snapshot
 from annotate.study.coverage import first_places
+from annotate.study.edits import hit_terms
 from annotate.study.inputs import Inputs
 from annotate.study.ledger import Ledger
 from annotate.study.orders import page_token
@@ -24,7 +25,8 @@ def adopt_strays(
             hit_id, places = strays[token]
             if not earlier[page.number]:  # Replacements may have made it grow since.
                 places = min(places, first_places(inputs))
-            ledger.adopt_hit(page, Hit(token, page.number, hit_id, places, settings.pay.reward))
+            reward, terms = settings.pay.reward, hit_terms(settings)
+            ledger.adopt_hit(page, Hit(token, page.number, hit_id, places, reward, terms=terms))
             earlier[page.number] += 1
             adopted += 1
     return adopted

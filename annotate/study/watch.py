@@ -161,7 +161,7 @@ def _mandate(settings: Settings, found: Status, top_up_to: int | None) -> Mandat
     quality = settings.quality
     if quality.gold == "none":
         return Mandate(found, None, False, top_up_to)
-    mark = f"fall below {quality.min_accuracy:.0%} on {quality.min_controls} or more controls"
+    mark = f"fall below {quality.min_accuracy * 100:g}% on {quality.min_controls} or more controls"
     who = "fail the sequential test" if quality.rule == "sequential" else mark
     rejects = quality.on_fail == "reject" and settings.pay.reward > 0 and not found.shifts
     return Mandate(found, f"those who {who}", rejects, top_up_to)

@@ -355,3 +355,10 @@ def test_yen_have_no_cents(new_lab):
         lab.study.bonus(["Ana"], "0.50", "Thanks")
     assert ",JPY,11,0,11,0," in annotate("payouts", "--format", "csv", cwd=lab.folder).stdout
     assert set(lab.study.mturk_results()["Reward"]) == {"10 JPY"}
+
+
+def test_status_doubts_a_rate_from_instant_answers(new_lab):
+    lab = new_lab()
+    lab.study.publish()
+    lab.work("Ana")
+    assert "not credible" in annotate("status", cwd=lab.folder).stdout
