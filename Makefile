@@ -21,7 +21,7 @@ lint: .venv/.lint
 	$(BIN)/lint-imports
 
 reference: .venv/.test
-	$(BIN)/python -m tests.surface
+	$(BIN)/python -m tests.support.surface
 
 # A .venv made by uv has no pip.
 $(BIN)/pip:

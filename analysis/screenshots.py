@@ -16,8 +16,8 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import Browser, sync_playwright
 
-from annotate.bundled import bundled_path
-from annotate.study.inputs import Inputs
+from annotate.files import bundled_path
+from annotate.study.folder.inputs import Inputs
 
 ANNOTATE = [sys.executable, "-m", "annotate"]
 WIDTH, SCALE, ANSWERED = 1080, 1.5, 4

@@ -16,6 +16,7 @@ from annotate.errors import (
 )
 
 if TYPE_CHECKING:
+    from annotate.audit.draw import audit_precision, draw_audit
     from annotate.market import Market
     from annotate.readers.votes import read_votes
     from annotate.rehearsal.rehearse import rehearse
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
         majority_vote,
         mean_rating,
     )
-    from annotate.study.audit import audit_precision, draw_audit
     from annotate.study.study import Study
     from annotate.wordnet import build_gold
 
@@ -63,9 +63,9 @@ _HOMES = {
     "Market": "annotate.market",
     "Results": "annotate.reports.results",
     "Study": "annotate.study.study",
-    "audit_precision": "annotate.study.audit",
+    "audit_precision": "annotate.audit.draw",
     "build_gold": "annotate.wordnet",
-    "draw_audit": "annotate.study.audit",
+    "draw_audit": "annotate.audit.draw",
     "read_votes": "annotate.readers.votes",
     "rehearse": "annotate.rehearsal.rehearse",
 }

@@ -1,4 +1,4 @@
-"""Writes files whole or not at all, and makes the folder that holds private state."""
+"""Writes files whole or not at all, and finds the private folder and the bundled files."""
 
 import os
 import secrets
@@ -74,3 +74,10 @@ def _cannot_write(path: Path, error: OSError) -> StorageError:
         "Check the folder's permissions and free space, and that no other program has the file "
         "open, then run the command again."
     )
+
+
+def bundled_path(*parts: str) -> Path:
+    """Find `templates/` or `gold/`, which sit in the wheel, or beside the package in a checkout."""
+    package = Path(__file__).parent
+    in_wheel = package / "_bundled"
+    return (in_wheel if in_wheel.is_dir() else package.parent).joinpath(*parts)

@@ -3,28 +3,28 @@
 Importing this loads most of the package, so annotations can do it under `TYPE_CHECKING`.
 """
 
+from annotate.audit.precision import Precision, TopPrecision
 from annotate.market.rules.requesters import Key, KeyInfo
+from annotate.messages import Progress
 from annotate.mturk.accounts import Account, Invitation, Payment
 from annotate.mturk.extension import Complaint, Consent
-from annotate.progress import Progress
 from annotate.rehearsal.rehearse import Outcome, Rehearsal
 from annotate.rehearsal.rules import RuleComparison
 from annotate.reports.agreement import Agreement, ConfusedPair, LabelAgreement
-from annotate.reports.precision import Precision, TopPrecision
 from annotate.reports.results import Splits
 from annotate.stats.kappa import Kappa
-from annotate.study.bonuses import Bonuses, WorkerBonus
-from annotate.study.collect import Collected
-from annotate.study.create import Addition
-from annotate.study.gold_report import ControlReview
-from annotate.study.panel import Panel, PanelShift
-from annotate.study.pay import HourlyPay
-from annotate.study.prolific_recruit import Recruitment
-from annotate.study.prolific_terms import ShiftCounts
-from annotate.study.promotion import Promotion
+from annotate.study.folder.create import Addition
+from annotate.study.hits.collect import Collected
+from annotate.study.hits.spend import Spend
+from annotate.study.ledger.prolific_terms import ShiftCounts
+from annotate.study.pay.bonuses import Bonuses, WorkerBonus
+from annotate.study.pay.hourly import HourlyPay
 from annotate.study.publish import Publication
-from annotate.study.review_report import KindAccuracy, Review, ShiftReview, WorkerReview
-from annotate.study.spend import Spend
+from annotate.study.quality.control_health import ControlReview
+from annotate.study.quality.promotion import Promotion
+from annotate.study.recruiting.panel import Panel, PanelShift
+from annotate.study.recruiting.prolific_recruit import Recruitment
+from annotate.study.review.summary import KindAccuracy, Review, ShiftReview, WorkerReview
 from annotate.study.status import Status
 from annotate.study.watch import Mandate, Round
 from annotate.wordnet.gold import GoldPair, GoldPool

@@ -12,6 +12,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from annotate.readers.votes import read_archive
+from annotate.tables.read import read_table
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
@@ -162,7 +165,7 @@ def page(browser):
 def new_lab(tmp_path):
     """`new_lab(pairs, **settings)` makes a relations study; `source` and `create` make others."""
     from annotate import Study
-    from tests.lab import Lab, configure, write_pairs
+    from tests.support.lab import Lab, configure, write_pairs
 
     numbers = itertools.count()
     with ExitStack() as stack:
@@ -180,7 +183,38 @@ def new_lab(tmp_path):
 @pytest.fixture
 def shared(tmp_path):
     """A market for several studies."""
-    from tests.shared_market import SharedMarket
+    from tests.support.shared_market import SharedMarket
 
     with ExitStack() as stack:
         yield SharedMarket(tmp_path, stack)
+
+
+@pytest.fixture(scope="session")
+def read(tmp_path_factory):
+    """`read(content, *expect)` saves text or bytes under a name that says nothing, and reads it."""
+    path = tmp_path_factory.mktemp("tables") / "items.dat"
+
+    def save_and_read(content, *expect):
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(path, expect=expect)
+
+    return save_and_read
+
+
+@pytest.fixture
+def archive(tmp_path):
+    """`archive(text, ..., **flags)` saves the texts as a.csv, b.csv, ... and reads them."""
+
+    def save_and_read(*contents, **flags):
+        paths = [tmp_path / f"{name}.csv" for name in "abcd"[: len(contents)]]
+        for path, content in zip(paths, contents, strict=True):
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_archive(paths, **flags)
+
+    return save_and_read
+
+
+@pytest.fixture(scope="session")
+def triples():
+    """`triples(archive)` is its votes as "item worker label", in order."""
+    return lambda found: [" ".join(row) for row in found.votes[["item", "worker", "label"]].values]

@@ -52,7 +52,7 @@ def test_commands_in_a_sentence_have_their_flags(page):
 
 @pytest.mark.parametrize("page", TEXT)
 def test_a_flag_by_itself_is_one_that_the_reference_or_a_script_has(page):
-    sources = [*CHECKOUT.glob("analysis/*.py"), CHECKOUT / "tests" / "conftest.py"]
+    sources = [*CHECKOUT.glob("analysis/**/*.py"), CHECKOUT / "tests" / "conftest.py"]
     known = TEXT["docs/commands.md"] + "".join(path.read_text("utf-8") for path in sources)
     flag = r"--[a-z][a-z-]*"
 
@@ -65,6 +65,8 @@ def test_links_and_scripts_lead_somewhere(page):
         target = (CHECKOUT / page).parent / name if name else CHECKOUT / page
         assert target.exists(), name
         assert not anchor or anchor in anchors(target.read_text("utf-8")), f"{name}#{anchor}"
+    for module in re.findall(r"-m ((?:analysis|tests)\.[\w.]*\w)", TEXT[page]):
+        assert (CHECKOUT / f"{module.replace('.', '/')}.py").exists(), module
     for path in re.findall(r"\b(?:analysis|tests)/[\w/-]+\.\w+", TEXT[page]):
         assert (CHECKOUT / path).exists() or path == "tests/test_mturk.py", path  # Dallinger's
 

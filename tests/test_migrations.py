@@ -13,11 +13,11 @@ import sqlalchemy as sa
 from annotate import Market, StorageError, Study
 from annotate.database import Database
 from annotate.market import schema
-from annotate.study import ledger_schema
-from annotate.study.ledger import locked_ledger, read_record
-from annotate.study.outbox import hit_mark
-from tests import stored
-from tests.lab import Lab, annotate, configure
+from annotate.study.hits.outbox import hit_mark
+from annotate.study.ledger import schema as ledger_schema
+from annotate.study.ledger.store import locked_ledger, read_record
+from tests.support import stored
+from tests.support.lab import Lab, annotate, configure
 
 SCHEMA_1 = stored.FOLDER / "format-1.postgres.sql"
 

@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from annotate import Market
-from annotate.cli.endings import explained
+from annotate.cli.errors import explained
 from annotate.cli.terminal import command
 from annotate.market import running_site
 
@@ -23,7 +23,7 @@ def test_the_help_examples_run_a_whole_study_without_unix(tmp_path, require):
     require(Path("/proc/self/fd").is_dir(), "needs Linux, to see which files are open")
     ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
     done = subprocess.run(
-        [sys.executable, "-X", "warn_default_encoding", "-m", "tests.without_unix"],
+        [sys.executable, "-X", "warn_default_encoding", "-m", "tests.support.without_unix"],
         cwd=tmp_path,
         env=os.environ | ascii_only | {"PYTHONTZPATH": "", "PYTHONPATH": str(CHECKOUT)},
         capture_output=True,

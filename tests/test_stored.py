@@ -10,9 +10,9 @@ import pytest
 
 from annotate import Market, Study, audit_precision, models
 from annotate.rehearsal.visitor import Visitor
-from tests import stored
-from tests.lab import annotate, read_csv, write_pairs
-from tests.surface import CHECKOUT
+from tests.support import stored
+from tests.support.lab import annotate, read_csv, write_pairs
+from tests.support.surface import CHECKOUT
 
 RELEASED = sorted(path.stem for path in stored.FOLDER.glob("*.zip"))
 

@@ -9,9 +9,9 @@ from importlib.metadata import version
 import pytest
 
 from annotate.cli.examples import EXAMPLES, example
-from tests import surface
-from tests.lab import annotate
-from tests.reference import PAGES
+from tests.support import surface
+from tests.support.lab import annotate
+from tests.support.reference import PAGES
 
 COMMANDS = surface.commands()
 

@@ -20,12 +20,12 @@ from annotate.cli import (
     setup,
     watching,
 )
-from annotate.cli.endings import explained
+from annotate.cli.errors import explained
 from annotate.cli.help import Command, Group
-from annotate.cli.model_lexicon import axioms, entail
-from annotate.cli.model_predict import predict
-from annotate.cli.model_probe import probe
-from annotate.cli.model_train import train
+from annotate.cli.model.lexicon import axioms, entail
+from annotate.cli.model.predict import predict
+from annotate.cli.model.probe import probe
+from annotate.cli.model.train import train
 
 app = typer.Typer(
     help="From a list of items to crowd labels and agreement tables. Start with `annotate demo`.",

@@ -7,9 +7,9 @@ import typer
 
 from annotate.cli.options import HERE, Folder, comma_list
 from annotate.cli.results import TableFormat
-from annotate.cli.terminal import ProgressBar, command, emit, say, tell
+from annotate.cli.terminal import ProgressBar, command, print_err, print_out, print_raw
 from annotate.errors import InputError
-from annotate.wording import counted
+from annotate.messages import counted
 
 
 def _drawing(text: str) -> Any:
@@ -62,19 +62,19 @@ def audit(
                 results = annotate.rehearse(folder, progress=progress).results
             table = annotate.audit_precision(folder, results)
         if table.unlabelled:
-            tell(
+            print_err(
                 f"Still unlabelled: {table.unlabelled:,} of {counted(table.items, 'pair')}. "
                 f"To see why: {command('status', folder)}"
             )
-        emit(table.render(as_format))
+        print_raw(table.render(as_format))
 
 
 def _draw(folder: Path, predictions: Path, given: dict[str, Any]) -> None:
     from annotate import draw_audit
-    from annotate.study.inputs import Inputs
+    from annotate.study.folder.inputs import Inputs
 
-    tell(*draw_audit(folder, predictions, **given).notes)
-    say(
+    print_err(*draw_audit(folder, predictions, **given).notes)
+    print_out(
         f"Made a study of {counted(len(Inputs(folder).items), 'pair')} in {folder.absolute()}",
         f"Run it like any other; its pay and budget are in {folder / 'study.toml'}.",
         f"Next: {command('publish', folder)}, and once it is labelled: {command('audit', folder)}",

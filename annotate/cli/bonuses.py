@@ -8,13 +8,13 @@ import typer
 
 from annotate.cli.options import Yes
 from annotate.cli.people import folder_and_names
-from annotate.cli.terminal import ProgressBar, ask, command, say, table, tell
+from annotate.cli.terminal import ProgressBar, ask, command, print_err, print_out, table
 from annotate.errors import EndpointError, InputError
-from annotate.money import format_money, format_rate
-from annotate.wording import counted
+from annotate.messages import counted
+from annotate.units import format_money, format_rate
 
 if TYPE_CHECKING:
-    from annotate.study.bonuses import Bonuses
+    from annotate.study.pay.bonuses import Bonuses
 
 _DOUBT = "Settle a bonus in doubt"
 
@@ -52,14 +52,14 @@ def bonus(
     if name := paid or unpaid:
         study.settle_bonus(name, paid=bool(paid))
         again = "" if paid else " To pay it, run the command that first sent it again."
-        say(f"The bonus for {name} is recorded as {'paid' if paid else 'not paid'}.{again}")
+        print_out(f"The bonus for {name} is recorded as {'paid' if paid else 'not paid'}.{again}")
         return
     told: list[str] = []
 
     def confirm(plan: "Bonuses") -> bool:
-        say(*_plan(plan))
+        print_out(*_plan(plan))
         told.extend(plan.notes)
-        tell(*plan.notes)
+        print_err(*plan.notes)
         return ask("Pay?", yes=yes)
 
     with ProgressBar() as progress:
@@ -67,8 +67,8 @@ def bonus(
             done = study.top_up(confirm=confirm, progress=progress)
         else:
             done = study.bonus(names, amount, reason, confirm=confirm, progress=progress)
-    say(*_outcome(done, top_up))
-    tell(*(note for note in done.notes if note not in told))
+    print_out(*_outcome(done, top_up))
+    print_err(*(note for note in done.notes if note not in told))
     if trouble := [*_refusals(done), *doubts(done, folder)]:
         raise EndpointError("\n".join(trouble))
 

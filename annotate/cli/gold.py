@@ -1,6 +1,5 @@
 """Commands that make, inspect and retire gold controls."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,17 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from annotate.cli.options import HERE, AsFormat, Folder, Format, TrustGold, Yes
-from annotate.cli.terminal import ProgressBar, ask, command, say, say_json, table, tell
+from annotate.cli.running import conclude, confirmation
+from annotate.cli.terminal import ProgressBar, ask, command, print_err, print_json, print_out, table
+from annotate.cli.views import controls_table
 from annotate.errors import InputError
-from annotate.wording import counted
+from annotate.messages import counted
 
 if TYPE_CHECKING:
-    from annotate.study.gold_report import ControlReview
-    from annotate.study.promotion import Promotion
-    from annotate.study.review_report import Review
-
-_FLAGGED_SHOWN = 10
-_TEXT_SHOWN = 50
+    from annotate.study.quality.promotion import Promotion
 
 
 def list_(folder: Folder = HERE, as_format: AsFormat = Format.TEXT) -> None:
@@ -27,17 +23,19 @@ def list_(folder: Folder = HERE, as_format: AsFormat = Format.TEXT) -> None:
 
     controls = Study(folder).controls()
     if as_format == Format.JSON:
-        say_json([asdict(control) for control in controls])
+        print_json([asdict(control) for control in controls])
         return
     shown = [control for control in controls if control.answers or control.retired]
     if shown:
-        say(_table(shown), "")
-    say(
+        print_out(controls_table(shown), "")
+    print_out(
         f"The study has {counted(len(controls), 'control')}; {len(controls) - len(shown):,} have "
         "no answer yet."
     )
     if flagged := sum(control.flagged for control in controls):
-        say(f"To retire the {flagged:,} flagged: {command('gold', 'retire', folder, '--flagged')}")
+        print_out(
+            f"To retire the {flagged:,} flagged: {command('gold', 'retire', folder, '--flagged')}"
+        )
 
 
 def retire(
@@ -49,7 +47,6 @@ def retire(
 ) -> None:
     """Stop counting and drawing controls. Rescores everyone, and shows what follows first."""
     from annotate import Study
-    from annotate.cli.running import conclude, confirmation
 
     study, ids = Study(folder), list(controls or ())
     if not (ids or flagged):
@@ -58,10 +55,10 @@ def retire(
         if flagged:
             study.collect(progress=progress)
             if found := [control for control in study.controls() if control.flagged]:
-                say(_table(found), "")
+                print_out(controls_table(found), "")
             ids += [control.id for control in found]
         if not ids:
-            say("No control is flagged.")
+            print_out("No control is flagged.")
             return
         done = study.review(
             retire=ids,
@@ -88,45 +85,19 @@ def promote(
             [label, f"{items:,}", f"{promotion.promoted.get(label, 0):,}"]
             for label, items in promotion.unanimous.items()
         ]
-        say(table(["Label", "Unanimous items", "New controls"], rows, "lrr"), "", *promotion.notes)
+        print_out(
+            table(["Label", "Unanimous items", "New controls"], rows, "lrr"), "", *promotion.notes
+        )
         return ask(f"Write {promotion.path}?", yes=yes)
 
     done = Study(folder).promote_gold(votes=votes, confirm=confirm)
     if done.applied:
-        say(
+        print_out(
             f"Added {counted(sum(done.promoted.values()), 'control')} to {done.path}. Read them: "
             "workers can agree and be wrong. HITs published from now on will hold them."
         )
     else:
-        say(f"{done.path} already has every item that can be promoted in balance.")
-
-
-def flagged_lines(review: "Review") -> Iterator[str]:
-    if review.flagged:
-        yield "Good workers mostly miss these controls; `annotate gold retire` stops counting them."
-        yield _table(review.flagged[:_FLAGGED_SHOWN])
-        if more := len(review.flagged[_FLAGGED_SHOWN:]):
-            yield f"... and {more:,} more in `annotate gold list`"
-        yield ""
-
-
-def _table(controls: Sequence["ControlReview"]) -> str:
-    from annotate.study.suspects import SHORT_ID
-
-    def cells(control: "ControlReview") -> list[str]:
-        text = " ".join(control.text.split())
-        return [
-            control.id[:SHORT_ID],
-            text if len(text) <= _TEXT_SHOWN else f"{text[: _TEXT_SHOWN - 3]}...",
-            control.accepts,
-            "" if control.retired else f"{control.correct}/{control.answers}",
-            "" if control.retired else f"{control.passing_correct}/{control.passing_answers}",
-            control.commonest_miss or "",
-            "retired" if control.retired else "flagged" if control.flagged else "",
-        ]
-
-    header = ["Id", "Control", "Accepts", "Right", "Of passing", "Commonest miss", "State"]
-    return table(header, map(cells, controls), "lllrrll")
+        print_out(f"{done.path} already has every item that can be promoted in balance.")
 
 
 def build(
@@ -143,9 +114,11 @@ def build(
     with ProgressBar() as progress:
         pool = build_gold(wordnet, seed=seed, progress=progress)
     write_text(output, pool.to_csv())
-    say(f"Wrote {output}: {', '.join(f'{n:,} {kind}' for kind, n in pool.counts.items())} pairs.")
+    print_out(
+        f"Wrote {output}: {', '.join(f'{n:,} {kind}' for kind, n in pool.counts.items())} pairs."
+    )
     if pool.unscreened:
-        tell(
+        print_err(
             f"{len(pool.unscreened):,} of them are not in the bundled pool and have not been "
             "screened. Read the file before anyone is judged by it."
         )

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from annotate.cli.json_output import to_plain
 from annotate.cli.options import HERE, AsFormat, Database, Format, MarketFolder
-from annotate.cli.terminal import command, say, say_json, table, tell
+from annotate.cli.terminal import command, print_err, print_json, print_out, table
 from annotate.errors import AnnotateError, InputError, MarketError
-from annotate.money import format_money, parse_cents
-from annotate.plain import to_plain
-from annotate.wording import counted
+from annotate.messages import counted
+from annotate.units import format_money, parse_cents
 
 if TYPE_CHECKING:
     from annotate.market import Market
@@ -27,9 +27,9 @@ def open_market(folder: Path, database: str | None, *, create: bool = False) -> 
             "`annotate serve FOLDER` starts a new market."
         )
     if not (database or folder.is_dir()):
-        tell(f"Starting a new market in {folder}.")
+        print_err(f"Starting a new market in {folder}.")
     if endpoint := remote_endpoint(folder):
-        tell(f'This study publishes to "{endpoint}", not to the market in its own folder.')
+        print_err(f'This study publishes to "{endpoint}", not to the market in its own folder.')
     return Market(folder, database=database)
 
 
@@ -37,7 +37,7 @@ def remote_endpoint(folder: Path) -> str | None:
     """Where the study in `folder` runs, if that is not the folder's own market."""
     if not (folder / "study.toml").exists():
         return None
-    from annotate.study.settings import load_settings
+    from annotate.study.folder.settings import load_settings
 
     endpoint = load_settings(folder).market.endpoint
     return None if endpoint == "local" else endpoint
@@ -49,9 +49,11 @@ def apply_settings(folder: Path) -> None:
 
     if (folder / "study.toml").exists() and (folder / ".annotate" / "ledger.sqlite").exists():
         try:
-            tell(*Study(folder).apply_settings())
+            print_err(*Study(folder).apply_settings())
         except AnnotateError as error:
-            tell(f"Any edit of consent.txt is not in force until `annotate collect` runs. {error}")
+            print_err(
+                f"Any edit of consent.txt is not in force until `annotate collect` runs. {error}"
+            )
 
 
 def serve(
@@ -75,8 +77,8 @@ def serve(
         named = f"http://{socket.gethostname()}:{url.rpartition(':')[2]}" if everywhere else url
         market.base_url = base_url or named
         # Nothing follows the address: terminals take a full stop for part of the link.
-        say(f"Until Ctrl-C, the worker site and the MTurk API are at {url}")
-        tell(f"Workers sign in by link: {command('invite', folder, 'NAME...')}")
+        print_out(f"Until Ctrl-C, the worker site and the MTurk API are at {url}")
+        print_err(f"Workers sign in by link: {command('invite', folder, 'NAME...')}")
 
     with open_market(folder, database, create=True) as market:
         if not (database or remote_endpoint(folder)):
@@ -113,17 +115,17 @@ def keys(
     with open_market(folder, database, create=not (listing or revoke)) as market:
         if revoke:
             market.revoke_key(revoke)
-            say(f"Revoked {revoke}.")
+            print_out(f"Revoked {revoke}.")
         elif listing:
             _list_keys(market, as_format)
         else:
             key = market.create_key(requester, balance=balance)
             if as_format == Format.JSON:
-                say_json(to_plain(key, "balance"))
+                print_json(to_plain(key, "balance"))
             else:
-                say(f"ANNOTATE_ACCESS_KEY_ID={key.access_key_id}")
-                say(f"ANNOTATE_SECRET_ACCESS_KEY={key.secret_access_key}")
-                tell(
+                print_out(f"ANNOTATE_ACCESS_KEY_ID={key.access_key_id}")
+                print_out(f"ANNOTATE_SECRET_ACCESS_KEY={key.secret_access_key}")
+                print_err(
                     f"Requester {key.requester!r}; allowance: {_allowance(key.balance)}. "
                     "The secret is shown only now."
                 )
@@ -132,7 +134,7 @@ def keys(
 def _list_keys(market: "Market", as_format: Format) -> None:
     listed = market.keys()
     if as_format == Format.JSON:
-        say_json([to_plain(key, "balance") for key in listed])
+        print_json([to_plain(key, "balance") for key in listed])
         return
     rows = [
         (
@@ -144,7 +146,7 @@ def _list_keys(market: "Market", as_format: Format) -> None:
         )
         for key in listed
     ]
-    say(table(["Requester", "Access key id", "Made", "State", "Balance"], rows, "llllr"))
+    print_out(table(["Requester", "Access key id", "Made", "State", "Balance"], rows, "llllr"))
 
 
 def _allowance(cents: int | None) -> str:
@@ -158,7 +160,7 @@ def backup(
     """Copy a SQLite market safely, also while it is being served."""
     with open_market(folder, None) as market:
         market.backup(output)
-    say(f"Wrote {output}. It holds API secrets and workers' names: keep it private.")
+    print_out(f"Wrote {output}. It holds API secrets and workers' names: keep it private.")
 
 
 def exec_(
@@ -186,11 +188,11 @@ def exec_(
     with open_market(folder, database, create=True) as market:
         latest = latest_hit(market)
         status = run_redirected(
-            market, words[own:], requester=requester, url=url, port=port, tell=tell
+            market, words[own:], requester=requester, url=url, port=port, tell=print_err
         )
         made = work_since(market, latest, requester)
     if made.open_hits:
-        tell(
+        print_err(
             f"The command opened {counted(made.open_hits, 'HIT')}, on this market only.",
             *made.warnings,
             f"Next: {command('invite', folder, 'NAME...')}, then {command('serve', folder)}",

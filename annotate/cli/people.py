@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from annotate.cli.json_output import iso_time, to_plain
 from annotate.cli.market import apply_settings, open_market, remote_endpoint
 from annotate.cli.options import HERE, AsFormat, Database, Folder, Format, MarketFolder, Yes
-from annotate.cli.terminal import ask, command, emit, say, say_json, table, tell
+from annotate.cli.terminal import ask, command, print_err, print_json, print_out, print_raw, table
 from annotate.errors import InputError
-from annotate.loopback import is_loopback
-from annotate.money import format_money, parse_cents
-from annotate.plain import iso_time, to_plain
-from annotate.wording import counted
+from annotate.messages import counted
+from annotate.network import is_loopback
+from annotate.units import format_money, parse_cents
 
 if TYPE_CHECKING:
     from annotate import Market, Study
@@ -55,7 +55,7 @@ def invite(
     database: Database = None,
 ) -> None:
     """Make one private link for each worker, or one link for a class."""
-    from annotate.durations import parse_seconds
+    from annotate.units import parse_seconds
 
     folder, names = folder_and_names(words or [])
     if class_name is None and (places or expires or not names):
@@ -85,12 +85,12 @@ def invite(
             links = [asdict(invitation) for invitation in invited]
             note = "A link signs its holder in, and is shown only now. Send each to one person."
     if as_format == Format.JSON:
-        say_json(links)
+        print_json(links)
     else:
-        say(table(["Name", "Link"], ((str(x["name"]), str(x["url"])) for x in links), "ll"))
-        tell(note)
+        print_out(table(["Name", "Link"], ((str(x["name"]), str(x["url"])) for x in links), "ll"))
+        print_err(note)
         if is_loopback(str(links[0]["url"])) and not remote_endpoint(folder):
-            tell(
+            print_err(
                 "This address opens only on this machine. For workers elsewhere, run "
                 f"{command('serve', folder, '--host', '0.0.0.0')}, then invite them with --renew."
             )
@@ -167,18 +167,18 @@ def payouts(
 
 def _print_accounts(accounts: list["Account"], requester: str | None, as_format: str) -> None:
     from annotate.market.pay_sheet import COLUMNS, sheet_row
-    from annotate.reports.tabular import Tabular
+    from annotate.tables.tabular import Tabular
 
     if as_format == "csv":
-        emit(
+        print_raw(
             Tabular(
                 COLUMNS, [sheet_row(a, requester) for a in accounts], "l" * len(COLUMNS)
             ).render("csv")
         )
     elif as_format == "json":
-        say_json([to_plain(account, *_AMOUNTS) for account in accounts])
+        print_json([to_plain(account, *_AMOUNTS) for account in accounts])
     elif not accounts:
-        say("Nobody has submitted any work.")
+        print_out("Nobody has submitted any work.")
     else:
         rows = [
             [a.name, *(format_money(getattr(a, name), a.currency) for name in _AMOUNTS)]
@@ -195,7 +195,7 @@ def _print_accounts(accounts: list["Account"], requester: str | None, as_format:
             for c in sorted({account.currency for account in accounts})
         ]
         header = ["Worker", *map(str.capitalize, _AMOUNTS)]
-        emit(Tabular(header, rows, "lrrrr", totals=totals).render("text"))
+        print_raw(Tabular(header, rows, "lrrrr", totals=totals).render("text"))
 
 
 def _record(
@@ -208,12 +208,12 @@ def _record(
 ) -> None:
     names = {account.worker_id: account.name for account in accounts}
     rows = [(names.get(p.worker, p.worker), format_money(p.amount, p.currency)) for p in payments]
-    say(table(["Worker", "Paid"], rows, "lr"))
+    print_out(table(["Worker", "Paid"], rows, "lr"))
     ask("Record these as paid?", yes=yes)
     new = market.record_payments(payments, note=note, **whose)
-    say(f"Recorded {counted(len(new), 'payment')}.")
+    print_out(f"Recorded {counted(len(new), 'payment')}.")
     if repeated := [names.get(p.worker, p.worker) for p in payments if p not in new]:
-        tell(
+        print_err(
             f"Skipped, as this sheet is already recorded for them: {', '.join(repeated)}. "
             "Record a further payment with --paid."
         )
@@ -244,14 +244,14 @@ def complaints(
                 c.name for c in market.complaints(**whose) if c.id == answer and c.account_closed
             ]
             market.answer_complaint(answer, reply, **whose)
-            tell(
+            print_err(
                 f"Closed. {gone[0]} has closed their account, so no reply can reach them."
                 if gone
                 else "The reply is in the worker's inbox."
             )
         found = market.complaints(**whose)
     if as_format == Format.JSON:
-        say_json([to_plain(complaint) for complaint in found])
+        print_json([to_plain(complaint) for complaint in found])
         return
     for each in found:
         is_appeal = each.kind == "appeal"
@@ -259,11 +259,11 @@ def complaints(
             counted(len(each.assignment_ids), "rejected HIT") if is_appeal else f"HIT {each.hit_id}"
         )
         kind, author = "Appeal" if is_appeal else "Broken HIT", f"{each.name} ({each.worker_id})"
-        say(f"{each.id}: {kind}, {_day(each.created_at)}, by {author}, about {about}")
-        say(*(f"    {line}" for line in each.text.splitlines()), "")
-    say(f"{counted(len(found), 'complaint')} open.")
+        print_out(f"{each.id}: {kind}, {_day(each.created_at)}, by {author}, about {about}")
+        print_out(*(f"    {line}" for line in each.text.splitlines()), "")
+    print_out(f"{counted(len(found), 'complaint')} open.")
     if found:
-        tell(
+        print_err(
             "Grant an appeal with `annotate review --reverse NAME`, or answer with "
             "--answer ID --reply TEXT."
         )
@@ -272,8 +272,8 @@ def complaints(
 def consents(folder: Folder = HERE, as_format: SheetFormat = "text") -> None:
     """List each worker's answer to the study's consent page."""
     from annotate import Study
-    from annotate.reports.tabular import Tabular
     from annotate.study.status import consent_state
+    from annotate.tables.tabular import Tabular
 
     header = ["worker_id", "answer", "answered_at", "withdrawn_at", "text_version", "name"]
     rows = [
@@ -288,10 +288,10 @@ def consents(folder: Folder = HERE, as_format: SheetFormat = "text") -> None:
         for c in Study(folder).consents()
     ]
     if as_format == "json":
-        say_json([dict(zip(header, row, strict=True)) for row in rows])
+        print_json([dict(zip(header, row, strict=True)) for row in rows])
     else:
         cells = [[cell or "" for cell in row] for row in rows]
-        emit(Tabular(header, cells, "llllll").render(as_format))
+        print_raw(Tabular(header, cells, "llllll").render(as_format))
 
 
 def erase(
@@ -303,11 +303,13 @@ def erase(
     """Erase a worker's answers and identity, at their request. What they are owed stays."""
     _refuse_if_remote(folder, database, "erasing a worker")
     with open_market(folder, database) as market:
-        say(f"This erases every answer by {name}, and approves their undecided work, for good.")
+        print_out(
+            f"This erases every answer by {name}, and approves their undecided work, for good."
+        )
         ask("Erase?", yes=yes)
         receipt = market.erase_worker(name)
-    say(f"Erased. Give them this receipt, which now stands for them in payouts: {receipt}")
-    tell("Each study erases its own copy at its next `annotate collect`.")
+    print_out(f"Erased. Give them this receipt, which now stands for them in payouts: {receipt}")
+    print_err("Each study erases its own copy at its next `annotate collect`.")
 
 
 def _day(moment: float) -> str:

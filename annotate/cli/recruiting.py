@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from annotate.cli.json_output import to_plain
 from annotate.cli.options import HERE, Folder, Yes, comma_list
 from annotate.cli.people import SheetFormat
-from annotate.cli.terminal import ask, command, emit, say, say_json, tell
+from annotate.cli.terminal import ask, command, print_err, print_json, print_out, print_raw
 from annotate.errors import InputError
-from annotate.money import format_money
-from annotate.plain import to_plain
-from annotate.wording import counted
+from annotate.messages import counted
+from annotate.units import format_money
 
 if TYPE_CHECKING:
-    from annotate.reports.tabular import Tabular
-    from annotate.study.panel import Panel
-    from annotate.study.prolific_recruit import Recruitment
+    from annotate.study.recruiting.panel import Panel
+    from annotate.study.recruiting.prolific_recruit import Recruitment
+    from annotate.tables.tabular import Tabular
 
 _PROLIFIC = "Prolific"
 _OTHER = "Any other panel"
@@ -113,24 +113,24 @@ def recruit(
             open=is_open,
         )
         if as_format == "json":
-            say_json(to_plain(panel))
+            print_json(to_plain(panel))
         elif as_format == "csv":
-            emit(_participants(panel).render("csv"))
+            print_raw(_participants(panel).render("csv"))
         else:
-            say(*_panel(panel))
-        tell(*panel.notes)
+            print_out(*_panel(panel))
+        print_err(*panel.notes)
         return
 
     others = {"--places": places, "--parameter": parameter, "--code": code, "--redirect": redirect}
     switches = {"--paid-by-panel/--paid-here": paid_by_panel, "--reopen/--close": is_open}
     _refuse({**others, **switches, "--format csv": as_format == "csv" or None}, "does not go with")
     chosen = _filters(filters or [])
-    show = tell if as_format == "json" else say
+    show = print_err if as_format == "json" else print_out
     told: list[str] = []
 
     def confirm(offer: "Recruitment") -> bool:
         show(*_recruitment(offer))
-        tell(*(note for note in offer.notes if note not in told))
+        print_err(*(note for note in offer.notes if note not in told))
         told.extend(offer.notes)
         return ask("Publish on Prolific?", yes=yes)
 
@@ -151,10 +151,10 @@ def recruit(
         show(f"Next: keep the site up, and run {command('watch', folder)}")
     else:
         show(f"Prolific study {done.prolific_id} is already published.", *_recruitment(done))
-    tell(*(note for note in done.notes if note not in told))
+    print_err(*(note for note in done.notes if note not in told))
     if as_format == "json":
         offer = to_plain(done, "reward_per_shift", "cost", "fees", "hourly", "balance")
-        say_json(offer | {"spend": done.spend.to_dict()})
+        print_json(offer | {"spend": done.spend.to_dict()})
 
 
 def _refuse(options: Mapping[str, object], relation: str) -> None:
@@ -209,7 +209,7 @@ def _panel(panel: "Panel") -> Iterator[str]:
 
 
 def _participants(panel: "Panel") -> "Tabular":
-    from annotate.reports.tabular import Tabular
+    from annotate.tables.tabular import Tabular
 
     rows = [
         [s.participant, s.worker_id, str(s.hits_done), "yes" if s.finished_at else "no", s.state]

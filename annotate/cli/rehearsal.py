@@ -7,9 +7,9 @@ import typer
 
 from annotate.cli import views
 from annotate.cli.options import HERE, AsFormat, Folder, Format, Limit
-from annotate.cli.terminal import ProgressBar, command, say, say_json, table
-from annotate.money import format_money
-from annotate.wording import counted
+from annotate.cli.terminal import ProgressBar, command, print_json, print_out, table
+from annotate.messages import counted
+from annotate.units import format_money
 
 if TYPE_CHECKING:
     from annotate.rehearsal.rehearse import Rehearsal
@@ -36,7 +36,7 @@ def rehearse(
             folder, truth=truth, limit=limit, careless=careless, seed=seed, progress=progress
         )
     if as_format == Format.JSON:
-        say_json(rehearsal.to_dict())
+        print_json(rehearsal.to_dict())
     else:
         _show(rehearsal)
         if rehearsal.rules:
@@ -52,7 +52,7 @@ def demo(
     with ProgressBar() as progress:
         rehearsal, labels, report = run_demo(folder, progress)
     _show(rehearsal)
-    say(
+    print_out(
         f"The simulated labels are in {labels}, and a report on them in {report}.",
         "",
         "To try the task yourself, run these and open the link that the second prints:",
@@ -67,7 +67,7 @@ def _show_rules(rules: "RuleComparison") -> None:
         [rule + " (in use)" * (rule == rules.in_use), *(f"{n:.1%}" for n in failed.values())]
         for rule, failed in rules.failed.items()
     ]
-    say(
+    print_out(
         "",
         f"Who would fail within {counted(rules.hits, 'HIT')} under each `rule`, of "
         f"{rules.workers:,} more simulated workers of each kind:",
@@ -77,21 +77,21 @@ def _show_rules(rules: "RuleComparison") -> None:
 
 def _show(rehearsal: "Rehearsal") -> None:
     review = rehearsal.review
-    say("A rehearsal: every worker and answer below is simulated, and nobody is paid.", "")
-    say(views.workers(review.workers[:_WORKERS_SHOWN]))
+    print_out("A rehearsal: every worker and answer below is simulated, and nobody is paid.", "")
+    print_out(views.workers(review.workers[:_WORKERS_SHOWN]))
     if hidden := len(review.workers[_WORKERS_SHOWN:]):
-        say(f"... and {hidden:,} with higher accuracy")
+        print_out(f"... and {hidden:,} with higher accuracy")
     if review.kinds:
-        say("", views.kinds(review))
-    say("", rehearsal.agreement.render(), "")
+        print_out("", views.kinds(review))
+    print_out("", rehearsal.agreement.render(), "")
     failed = (f"{o.failed} of {o.workers} {kind}" for kind, o in rehearsal.outcomes.items())
-    say(
+    print_out(
         f"Would fail and be replaced: {', '.join(failed)}.",
         f"Would cost {format_money(rehearsal.cost, rehearsal.currency)} for "
         f"{counted(rehearsal.agreement.votes, 'good vote')} in {counted(rehearsal.hits, 'HIT')}.",
     )
     if rehearsal.accuracy is not None:
         how = "are within 0.5 of" if rehearsal.labels.attrs["method"] == "mean" else "match"
-        say(f"Labels that {how} the right answers: {rehearsal.accuracy:.1%}.")
+        print_out(f"Labels that {how} the right answers: {rehearsal.accuracy:.1%}.")
     if rehearsal.short_items:
-        say(f"{counted(rehearsal.short_items, 'item')} would end short.", *review.obstacles)
+        print_out(f"{counted(rehearsal.short_items, 'item')} would end short.", *review.obstacles)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from annotate.cli.options import HERE, KeepFormulas, comma_list
-from annotate.cli.terminal import ProgressBar, emit, say, tell
+from annotate.cli.terminal import ProgressBar, print_err, print_out, print_raw
 from annotate.errors import InputError
-from annotate.wording import counted
+from annotate.messages import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -92,14 +92,14 @@ class _Reading:
             merges.setdefault(name, []).extend(labels)
         results = self._of_study(self.study) if self.study else self._of_files(with_items)
         results = results.merged(merges) if merges else results
-        tell(*results.notes)
+        print_err(*results.notes)
         return results
 
     def output(self, chosen: Path | None, default_name: str) -> Path:
         from annotate.files import check_output
 
         if self.study:
-            from annotate.study.inputs import output_path
+            from annotate.study.folder.inputs import output_path
 
             return output_path(self.study, chosen, default_name)
         path = chosen or Path(default_name)
@@ -147,7 +147,7 @@ def agreement(
 ) -> None:
     """Print Fleiss κ for each label and overall, with intervals and Krippendorff's alpha."""
     reading = _Reading(sources, question, item, worker, label, raters, missing, gold, merge, seed)
-    emit(reading.results(with_items=False).agreement(level=level).render(as_format))
+    print_raw(reading.results(with_items=False).agreement(level=level).render(as_format))
 
 
 def export(
@@ -192,7 +192,7 @@ def export(
     gold: Gold = None,
 ) -> None:
     """Write the training set: each item with its text, label and soft labels."""
-    from annotate.reports.splits import parse_shares
+    from annotate.reports.dataset.splits import parse_shares
 
     reading = _Reading(sources, question, item, worker, label, raters, missing, gold, merge, seed)
     shaped = (
@@ -219,7 +219,7 @@ def export(
         table = results.labels(
             method=method, min_agreement=min_agreement, drop_abstentions=drop_abstentions
         )
-    tell(*table.attrs.get("notes", ()))
+    print_err(*table.attrs.get("notes", ()))
     if split:
         written = results.write_splits(
             table,
@@ -229,8 +229,10 @@ def export(
             format=as_format or "jsonl",
             keep_formulas=keep_formulas,
         )
-        tell(*written.notes)
-        say(f"Wrote {', '.join(f'{n:,} {part}' for part, n in written.rows.items())} to {path}.")
+        print_err(*written.notes)
+        print_out(
+            f"Wrote {', '.join(f'{n:,} {part}' for part, n in written.rows.items())} to {path}."
+        )
         return
     _write(table, path, "vote" if votes else "item", keep_formulas)
 
@@ -241,18 +243,18 @@ def _export_mturk(folder: Path, path: Path, keep_formulas: bool) -> None:
     with ProgressBar() as progress:
         table = Study(folder).mturk_results(progress=progress)
     _write(table, path, "assignment", keep_formulas)
-    tell("This file names workers by their real ids. Do not publish it.")
+    print_err("This file names workers by their real ids. Do not publish it.")
 
 
 def _write(table: "pd.DataFrame", path: Path, row: str, keep_formulas: bool) -> None:
-    from annotate.reports.output import write_table
+    from annotate.tables.write import write_table
 
     if inert := write_table(table, path, inert_formulas=not keep_formulas):
-        tell(
+        print_err(
             f"Put an apostrophe before {counted(inert, 'cell')} that a spreadsheet would run as a "
             "formula. To keep them as typed, pass --keep-formulas or write .jsonl or .parquet."
         )
-    say(f"Wrote {counted(len(table), row)} to {path}.")
+    print_out(f"Wrote {counted(len(table), row)} to {path}.")
 
 
 def workers(
@@ -269,7 +271,7 @@ def workers(
 ) -> None:
     """Print each worker's votes, control accuracy, agreement, speed and verdict."""
     reading = _Reading(sources, question, item, worker, label, raters, missing, gold, merge)
-    emit(reading.results(with_items=False).render_workers(as_format))
+    print_raw(reading.results(with_items=False).render_workers(as_format))
 
 
 def report(
@@ -293,4 +295,4 @@ def report(
     reading = _Reading(sources, question, item, worker, label, raters, missing, gold, merge, seed)
     path = reading.output(output, "report.html")
     write_text(path, reading.results().report(method=method, level=level))
-    say(f"Wrote {path}.")
+    print_out(f"Wrote {path}.")

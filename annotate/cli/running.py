@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from annotate.cli import views
+from annotate.cli.json_output import to_plain
 from annotate.cli.options import HERE, AsFormat, Folder, Format, Limit, TrustGold, Yes
-from annotate.cli.terminal import ProgressBar, ask, command, say, say_json, tell
+from annotate.cli.terminal import ProgressBar, ask, command, print_err, print_json, print_out
 from annotate.errors import EndpointError
-from annotate.plain import to_plain
-from annotate.wording import counted
+from annotate.messages import counted
 
 if TYPE_CHECKING:
     from annotate.study.publish import Publication
-    from annotate.study.review_report import Review
+    from annotate.study.review.summary import Review
 
 
 def publish(folder: Folder = HERE, limit: Limit = None, yes: Yes = False) -> None:
@@ -23,28 +23,28 @@ def publish(folder: Folder = HERE, limit: Limit = None, yes: Yes = False) -> Non
     from annotate import Study
 
     def confirm(publication: "Publication") -> bool:
-        say(*views.publication(publication))
-        tell(*publication.notes)
+        print_out(*views.publication(publication))
+        print_err(*publication.notes)
         return ask("Publish?", yes=yes)
 
     with ProgressBar() as progress:
         done = Study(folder).publish(limit, confirm=confirm, progress=progress)
     if not done.hits:
-        tell(*done.notes)
+        print_err(*done.notes)
     if done.applied:
-        say(f"Published {counted(done.hits, 'HIT')}.")
+        print_out(f"Published {counted(done.hits, 'HIT')}.")
         if done.endpoint == "local" and not done.earlier_hits:
-            say(
+            print_out(
                 f"Next: {command('invite', folder, 'NAME...')}, then {command('serve', folder)}",
                 f"Or, for a paid crowd: {command('recruit', folder, '--prolific')}",
             )
     elif done.items_left:
-        say(
+        print_out(
             f"The study already has {counted(done.earlier_hits, 'HIT')}, and --limit counts those. "
             f"Raise it or leave it out to publish the other {counted(done.items_left, 'item')}."
         )
     else:
-        say("Every item is already published.")
+        print_out("Every item is already published.")
 
 
 def status(folder: Folder = HERE, as_format: AsFormat = Format.TEXT) -> None:
@@ -53,12 +53,12 @@ def status(folder: Folder = HERE, as_format: AsFormat = Format.TEXT) -> None:
 
     with ProgressBar() as progress:
         found = Study(folder).status(progress=progress)
-    tell(*found.warnings)
+    print_err(*found.warnings)
     if as_format == Format.JSON:
         hourly_pay = found.hourly_pay and found.hourly_pay.to_dict()
-        say_json({**to_plain(found), "spend": found.spend.to_dict(), "hourly_pay": hourly_pay})
+        print_json({**to_plain(found), "spend": found.spend.to_dict(), "hourly_pay": hourly_pay})
     else:
-        say(*views.status(found))
+        print_out(*views.status(found))
 
 
 def collect(folder: Folder = HERE) -> None:
@@ -67,8 +67,10 @@ def collect(folder: Folder = HERE) -> None:
 
     with ProgressBar() as progress:
         found = Study(folder).collect(progress=progress)
-    tell(*found.warnings)
-    say(f"Collected {counted(found.new, 'new assignment')}; the study has {found.assignments:,}.")
+    print_err(*found.warnings)
+    print_out(
+        f"Collected {counted(found.new, 'new assignment')}; the study has {found.assignments:,}."
+    )
 
 
 def review(
@@ -121,7 +123,7 @@ def close(folder: Folder = HERE, trust_gold: TrustGold = False, yes: Yes = False
 
 def confirmation(question: str, yes: bool) -> Callable[["Review"], bool]:
     def confirm(report: "Review") -> bool:
-        say(*views.review(report))
+        print_out(*views.review(report))
         return ask(question, yes=yes)
 
     return confirm
@@ -129,11 +131,11 @@ def confirmation(question: str, yes: bool) -> Callable[["Review"], bool]:
 
 def conclude(report: "Review", done: str) -> None:
     if not report.applied:
-        say(*views.review(report))
-    tell(*report.warnings)
+        print_out(*views.review(report))
+    print_err(*report.warnings)
     if report.refused:
         raise EndpointError(
             f"The market refused {counted(len(report.refused), 'request')}; the rest is done. "
             "Mend the cause, then run the command again.\n" + "\n".join(report.refused[:10])
         )
-    say(done if report.applied else "There is nothing to do.")
+    print_out(done if report.applied else "There is nothing to do.")

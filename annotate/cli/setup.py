@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from annotate.cli.options import HERE, Folder, comma_list
-from annotate.cli.terminal import command, say, tell
-from annotate.wording import counted
+from annotate.cli.terminal import command, print_err, print_out
+from annotate.messages import counted
 
 _ITEMS_HELP = "A CSV, TSV, JSONL or xlsx file, with one item on each row."
 
@@ -36,9 +36,9 @@ def init(
 ) -> None:
     """Make a study from a file of items."""
     from annotate import Study
-    from annotate.money import format_money
-    from annotate.study.both_orders import votes_each
-    from annotate.study.inputs import Inputs
+    from annotate.study.folder.both_orders import votes_each
+    from annotate.study.folder.inputs import Inputs
+    from annotate.units import format_money
 
     study = Study.create(
         folder,
@@ -54,18 +54,20 @@ def init(
         budget=budget,
         seed=seed,
     )
-    tell(*study.notes)
+    print_err(*study.notes)
     made = Inputs(folder)
     pay, votes = made.settings.pay, made.settings.hits.votes_per_item
     each = counted(votes, "vote") + (f" ({votes // 2} in each order)" * made.task.both_orders)
-    say(
+    print_out(
         f"Made a study of {counted(len(made.items), 'item')} in {folder.absolute()}",
         f"Each gets {each}, at {format_money(pay.reward)} a HIT, within a budget "
         f"of {format_money(pay.budget)}. Change these in {folder / 'study.toml'}.",
     )
     if (team := votes_each(made.task, votes)) > 1:
-        say(f"You need at least {team} workers; for a smaller team, lower `votes_per_item` there.")
-    say(f"Next: {command('preview', folder)}")
+        print_out(
+            f"You need at least {team} workers; for a smaller team, lower `votes_per_item` there."
+        )
+    print_out(f"Next: {command('preview', folder)}")
 
 
 def add(items: Annotated[Path, typer.Option(help=_ITEMS_HELP)], folder: Folder = HERE) -> None:
@@ -73,11 +75,11 @@ def add(items: Annotated[Path, typer.Option(help=_ITEMS_HELP)], folder: Folder =
     from annotate import Study
 
     addition = Study(folder).add_items(items)
-    tell(*addition.notes)
+    print_err(*addition.notes)
     skipped = f", and skipped {addition.skipped:,} that it already had" if addition.skipped else ""
-    say(f"Added {counted(addition.added, 'item')} to the study{skipped}.")
+    print_out(f"Added {counted(addition.added, 'item')} to the study{skipped}.")
     if addition.added:
-        say(f"Next: {command('publish', folder)}")
+        print_out(f"Next: {command('publish', folder)}")
 
 
 def preview(
@@ -92,11 +94,11 @@ def preview(
 
     from annotate import Study
     from annotate.files import write_text
-    from annotate.study.inputs import output_path
+    from annotate.study.folder.inputs import output_path
 
     page = Study(folder).preview()
     path = output_path(folder, output, "preview.html")
     write_text(path, page)
-    say(f"Wrote {path}. Open it in a browser; answers given there are not sent.")
+    print_out(f"Wrote {path}. Open it in a browser; answers given there are not sent.")
     if open_browser and sys.stdout.isatty():
         webbrowser.open(path.resolve().as_uri())

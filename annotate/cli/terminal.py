@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from annotate.errors import AnnotateError
-from annotate.wording import printable
+from annotate.messages import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -22,27 +22,27 @@ _QUIET_SECONDS = 0.5
 _LOG_EVERY_SECONDS = 5
 
 
-def say(*lines: str) -> None:
+def print_out(*lines: str) -> None:
     print(_plain(lines), flush=True)
 
 
-def tell(*lines: str) -> None:
+def print_err(*lines: str) -> None:
     if lines:
         print(_plain(lines), file=sys.stderr, flush=True)
 
 
-def emit(rendered: str) -> None:
+def print_raw(rendered: str) -> None:
     """Print what the library has already made safe for its format."""
     print(rendered.removesuffix("\n"))
 
 
-def say_json(value: object) -> None:
+def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> str:
     """Plain columns that are never cut short; `align` has an l or an r for each."""
-    from annotate.reports.tabular import Tabular
+    from annotate.tables.tabular import Tabular
 
     return Tabular(header, list(rows), align).render("text")
 
@@ -53,7 +53,7 @@ def ask(question: str, *, yes: bool) -> bool:
         if yes or typer.confirm(question, err=True):
             return True
     except typer.Abort:
-        tell("")
+        print_err("")
     raise AnnotateError("Not confirmed, so nothing was done. Answer y, or pass --yes.")
 
 
@@ -97,7 +97,7 @@ class ProgressBar:
             self._bar.start()
         elif now - self._since > _LOG_EVERY_SECONDS:
             self._since = now
-            tell(f"{step}: {done:,} of {total:,}")
+            print_err(f"{step}: {done:,} of {total:,}")
 
     def _clear(self) -> None:
         if self._bar:

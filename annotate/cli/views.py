@@ -4,15 +4,15 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from annotate.cli.gold import flagged_lines
 from annotate.cli.terminal import table
-from annotate.money import format_money
-from annotate.wording import counted
+from annotate.messages import counted
+from annotate.units import format_money
 
 if TYPE_CHECKING:
+    from annotate.study.hits.spend import Spend
     from annotate.study.publish import Publication
-    from annotate.study.review_report import Review, WorkerReview
-    from annotate.study.spend import Spend
+    from annotate.study.quality.control_health import ControlReview
+    from annotate.study.review.summary import Review, WorkerReview
     from annotate.study.status import Status
 
 _COMPLAINTS_SHOWN = 5
@@ -179,3 +179,37 @@ def _spend(spend: "Spend") -> str:
 def _percent(part: int, whole: int) -> str:
     """Rounded down, so that a score just under the mark never reads as the mark."""
     return f"{100 * part // whole}%" if whole else "n/a"
+
+
+_FLAGGED_SHOWN = 10
+
+
+_TEXT_SHOWN = 50
+
+
+def flagged_lines(review: "Review") -> Iterator[str]:
+    if review.flagged:
+        yield "Good workers mostly miss these controls; `annotate gold retire` stops counting them."
+        yield controls_table(review.flagged[:_FLAGGED_SHOWN])
+        if more := len(review.flagged[_FLAGGED_SHOWN:]):
+            yield f"... and {more:,} more in `annotate gold list`"
+        yield ""
+
+
+def controls_table(controls: Sequence["ControlReview"]) -> str:
+    from annotate.study.quality.wrong_key import SHORT_ID
+
+    def cells(control: "ControlReview") -> list[str]:
+        text = " ".join(control.text.split())
+        return [
+            control.id[:SHORT_ID],
+            text if len(text) <= _TEXT_SHOWN else f"{text[: _TEXT_SHOWN - 3]}...",
+            control.accepts,
+            "" if control.retired else f"{control.correct}/{control.answers}",
+            "" if control.retired else f"{control.passing_correct}/{control.passing_answers}",
+            control.commonest_miss or "",
+            "retired" if control.retired else "flagged" if control.flagged else "",
+        ]
+
+    header = ["Id", "Control", "Accepts", "Right", "Of passing", "Commonest miss", "State"]
+    return table(header, map(cells, controls), "lllrrll")

@@ -10,11 +10,10 @@ import typer
 
 from annotate.cli import views
 from annotate.cli.options import HERE, Folder, TrustGold, Yes
-from annotate.cli.terminal import ask, command, say
-from annotate.durations import parse_seconds
+from annotate.cli.terminal import ask, command, print_out
 from annotate.errors import EndpointError
-from annotate.money import format_money
-from annotate.wording import counted, printable
+from annotate.messages import counted, printable
+from annotate.units import format_money, parse_seconds
 
 if TYPE_CHECKING:
     from rich.live import Live
@@ -37,7 +36,7 @@ def watch(
     from annotate import Study
 
     def confirm(mandate: "Mandate") -> bool:
-        say(*_mandate(mandate))
+        print_out(*_mandate(mandate))
         return ask("Go ahead, with no more questions?", yes=yes)
 
     with _View() as view:
@@ -48,7 +47,7 @@ def watch(
             confirm=confirm,
             on_round=view.show,
         )
-    say(*_ending(last, folder))
+    print_out(*_ending(last, folder))
     if last.bonuses and (last.bonuses.refused or last.bonuses.unknown):
         why = "".join(f"{refusal} " for refusal in last.bonuses.refused[:1])
         again = command("bonus", folder, "--top-up")
@@ -145,7 +144,7 @@ class _View:
             news += [line for line in standing if line not in self._shown]
             self._shown = standing
             for line in news:
-                say(f"{now} {line}")
+                print_out(f"{now} {line}")
             return
         from rich.live import Live
         from rich.text import Text

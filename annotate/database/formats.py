@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from annotate.errors import StorageError
-from annotate.wording import newer_format
+from annotate.messages import newer_format
 
 Migration = Callable[[sa.Connection], None]
 

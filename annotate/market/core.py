@@ -10,12 +10,13 @@ from typing import Any, Self
 from annotate.errors import MarketError
 from annotate.files import MARKET_FILE, PRIVATE, AnyPath, private_folder, write_text
 from annotate.market.addresses import site_origin
-from annotate.market.rules import accounts, consent, payouts, requesters
+from annotate.market.rules import accounts, consent, requesters
+from annotate.market.rules.pay import payouts
 from annotate.market.schema.base import LOCAL_REQUESTER
 from annotate.market.store import Store
-from annotate.money import parse_cents
 from annotate.mturk.accounts import Account, Invitation, Payment
 from annotate.mturk.extension import Complaint, Extension
+from annotate.units import parse_cents
 
 _ADDRESS_FILE = "address"
 _DEFAULT_ADDRESS = "http://127.0.0.1:8000"

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from annotate.errors import InputError, MarketError
-from annotate.money import amount_text, parse_cents
 from annotate.mturk.accounts import Account, Payment
+from annotate.units import amount_text, parse_cents
 
 COLUMNS = ("name", "worker_id", "currency", "earned", "paid", "owed", "undecided", "reference")
 
@@ -31,7 +31,7 @@ def sheet_row(account: Account, requester: str | None) -> list[str]:
 
 def read_sheet(path: Path) -> list[Payment]:
     """Each row's `owed` is taken as paid. Rows may be deleted, and amounts lowered."""
-    from annotate.readers.tables import read_table
+    from annotate.tables.read import read_table
 
     needed = ("worker_id", "owed", "currency", "reference")
     table = read_table(path, expect=needed)

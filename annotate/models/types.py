@@ -1,7 +1,7 @@
 """The parts of what `annotate.models` returns, by name. Needs the `models` extra."""
 
+from annotate.models.entailment.evaluate import LexiconScore, Worth
 from annotate.models.entailment.lexicon_file import Axioms
-from annotate.models.entailment.worth import LexiconScore, Worth
 from annotate.models.pairs.scores import MethodScore
 from annotate.models.pairs.shared_sentences import Overlap
 from annotate.models.relations.evaluation import ClassScores, Scores

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from annotate.errors import InputError
-from annotate.loopback import is_loopback
 from annotate.mturk import elements
 from annotate.mturk.elements import NOT_XML, SCHEMAS, name_of
 from annotate.mturk.elements import UnsupportedQuestionError as UnsupportedQuestionError
 from annotate.mturk.markup import check_crowd_elements
 from annotate.mturk.question_form import parse_form
+from annotate.network import is_loopback
 
 HTML_QUESTION = "HTMLQuestion"
 EXTERNAL_QUESTION = "ExternalQuestion"

@@ -9,9 +9,9 @@ from datetime import datetime
 from typing import Any, Self
 
 from annotate.errors import UnavailableError
-from annotate.loopback import is_loopback
-from annotate.money import decimal_text
+from annotate.network import is_loopback
 from annotate.prolific.transport import ID, ProlificRefusalError, Transport
+from annotate.units import decimal_text
 
 # Prolific allows no other way to end recruiting, and none from any other status.
 _STOPPED_BY = {"ACTIVE": "STOP", "PAUSED": "STOP", "SCHEDULED": "CANCEL_PUBLISH"}

@@ -14,8 +14,8 @@ from typing import Any
 import httpx
 
 from annotate.errors import EndpointError, InputError, UnavailableError
-from annotate.loopback import is_loopback
-from annotate.wording import counted, printable
+from annotate.messages import counted, printable
+from annotate.network import is_loopback
 
 ID = re.compile("[0-9a-f]{24}")
 

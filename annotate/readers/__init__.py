@@ -1,1 +1,1 @@
-"""Tables as people save them, read in stages: bytes, text, dialect, grid, header."""
+"""Reads votes and gold from other tools' result files, and pairs from corpora."""

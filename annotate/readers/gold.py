@@ -10,10 +10,10 @@ from pathlib import Path
 import pandas as pd
 
 from annotate.errors import InputError
-from annotate.readers.grid import plain
+from annotate.messages import counted
 from annotate.readers.ranges import range_ends, refuse_date
-from annotate.readers.tables import Table, read_table
-from annotate.wording import counted
+from annotate.tables.grid import plain
+from annotate.tables.read import Table, read_table
 
 _ID_COLUMNS = ("item", "task", "id")
 _LABEL_COLUMNS = ("label", "accepted", "accepts", "gold", "truth", "true_label", "answer")

@@ -9,18 +9,18 @@ from pathlib import Path
 import pandas as pd
 
 from annotate.errors import InputError
-from annotate.readers.results.batch import Batch
-from annotate.readers.results.combining import combined, without_left_out
-from annotate.readers.results.files import (
+from annotate.messages import counted, printable
+from annotate.readers.platforms.batch import Batch
+from annotate.readers.platforms.combining import combined, without_left_out
+from annotate.readers.platforms.files import (
     distinct_files,
     refuse_raters_as_files,
     with_files_as_workers,
 )
-from annotate.readers.results.flags import Flags, listed, typed
-from annotate.readers.results.questions import choose_question
-from annotate.readers.results.recognise import read_batch
-from annotate.readers.results.unfolding import item_table, note_repeated_inputs, unfolded
-from annotate.wording import counted, printable
+from annotate.readers.platforms.flags import Flags, listed, typed
+from annotate.readers.platforms.questions import choose_question
+from annotate.readers.platforms.recognise import read_batch
+from annotate.readers.platforms.unfolding import item_table, note_repeated_inputs, unfolded
 
 
 @dataclass(frozen=True)

@@ -7,17 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from annotate.market import Market
-from annotate.progress import Progress, tracked
+from annotate.messages import Progress, tracked
 from annotate.rehearsal.habits import Habit, habit_of
 from annotate.rehearsal.truth import Truth, backward_label, rating_near
 from annotate.rehearsal.visitor import Visitor
-from annotate.study.both_orders import is_reversed, row_id
-from annotate.study.controls import Control
-from annotate.study.items import Item
-from annotate.study.ledger import read_record
-from annotate.study.plan import Page
-from annotate.study.render import answer_field
-from annotate.study.task import Question, Task
+from annotate.study.folder.both_orders import is_reversed, row_id
+from annotate.study.folder.controls import Control
+from annotate.study.folder.items import Item
+from annotate.study.folder.pages import Page
+from annotate.study.ledger.store import read_record
+from annotate.tasks.model import Task
+from annotate.tasks.parts import Question
+from annotate.tasks.render import answer_field
 
 _HITS_BETWEEN_REVIEWS = 5
 _HITS_PER_WORKER = 25

@@ -2,17 +2,16 @@
 
 from pathlib import Path
 
-from annotate.bundled import bundled_path
 from annotate.errors import StudyError
-from annotate.files import write_text
-from annotate.progress import Progress
-from annotate.readers.tables import read_table
+from annotate.files import bundled_path, write_text
+from annotate.messages import Progress
 from annotate.rehearsal.rehearse import Rehearsal, rehearse
-from annotate.reports.output import write_table
-from annotate.study.inputs import Inputs
-from annotate.study.ledger import read_record
-from annotate.study.settings import SETTINGS_FILE
+from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.settings import SETTINGS_FILE
+from annotate.study.ledger.store import read_record
 from annotate.study.study import Study
+from annotate.tables.read import read_table
+from annotate.tables.write import write_table
 
 _SEED = 2015
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from annotate.study.task import Option, Question
+from annotate.tasks.parts import Option, Question
 
 Kind = Literal["honest", "guesser", "constant"]
 KINDS: tuple[Kind, ...] = ("honest", "guesser", "constant")

@@ -12,17 +12,17 @@ import pandas as pd
 
 from annotate.errors import InputError
 from annotate.market import Market, running_site
-from annotate.progress import Progress
+from annotate.messages import Progress
 from annotate.rehearsal.crowd import Crowd, Member, SimulatedClock
 from annotate.rehearsal.habits import KINDS
 from annotate.rehearsal.rules import RuleComparison, compare_rules
 from annotate.rehearsal.truth import accuracy, right_answers
 from annotate.reports.agreement import Agreement
 from annotate.reports.results import Results
-from annotate.study.both_orders import votes_each
-from annotate.study.inputs import Inputs
-from annotate.study.ledger import read_record
-from annotate.study.review_report import Review, WorkerReview
+from annotate.study.folder.both_orders import votes_each
+from annotate.study.folder.inputs import Inputs
+from annotate.study.ledger.store import read_record
+from annotate.study.review.summary import Review, WorkerReview
 from annotate.study.study import Study
 
 _COMPARED_HITS, _COMPARED_WORKERS = 10, 400

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from random import Random
 
 from annotate.rehearsal.habits import KINDS, Habit, Kind
-from annotate.study.controls import Control
-from annotate.study.plan import Page
-from annotate.study.rule import ControlAnswer, findings, marked
-from annotate.study.settings import QualitySettings
+from annotate.study.folder.controls import Control
+from annotate.study.folder.pages import Page
+from annotate.study.folder.settings import QualitySettings
+from annotate.study.quality.rules import ControlAnswer, grade_control, verdicts_so_far
 
 RULES = ("threshold", "sequential")
 
@@ -63,7 +63,7 @@ def worked(pages: Sequence[Page], habit: Habit, hits: int) -> tuple[list[Control
                     for q in page.task.questions
                     if q.name in slot.accepts
                 }
-                answers[slot.id] = marked(slot, labels, page.task)
+                answers[slot.id] = grade_control(slot, labels, page.task)
         reviews.append(len(answers))
     return list(answers.values()), reviews
 
@@ -71,5 +71,5 @@ def worked(pages: Sequence[Page], habit: Habit, hits: int) -> tuple[list[Control
 def ever_fails(
     answers: Sequence[ControlAnswer], reviews: Sequence[int], quality: QualitySettings
 ) -> bool:
-    found = enumerate(findings(answers, quality), 1)
+    found = enumerate(verdicts_so_far(answers, quality), 1)
     return any(finding == "fail" and seen in reviews for seen, finding in found)

@@ -7,10 +7,11 @@ from collections.abc import Mapping
 import pandas as pd
 
 from annotate.errors import InputError
+from annotate.messages import raise_problems
 from annotate.reports.labels import is_number
-from annotate.study.inputs import Inputs
-from annotate.study.items import ITEMS_FILE, raise_problems
-from annotate.study.task import Question
+from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.items import ITEMS_FILE
+from annotate.tasks.parts import Question
 
 Truth = str | float
 """A label, or for a rated pair a mean such as 3.6."""

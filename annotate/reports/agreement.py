@@ -1,28 +1,18 @@
-"""The agreement table of Pavlick et al. (2015), with what a reader needs to judge its figures."""
+"""An agreement table, and its wording and layout in each format."""
 
-from collections.abc import Mapping
+import json
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from annotate.reports.labels import abstentions, label_order
-from annotate.reports.scales import ratings, scale_conflict
-from annotate.reports.source import Source
-from annotate.stats import fleiss_kappa, krippendorff_alpha
-from annotate.stats.aggregate import aggregate
-from annotate.stats.confusion import confusion
-from annotate.stats.kappa import Kappa
-from annotate.stats.majority import winners
-from annotate.stats.votes import EncodedVotes, Integers, encode, spelling
-from annotate.wording import counted
+from annotate.errors import InputError
+from annotate.messages import counted
+from annotate.reports.labels import is_number, named
+from annotate.tables.tabular import Tabular
 
-_PAIRS_LISTED = 5
-# κ is explained when it is under the first mark although raw agreement reaches the second,
-# and chance takes most of that: on two even labels, 70% and κ = 0.4 need no excuse.
-_LOW_KAPPA, _HIGH_AGREEMENT, _HIGH_CHANCE = 0.6, 0.7, 0.55
+FORMATS = ("text", "markdown", "latex", "csv", "json")
 
 
 class LabelAgreement(NamedTuple):
@@ -111,110 +101,123 @@ class Agreement:
 
     def render(self, format: str = "text") -> str:
         """Return the table as text, markdown, latex, csv or json."""
-        from annotate.reports.agreement_formats import render_agreement
-
         return render_agreement(self, format)
 
 
-def agreement_table(source: Source, *, level: str | None = None) -> Agreement:
-    """Summarise the votes. Alpha's `level` is ordinal for a scale unless given, or else nominal."""
-    encoded = encode(source.votes)
-    first = source.early_stop.first_votes if source.early_stop else None
-    common = encoded
-    if first is not None:
-        common = encode(source.votes.groupby("item", sort=False, observed=True).head(first))
-    order = label_order(encoded, source.labels)
-    level = level or ("ordinal" if source.ordered and not scale_conflict(source) else "nominal")
-    off_scale = [] if level == "nominal" else abstentions(source, order)
-    alpha = krippendorff_alpha(common if level == "nominal" else ratings(common, source), level)
-    kappa = fleiss_kappa(common)
-    winner, tied = _winners(encoded, source)
-    received = np.bincount(encoded.label, minlength=len(encoded.labels))
-    won = np.bincount(winner, minlength=len(encoded.labels))
+def render_agreement(table: Agreement, format: str) -> str:
+    if format not in FORMATS:
+        raise InputError(f"No table has the format {format!r}. Use {', '.join(FORMATS)}.")
+    if format == "json":
+        return json.dumps(table.to_dict(), indent=2, allow_nan=False)
+    if format == "csv":
+        return _for_programs(table).render(format)
+    caption = f"Agreement on {table.question}." if table.question else "Agreement by label."
+    return Tabular(
+        columns=("Label", "κ", "95% interval", "N", "Votes"),
+        rows=[_cells(name, row) for name, row in table.labels.items()],
+        align="lrrrr",
+        caption="" if format == "text" else caption,
+        # Advice is for the person at the terminal; the other two go into a paper.
+        notes=agreement_notes(table) + (_advice(table) if format == "text" else []),
+        totals=[_cells("Overall", table)],
+        simulated=table.simulated,
+    ).render(format)
 
-    labels = dict.fromkeys(order, LabelAgreement(None, 0, 0))
-    for code, label in enumerate(encoded.labels.tolist()):
-        labels[spelling(label)] = LabelAgreement(
-            kappa.per_label.get(label),
-            int(received[code]),
-            int(won[code]),
-            kappa.per_label_interval.get(label),
+
+def agreement_notes(table: Agreement) -> list[str]:
+    """The sentences under the table, as plain text."""
+    unequal = "" if table.method == "Fleiss" else " (items have unequal numbers of votes)"
+    workers = "" if table.workers is None else f", from {counted(table.workers, 'worker')}"
+    notes = [f"{table.method} κ{unequal}{workers}.", "N is the number of items that a label won."]
+    if table.unit:
+        notes.append(table.unit)
+    if table.basis:
+        notes.append(f"{table.basis} N and Votes count every vote.")
+    if table.raw_agreement is not None:
+        notes.append(f"Raw agreement, between two votes on one item: {table.raw_agreement:.1%}.")
+    without = f", without the votes for {named(table.off_scale)}" if table.off_scale else ""
+    notes.append(f"Krippendorff's α ({table.level}{without}): {_figure(table.alpha)}.")
+    if table.both_orders and table.level != "nominal":
+        notes.append("κ counts a rating one step off as a full miss, so on a scale go by α.")
+    else:
+        notes.append(
+            f"Ties, drawn at random: {table.ties:,} of {counted(table.items, 'item')} "
+            f"({table.tie_share:.1%})."
         )
-    reasons = {name: "never chosen" for name, code in order.items() if code is None}
-    late = encoded.labels.difference(common.labels)
-    reasons |= {spelling(label): "chosen only in later votes" for label in late}
-    reasons |= {spelling(label): reason for label, reason in kappa.label_reasons.items()}
-    coincidences = (
-        confusion(common)
-        .rename(index=spelling, columns=spelling)
-        .reindex(index=list(order), columns=list(order), fill_value=0.0)
-    )
-    return Agreement(
-        question=source.question,
-        votes=len(encoded.label),
-        items=len(encoded.items),
-        workers=len(encoded.workers) if source.workers_known else None,
-        kappa=kappa.overall,
-        interval=kappa.interval,
-        raw_agreement=kappa.raw_agreement,
-        chance_agreement=kappa.chance_agreement,
-        alpha=alpha,
-        level=level,
-        ties=int(tied.sum()),
-        labels=labels,
-        confusion=coincidences,
-        confused=_most_confused(coincidences),
-        explanation=_explanation(kappa, labels),
-        method=kappa.method,
-        reason=kappa.reason,
-        label_reasons=reasons,
-        off_scale=[name for name in off_scale if labels[name].votes],
-        single_vote_items=kappa.single_vote_items,
-        blank_votes=encoded.blank,
-        repeated_votes=encoded.repeated,
-        simulated=source.simulated,
-        first_votes=first,
-        both_orders=source.both_orders,
-    )
+    # With two labels there is only one pair to confuse.
+    if table.confused and sum(row.votes > 0 for row in table.labels.values()) > 2:
+        pairs = (f"{p.first} with {p.second} ({p.share:.1%})" for p in table.confused[:3])
+        notes.append(f"Most confused, by share of all disagreement: {'; '.join(pairs)}.")
+    if table.explanation:
+        notes.append(table.explanation)
+    return notes + _omissions(table)
 
 
-def _winners(votes: EncodedVotes, source: Source) -> tuple[Integers, NDArray[np.bool_]]:
-    """Each item's label as the export gives it by default, and whether it was drawn.
-
-    Where that is a mean, it is the commonest vote.
-    """
-    if source.default_method in ("majority", "mean"):
-        winner, _, tied = winners(votes, source.seed)
-        return winner, tied
-    found = aggregate(votes, source.default_method, random_state=source.seed)
-    return votes.labels.get_indexer(pd.Index(found["label"])), found["tied"].to_numpy()
-
-
-def _most_confused(coincidences: pd.DataFrame) -> list[ConfusedPair]:
-    names, above = list(coincidences.index), np.triu(coincidences.to_numpy(dtype=float), k=1)
-    first, second = np.nonzero(above)
-    shares = above[first, second] / above.sum()
-    return [
-        ConfusedPair(names[first[pair]], names[second[pair]], float(shares[pair]))
-        for pair in np.argsort(-shares.round(12), kind="stable")[:_PAIRS_LISTED]
-    ]
+def _omissions(table: Agreement) -> list[str]:
+    notes = []
+    if table.reason:
+        notes.append(f"κ is undefined: {table.reason}.")
+    else:
+        for reason in dict.fromkeys(table.label_reasons.values()):
+            names = [name for name, why in table.label_reasons.items() if why == reason]
+            notes.append(f"κ is undefined for {named(names)}: {reason}.")
+    if table.single_vote_items:
+        notes.append(f"Left out of κ: {counted(table.single_vote_items, 'item')} with one vote.")
+    if table.blank_votes:
+        notes.append(f"Not counted: {counted(table.blank_votes, 'row')} with no label.")
+    if table.repeated_votes:
+        notes.append(
+            f"Not counted: {counted(table.repeated_votes, 'vote')} by a worker "
+            "who had already voted on the item."
+        )
+    return notes
 
 
-def _explanation(kappa: Kappa, labels: Mapping[str, LabelAgreement]) -> str | None:
-    value, raw, chance = kappa.overall, kappa.raw_agreement, kappa.chance_agreement
-    if value is None or raw is None or chance is None:
-        return None
-    if value >= _LOW_KAPPA or raw < _HIGH_AGREEMENT or chance < _HIGH_CHANCE:
-        return None
-    commonest = max(labels, key=lambda name: labels[name].votes)
-    share = labels[commonest].votes / sum(row.votes for row in labels.values())
-    gain = (
-        f"the workers closed {value:.0%} of the gap between that and full agreement"
-        if value >= 0.005
-        else "the workers did no better than that"
-    )
-    return (
-        f"κ is only {value:z.2f} although two votes on an item agree {raw:.1%} of the time, "
-        f"because one label dominates: {commonest} has {share:.1%} of the votes. Guessing at "
-        f"these rates would agree {chance:.1%} of the time by chance, and {gain}."
+def _advice(table: Agreement) -> list[str]:
+    advice = []
+    if table.explanation:
+        advice.append("Report both figures, and check the rarer labels before relying on them.")
+    if table.level == "nominal" and len(table.labels) > 2 and all(map(is_number, table.labels)):
+        advice.append(
+            "If these numbers are ratings, use --level ordinal or --level interval: "
+            "κ and nominal α count a near miss like any other."
+        )
+    return advice
+
+
+def _cells(name: str, row: LabelAgreement | Agreement) -> list[str]:
+    interval = f"[{', '.join(map(_figure, row.interval))}]" if row.interval else "n/a"
+    return [name, _figure(row.kappa), interval, f"{row.items:,}", f"{row.votes:,}"]
+
+
+def _figure(value: float | None) -> str:
+    return "n/a" if value is None else f"{value:z.3f}"
+
+
+def _for_programs(table: Agreement) -> Tabular:
+    """A row for each label, then one for the whole, which alone fills the last columns."""
+    whole = {
+        "workers": table.workers,
+        "raw_agreement": table.raw_agreement,
+        "ties": table.ties,
+        "alpha": table.alpha,
+        "level": table.level,
+        "method": table.method,
+    }
+    if table.first_votes is not None:
+        whole["first_votes"] = table.first_votes
+
+    def cells(name: str, row: LabelAgreement | Agreement, *rest: object) -> list[str]:
+        values = (name, row.kappa, *(row.interval or (None, None)), row.items, row.votes, *rest)
+        return [
+            "" if v is None else f"{v:z.6f}" if isinstance(v, float) else str(v) for v in values
+        ]
+
+    columns = ("label", "kappa", "kappa_low", "kappa_high", "items", "votes", *whole)
+    return Tabular(
+        columns=columns,
+        rows=[cells(name, row, *[None] * len(whole)) for name, row in table.labels.items()],
+        align="l" * len(columns),
+        totals=[cells("Overall", table, *whole.values())],
+        simulated=table.simulated,
     )

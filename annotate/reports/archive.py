@@ -7,11 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from annotate.errors import InputError
+from annotate.messages import counted
 from annotate.readers.gold import read_gold
 from annotate.readers.votes import read_archive
 from annotate.reports.source import Payment, Screening, Source
 from annotate.stats.pass_mark import MIN_ACCURACY, meets_mark
-from annotate.wording import counted
 
 
 def archive_source(

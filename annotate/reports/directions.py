@@ -6,9 +6,9 @@ from dataclasses import replace
 import pandas as pd
 
 from annotate.errors import InputError
+from annotate.messages import counted
 from annotate.reports.source import Source
 from annotate.stats.directions import ENTAILMENT_LABELS, REVERSED, pair_label
-from annotate.wording import counted
 
 ONE_WAY = "one_way_contradiction"
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from annotate.messages import counted
 from annotate.reports.agreement import Agreement
 from annotate.reports.directions import order_sentences, rule_sentence
 from annotate.reports.labels import abstentions
@@ -14,12 +15,11 @@ from annotate.reports.methods_data import (
     task_sentences,
 )
 from annotate.reports.methods_workers import worker_sentences
-from annotate.reports.report_pay import Pay
+from annotate.reports.pay import Pay
 from annotate.reports.scales import scale
 from annotate.reports.source import Source
 from annotate.stats.scale import as_number
 from annotate.stats.votes import Integers
-from annotate.wording import counted
 
 _LABELS_NAMED, _LONGEST_LABEL = 12, 40
 _AGGREGATION = {

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from annotate.messages import counted
 from annotate.reports.scales import scale_conflict
 from annotate.reports.source import EarlyStop, Source
-from annotate.wording import counted
 
 _LONGEST_PROMPT = 300
 

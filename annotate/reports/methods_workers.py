@@ -2,11 +2,11 @@
 
 from collections import Counter
 
+from annotate.messages import counted
 from annotate.reports.source import Conduct, Entry, Screening, Source
 from annotate.reports.workers import exclusions, voters
 from annotate.stats.pass_mark import accuracy_text
 from annotate.stats.sequential import DOUBTED_AT, FAILS_AT
-from annotate.wording import counted
 
 
 def worker_sentences(source: Source) -> list[str]:

@@ -91,7 +91,7 @@ class Results:
 
     def agreement(self, *, level: Level | None = None) -> "Agreement":
         """Fleiss κ overall and per label, with intervals, and Krippendorff's alpha at `level`."""
-        from annotate.reports.agreement import agreement_table
+        from annotate.reports.kappa_table import agreement_table
 
         return agreement_table(self._voted, level=level)
 
@@ -107,7 +107,7 @@ class Results:
         The default `method` is the majority, or the blend in a study that stops when confident,
         or the mean for rated pairs. A pair that was shown in both orders is one row.
         """
-        from annotate.reports.training import training_set
+        from annotate.reports.dataset.training import training_set
 
         return training_set(
             self._voted,
@@ -130,7 +130,7 @@ class Results:
 
         Items that are equal in the column `group_by` go to the same split.
         """
-        from annotate.reports.splits import write_splits
+        from annotate.reports.dataset.splits import write_splits
 
         notes: list[str] = []
         rows = write_splits(
@@ -148,7 +148,7 @@ class Results:
 
     def single_votes(self) -> pd.DataFrame:
         """The votes under pseudonyms, in crowd-kit's columns: task, worker, label."""
-        from annotate.reports.single_votes import vote_table
+        from annotate.reports.dataset.single_votes import vote_table
 
         return vote_table(self._voted)
 
@@ -165,6 +165,6 @@ class Results:
 
     def report(self, *, method: Method | None = None, level: Level | None = None) -> str:
         """One self-contained HTML page."""
-        from annotate.reports.report import report_html
+        from annotate.reports.html.page import report_html
 
         return report_html(self._voted, method=method or self._source.default_method, level=level)

@@ -8,9 +8,9 @@ import pandas as pd
 
 from annotate.errors import InputError
 from annotate.reports.source import Screening, Source
-from annotate.reports.tabular import Tabular
 from annotate.stats.pass_mark import accuracy_text
 from annotate.stats.workers import worker_statistics
+from annotate.tables.tabular import Tabular
 
 # Each column's type, heading, and format for people.
 _COLUMNS: dict[str, tuple[str, str, Callable[[Any], str]]] = {

@@ -76,7 +76,7 @@ def _likeliest(votes: Sequence[Ballot], random_state: int) -> dict[str, tuple[st
     # Dawid–Skene alone is far too sure of itself at two votes an item.
     import pandas as pd
 
-    from annotate.stats.blend import blend
+    from annotate.stats.aggregation.blend import blend
 
     frame = pd.DataFrame(list(votes), columns=["item", "worker", "label"])
     found = blend(frame, random_state=random_state)

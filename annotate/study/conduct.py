@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from annotate.reports.source import Conduct, Entry, Extent, Wording
-from annotate.study.both_orders import row_id, row_ids
-from annotate.study.controls import Control
-from annotate.study.inputs import Inputs
-from annotate.study.plan import Page
-from annotate.study.record import Record
-from annotate.study.scoring import Scores, Vote
-from annotate.study.task import Task
+from annotate.study.folder.both_orders import row_id, row_ids
+from annotate.study.folder.controls import Control
+from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.pages import Page
+from annotate.study.ledger.records import Record
+from annotate.study.quality.scoring import Scores, Vote
+from annotate.tasks.model import Task
 
 
 def conduct_of(inputs: Inputs, record: Record, scores: Scores, votes: Sequence[Vote]) -> Conduct:

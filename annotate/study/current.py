@@ -6,12 +6,12 @@ from pathlib import Path
 
 from annotate.errors import AnnotateError, EndpointError, StorageError, StudyError
 from annotate.mturk.client import AMAZON
-from annotate.study.collect import fetch_answers
-from annotate.study.edits import restore_fixed
-from annotate.study.endpoint import Endpoint
-from annotate.study.inputs import Inputs
-from annotate.study.prolific_sync import with_shifts
-from annotate.study.record import Record
+from annotate.study.folder.inputs import Inputs
+from annotate.study.hits.collect import fetch_answers
+from annotate.study.hits.edits import restore_fixed
+from annotate.study.hits.endpoint import Endpoint
+from annotate.study.ledger.records import Record
+from annotate.study.recruiting.prolific_sync import with_shifts
 
 Connect = Callable[[Inputs, str | None], AbstractContextManager[Endpoint]]
 _STALE = "These results are as of the last `annotate collect`, without later answers or withdrawals"

@@ -5,35 +5,34 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from annotate.errors import StudyError
-from annotate.money import check_payable, format_money, parse_cents
+from annotate.messages import Progress, counted, raise_problems, tracked
 from annotate.mturk.client import AMAZON_QUESTION_BYTES
 from annotate.mturk.elements import UnsupportedQuestionError
 from annotate.mturk.xml import check_question
-from annotate.progress import Progress, tracked
-from annotate.readers.grid import plain
-from annotate.study.both_orders import row_ids
-from annotate.study.collect import Snapshot, collect
-from annotate.study.controls import GOLD_FILE, Control
-from annotate.study.coverage import first_pages, first_places, stopping_notes
-from annotate.study.edits import fixed_settings, hit_terms
-from annotate.study.endpoint import Endpoint
-from annotate.study.entry_test import entry_test_notes, update_entry_test
-from annotate.study.inputs import CONSENT_FILE, Inputs
-from annotate.study.items import ITEMS_FILE, Item, raise_problems
-from annotate.study.ledger import Ledger
-from annotate.study.orders import hit_type, order_hit, page_question
-from annotate.study.outbox import create_hit
-from annotate.study.pay import reward_notes
-from annotate.study.plan import Page, plan_pages
-from annotate.study.prolific_shifts import publish_notes
-from annotate.study.record import Record
-from annotate.study.render import check_template
-from annotate.study.rule import rule_notes
-from annotate.study.spend import Spend, spend_of
-from annotate.study.stray_bonuses import adopt_bonuses
-from annotate.study.strays import adopt_strays
-from annotate.study.task import TASK_FILE, TEMPLATE_FILE
-from annotate.wording import counted
+from annotate.study.folder.both_orders import row_ids
+from annotate.study.folder.controls import GOLD_FILE, Control
+from annotate.study.folder.inputs import CONSENT_FILE, Inputs
+from annotate.study.folder.items import ITEMS_FILE, Item
+from annotate.study.folder.pages import Page, plan_pages
+from annotate.study.hits.collect import Snapshot, collect
+from annotate.study.hits.edits import fixed_settings, hit_terms
+from annotate.study.hits.endpoint import Endpoint
+from annotate.study.hits.entry_test import entry_test_notes, update_entry_test
+from annotate.study.hits.orders import hit_type, order_hit, page_question
+from annotate.study.hits.outbox import create_hit
+from annotate.study.hits.recovery import adopt_strays
+from annotate.study.hits.spend import Spend, spend_of
+from annotate.study.ledger.records import Record
+from annotate.study.ledger.store import Ledger
+from annotate.study.pay.hourly import reward_notes
+from annotate.study.pay.recovery import adopt_bonuses
+from annotate.study.quality.coverage import first_pages, first_places, stopping_notes
+from annotate.study.quality.rules import controls_to_draw, rule_notes
+from annotate.study.recruiting.prolific_shifts import publish_notes
+from annotate.tables.grid import plain
+from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE
+from annotate.tasks.render import check_template
+from annotate.units import check_payable, format_money, parse_cents
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ def next_pages(inputs: Inputs, record: Record, items: Sequence[Item]) -> Iterato
             'controls. Set items_per_hit = 1 and gold = "none".'
         )
     number = max(record.pages, default=0) + 1
-    controls = inputs.controls_to_draw(record)
+    controls = controls_to_draw(inputs, record)
     return plan_pages(items, controls, inputs.task, inputs.settings, first_number=number)
 
 

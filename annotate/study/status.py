@@ -3,23 +3,22 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from annotate.messages import Progress, counted
 from annotate.mturk.extension import Complaint, Consent
-from annotate.progress import Progress
-from annotate.study.assessment import Assessment, assess
-from annotate.study.both_orders import row_ids
-from annotate.study.collect import fetch
-from annotate.study.coverage import coverage, short_rows
 from annotate.study.current import holds_erased_answers
-from annotate.study.endpoint import Endpoint
-from annotate.study.inputs import Inputs
-from annotate.study.panel import link_obstacles
-from annotate.study.pay import HourlyPay, bonus_steps, hourly_pay
-from annotate.study.plan import lots
-from annotate.study.prolific_terms import ShiftCounts, shift_counts
+from annotate.study.folder.both_orders import row_ids
+from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.pages import lots
+from annotate.study.hits.collect import fetch
+from annotate.study.hits.endpoint import Endpoint
+from annotate.study.hits.spend import Spend, spend_of
+from annotate.study.ledger.prolific_terms import ShiftCounts, shift_counts
+from annotate.study.ledger.records import Record, Rulings
+from annotate.study.pay.hourly import HourlyPay, bonus_steps, hourly_pay
 from annotate.study.publish import unpublished_items
-from annotate.study.record import Record, Rulings
-from annotate.study.spend import Spend, spend_of
-from annotate.wording import counted
+from annotate.study.quality.coverage import coverage, short_rows
+from annotate.study.recruiting.panel import link_obstacles
+from annotate.study.review.plan import Assessment, assess
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ def status(inputs: Inputs, record: Record, endpoint: Endpoint, progress: Progres
     in_progress = sum(live.in_progress for live in snapshot.hits)
     short = short_rows(pages, covered)
     complaints = endpoint.complaints() if record.hits else []
-    obstacles = [*found.obstacles, *link_obstacles(found, endpoint)]
+    obstacles = [*found.obstacles, *link_obstacles(found.snapshot, found.replacements, endpoint)]
     unfilled = open_places + in_progress
     steps = _next_steps(found, obstacles, len(waiting), uncollected, unfilled, len(short))
     if complaints:

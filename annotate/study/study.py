@@ -2,45 +2,46 @@
 
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from annotate.errors import EndpointError, InputError, StudyError
+from annotate.messages import Progress
 from annotate.mturk import accounts
 from annotate.mturk.accounts import Account, Invitation, Payment
 from annotate.mturk.extension import Complaint, Consent
-from annotate.progress import Progress
-from annotate.study import bonuses
-from annotate.study.bonuses import Bonuses, WorkerBonus
-from annotate.study.collect import Collected, collect, market_details
-from annotate.study.copies import check_original
-from annotate.study.create import DEFAULT_REWARD, Addition, add_items, create_study
 from annotate.study.current import current_record
-from annotate.study.edits import not_passed_on, pass_on, restore_fixed
-from annotate.study.endpoint import Endpoint, batch_preview, connect
-from annotate.study.gold_report import ControlReview, list_controls
-from annotate.study.inputs import Inputs
-from annotate.study.ledger import Ledger, locked_ledger, read_record, study_lock
-from annotate.study.media import inline_address
-from annotate.study.orders import page_html, page_question
-from annotate.study.panel import Panel, panel, recruit
-from annotate.study.promotion import Promotion, promote
+from annotate.study.folder.create import DEFAULT_REWARD, Addition, add_items, create_study
+from annotate.study.folder.inputs import Inputs
+from annotate.study.hits.collect import Collected, collect, market_details
+from annotate.study.hits.edits import not_passed_on, pass_on, restore_fixed
+from annotate.study.hits.endpoint import Endpoint, batch_preview, connect
+from annotate.study.hits.orders import page_html, page_question
+from annotate.study.ledger.copies import check_original
+from annotate.study.ledger.records import Record
+from annotate.study.ledger.store import Ledger, locked_ledger, read_record, study_lock
+from annotate.study.pay import bonuses
+from annotate.study.pay.bonuses import Bonuses, WorkerBonus
 from annotate.study.publish import Publication, next_pages, publish, unpublished_items
-from annotate.study.record import Record
-from annotate.study.review import Reviewer
-from annotate.study.review_report import Review
+from annotate.study.quality.control_health import ControlReview, list_controls
+from annotate.study.quality.promotion import Promotion, promote
+from annotate.study.recruiting.panel import Panel, panel, recruit
+from annotate.study.recruiting.prolific_sync import with_shifts
+from annotate.study.review.apply import Reviewer
+from annotate.study.review.summary import Review
 from annotate.study.status import Status, status
 from annotate.study.watch import Mandate, Round, Watcher
+from annotate.tasks.media import inline_address
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from annotate.reports.results import Results
     from annotate.reports.source import Source
-    from annotate.study.prolific_recruit import Recruitment
+    from annotate.study.recruiting.prolific_recruit import Recruitment
 
 
 class Study:
@@ -131,7 +132,7 @@ class Study:
         progress: Progress | None = None,
     ) -> Publication:
         """Publish the items that have no HIT yet, until the study has `limit` HITs in all."""
-        with self._working() as (inputs, ledger, endpoint):
+        with self._locked() as (inputs, ledger, endpoint):
             return publish(inputs, ledger, endpoint, limit, confirm, progress)
 
     def apply_settings(self) -> list[str]:
@@ -139,7 +140,7 @@ class Study:
 
         Every method that collects does this too.
         """
-        with self._working(orders=False) as (_, _, endpoint):
+        with self._locked(orders=False) as (_, _, endpoint):
             return endpoint.notes
 
     def invite(
@@ -210,9 +211,9 @@ class Study:
         }
         changes = {name: value for name, value in given.items() if value is not None}
         if not changes and base_url is None:  # No lock, so that it works beside `watch`.
-            with self._looking() as (_, record, endpoint):
+            with self._read_only() as (_, record, endpoint):
                 return panel(record, endpoint)
-        with self._working() as parts:
+        with self._locked() as parts:
             return recruit(*parts, changes, base_url)
 
     def recruit_prolific(
@@ -237,7 +238,7 @@ class Study:
         and "mobile", and `content_warnings` among "sensitive" and "explicit". From then on,
         `review` approves shifts and adds places. The token comes from PROLIFIC_TOKEN.
         """
-        from annotate.study import prolific_recruit
+        from annotate.study.recruiting import prolific_recruit
 
         wishes = prolific_recruit.Wishes(
             minutes=minutes,
@@ -250,31 +251,31 @@ class Study:
             content_warning_details=content_warning_details,
             base_url=base_url,
         )
-        with self._working() as parts:
+        with self._locked() as parts:
             return prolific_recruit.recruit(*parts, wishes, confirm)
 
     def status(self, *, progress: Progress | None = None) -> Status:
-        with self._looking() as (inputs, record, endpoint):
+        with self._read_only() as (inputs, record, endpoint):
             return status(inputs, record, endpoint, progress)
 
     def complaints(self) -> list[Complaint]:
         """Workers' open appeals, and their reports of broken HITs."""
-        with self._looking() as (_, record, endpoint):
+        with self._read_only() as (_, record, endpoint):
             return endpoint.complaints() if record.hits else []
 
     def answer_complaint(self, complaint_id: str, reply: str) -> None:
         """Send its worker a reply, which closes a complaint. To grant an appeal, use `review`."""
-        with self._looking() as (_, _, endpoint):
+        with self._read_only() as (_, _, endpoint):
             endpoint.answer_complaint(complaint_id, reply)
 
     def consents(self) -> list[Consent]:
         """Each worker's answer to the consent page."""
-        with self._looking() as (_, record, endpoint):
+        with self._read_only() as (_, record, endpoint):
             return endpoint.consents() if record.hits else []
 
     def collect(self, *, progress: Progress | None = None) -> Collected:
         """Fetch the answers, and decide nothing."""
-        with self._working(orders=False) as (_, ledger, endpoint):
+        with self._locked(orders=False) as (_, ledger, endpoint):
             return collect(ledger, endpoint, progress)[1]
 
     def review(
@@ -304,7 +305,7 @@ class Study:
         keep, drop, reverse, retire = (
             [n] if isinstance(n, str) else n for n in (keep, drop, reverse, retire)
         )
-        with self._working() as parts:
+        with self._locked() as parts:
             return Reviewer(*parts, trust_gold, confirm, progress).review(
                 keep, drop, reverse, None if decisions is None else Path(decisions), reopen, retire
             )
@@ -317,7 +318,7 @@ class Study:
         progress: Progress | None = None,
     ) -> Review:
         """End the open HITs, and settle all work. Work that still lacks a verdict is paid."""
-        with self._working(orders=False) as parts:
+        with self._locked(orders=False) as parts:
             return Reviewer(*parts, trust_gold, confirm, progress).close()
 
     def watch(
@@ -335,7 +336,7 @@ class Study:
         `top_up` ends with bonuses up to the target rate. Raises StudyError if most workers fail,
         unless `trust_gold`, or if the settings or the gold change meanwhile.
         """
-        watcher = Watcher(self._working, self._kappas, self._clock, top_up, trust_gold)
+        watcher = Watcher(self._locked, self._kappas, self._clock, top_up, trust_gold)
         for last in watcher.rounds(every, confirm):
             if on_round:
                 on_round(last)
@@ -355,19 +356,19 @@ class Study:
         The same worker, amount and reason are paid only once. See the result's `refused` and
         `unknown` for what was not paid.
         """
-        with self._working() as parts:
+        with self._locked() as parts:
             return bonuses.pay_named(*parts, workers, amount, reason, confirm, progress)
 
     def top_up(
         self, *, confirm: Callable[[Bonuses], bool] | None = None, progress: Progress | None = None
     ) -> Bonuses:
         """Pay what brings each worker's approved work up to the target hourly rate."""
-        with self._working() as parts:
+        with self._locked() as parts:
             return bonuses.top_up(*parts, confirm, progress)
 
     def settle_bonus(self, worker: str, *, paid: bool) -> WorkerBonus:
         """Say whether this worker's bonus in doubt was paid. If not, it can be sent again."""
-        with self._working() as (_, ledger, endpoint):
+        with self._locked() as (_, ledger, endpoint):
             return bonuses.settle_bonus(ledger, endpoint, worker, paid=paid)
 
     def controls(self) -> list[ControlReview]:
@@ -402,9 +403,9 @@ class Study:
 
     def mturk_results(self, *, progress: Progress | None = None) -> "pd.DataFrame":
         """Collect, and return the results file of MTurk's website. It holds real worker ids."""
-        from annotate.study.batch_results import batch_results
+        from annotate.study.mturk_results import batch_results
 
-        with self._working(orders=False) as (inputs, ledger, endpoint):
+        with self._locked(orders=False) as (inputs, ledger, endpoint):
             record = collect(ledger, endpoint, progress)[0].record
             details = market_details(record, endpoint, progress)
         order = {item.id: index for index, item in enumerate(inputs.asked)}
@@ -416,7 +417,7 @@ class Study:
         return replace(source, simulated=self._simulated, notes=[*source.notes, *notes])
 
     def _kappas(self) -> dict[str, float | None]:
-        from annotate.reports.agreement import agreement_table
+        from annotate.reports.kappa_table import agreement_table
 
         inputs, record = Inputs(self.folder), read_record(self._ledger_folder)
         questions = (q.name for page in record.pages.values() for q in page.task.questions)
@@ -426,7 +427,7 @@ class Study:
     def _worker_names(self) -> dict[str, str]:
         """Names are the market's to keep. Results must not need it, so without it there are ids."""
         try:
-            with self._looking() as (_, _, endpoint):
+            with self._read_only() as (_, _, endpoint):
                 return endpoint.roster or {}
         except (EndpointError, StudyError):
             return {}
@@ -435,7 +436,7 @@ class Study:
         return current_record(self.folder, read_record(self._ledger_folder), self._connect)
 
     @contextmanager
-    def _looking(self) -> Iterator[tuple[Inputs, Record, Endpoint]]:
+    def _read_only(self) -> Iterator[tuple[Inputs, Record, Endpoint]]:
         """Takes no lock, so it works while another command runs."""
         inputs, record = Inputs(self.folder), read_record(self._ledger_folder)
         with self._connect(inputs, record.origin.endpoint) as endpoint:
@@ -444,7 +445,7 @@ class Study:
             yield inputs, record, endpoint
 
     @contextmanager
-    def _working(self, *, orders: bool = True) -> Iterator[tuple[Inputs, Ledger, Endpoint]]:
+    def _locked(self, *, orders: bool = True) -> Iterator[tuple[Inputs, Ledger, Endpoint]]:
         """Takes the lock, and passes on edits. What orders nothing goes on despite a bad edit."""
         inputs = Inputs(self.folder)
         with locked_ledger(self._ledger_folder) as ledger:
@@ -464,15 +465,19 @@ class Study:
 
     @contextmanager
     def _accounts(self) -> Iterator[Endpoint]:
-        with self._looking() as (_, _, endpoint):
+        with self._read_only() as (_, _, endpoint):
             endpoint.require_accounts()
             yield endpoint
 
-    def _connect(self, inputs: Inputs, home: str | None) -> AbstractContextManager[Endpoint]:
-        return connect(inputs, home, self._client, self._clock, asks_consent=not self._simulated)
+    @contextmanager
+    def _connect(self, inputs: Inputs, home: str | None) -> Iterator[Endpoint]:
+        real = not self._simulated
+        with connect(inputs, home, self._client, self._clock, asks_consent=real) as endpoint:
+            endpoint.sync_panels = with_shifts
+            yield endpoint
 
 
 def _source_of(inputs: Inputs, record: Record, question: str | None) -> "Source":
-    from annotate.study.results import batch_source, study_source
+    from annotate.study.votes import batch_source, study_source
 
     return (batch_source if inputs.task.is_batch else study_source)(inputs, record, question)

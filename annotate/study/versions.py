@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from annotate.reports.labels import named
 from annotate.reports.source import Step
 from annotate.stats.scale import as_number
-from annotate.study.task import TASK_FILE, Question
+from annotate.tasks.model import TASK_FILE
+from annotate.tasks.parts import Question
 
 
 @dataclass(frozen=True)

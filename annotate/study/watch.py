@@ -7,16 +7,16 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from annotate.errors import BusyError, EndpointError, StudyError, UnavailableError
-from annotate.study.alarm import failure_alarm
-from annotate.study.bonus_plan import top_up_target
-from annotate.study.bonuses import Bonuses, top_up
-from annotate.study.endpoint import Endpoint
-from annotate.study.inputs import Inputs
-from annotate.study.ledger import Ledger
-from annotate.study.outbox import create_hit
-from annotate.study.review import Reviewer
-from annotate.study.review_report import Review
-from annotate.study.settings import SETTINGS_FILE, Settings
+from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.settings import SETTINGS_FILE, Settings
+from annotate.study.hits.endpoint import Endpoint
+from annotate.study.hits.outbox import create_hit
+from annotate.study.ledger.store import Ledger
+from annotate.study.pay.bonuses import Bonuses, top_up
+from annotate.study.pay.plan import top_up_target
+from annotate.study.review.alarm import failure_alarm
+from annotate.study.review.apply import Reviewer
+from annotate.study.review.summary import Review
 from annotate.study.status import Status, status
 
 _PATIENCE_SECONDS = 3600

@@ -10,10 +10,9 @@ from itertools import combinations, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from annotate.bundled import bundled_path
 from annotate.errors import AnnotateError, InputError
-from annotate.files import AnyPath
-from annotate.progress import Progress, tracked
+from annotate.files import AnyPath, bundled_path
+from annotate.messages import Progress, tracked
 from annotate.wordnet import recipe
 from annotate.wordnet.lexicon import ADJECTIVE, NOUN, VERB, WordNet
 from annotate.wordnet.reader import read_wordnet

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from annotate.errors import InputError
-from annotate.garbage import collection_paused
-from annotate.progress import Progress, tracked
+from annotate.messages import Progress, tracked
+from annotate.wordnet.garbage import collection_paused
 from annotate.wordnet.lexicon import (
     ADJECTIVE,
     ADVERB,

@@ -12,9 +12,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from annotate.rehearsal.visitor import Visitor
-from annotate.study.ledger import read_record
+from annotate.study.ledger.store import read_record
 from tests.cli.test_main_path import run, serving
-from tests.lab import careful, read_csv
+from tests.support.lab import careful, read_csv
 
 CHECKOUT = Path(__file__).parents[2]
 PAGE = (CHECKOUT / "docs" / "getting-started.md").read_text("utf-8")

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from annotate.rehearsal.visitor import Visitor
-from tests.lab import annotate, configure, read_csv, write_csv, write_pairs
+from tests.support.lab import annotate, configure, read_csv, write_csv, write_pairs
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from annotate.mturk.session import new_session
 from annotate.mturk.xml import html_question
 from annotate.rehearsal.visitor import Visitor
 from tests.cli.test_main_path import run, serving
-from tests.lab import annotate, configure, write_pairs
+from tests.support.lab import annotate, configure, write_pairs
 
 
 def as_json(*words, cwd):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.lab import annotate, careless, read_csv, write_csv
+from tests.support.lab import annotate, careless, read_csv, write_csv
 
 SAMPLES = Path(__file__).parent.parent / "data" / "result-files"
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text(encoding="utf-8"))

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.lab import annotate, careless, read_csv, write_csv
+from tests.support.lab import annotate, careless, read_csv, write_csv
 
 
 def test_an_export_holds_the_items_and_only_their_good_votes(new_lab):

@@ -18,7 +18,16 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from analysis.invariants import (
+from annotate.errors import StudyError, UnavailableError
+from annotate.market.rules import work
+from annotate.market.rules.refusals import RefusedError
+from annotate.market.schema import base
+from annotate.market.schema.requesters import request_tokens
+from annotate.mturk import client
+from annotate.mturk.xml import answers_xml
+from annotate.units import decimal_text
+from tests.faults.network import DOUBTS, FAULTS, Network
+from tests.support.invariants import (
     ALWAYS,
     EXCUSES,
     Diary,
@@ -29,16 +38,7 @@ from analysis.invariants import (
     read_books,
     require,
 )
-from annotate.errors import StudyError, UnavailableError
-from annotate.market.rules import work
-from annotate.market.rules.refusals import RefusedError
-from annotate.market.schema import base
-from annotate.market.schema.requesters import request_tokens
-from annotate.money import decimal_text
-from annotate.mturk import client
-from annotate.mturk.xml import answers_xml
-from tests.faults.network import DOUBTS, FAULTS, Network
-from tests.lab import Killed, Lab
+from tests.support.lab import Killed, Lab
 
 ACCURACIES = {"Ana": 1, "Bo": 1, "Cy": 1, "Di": 0.5, "Ed": 0}
 ITEMS, VOTES, TARGET_HOURLY = 16, 3, 600

@@ -2,7 +2,7 @@
 
 from botocore.exceptions import ConnectionClosedError
 
-from tests.lab import Killed, refusal
+from tests.support.lab import Killed, refusal
 
 FAULTS = (
     "request lost",

@@ -7,13 +7,17 @@ from pathlib import Path
 
 import pytest
 
-SCRIPT = Path(__file__).parents[2] / "analysis" / "kills.py"
+CHECKOUT = Path(__file__).parents[2]
 
 
 @pytest.mark.slow
 def test_studies_survive_a_few_real_kills():
     ended = subprocess.run(
-        [sys.executable, SCRIPT, "--kills", "12"], capture_output=True, text=True, check=False
+        [sys.executable, "-m", "analysis.faults.kills", "--kills", "12"],
+        cwd=CHECKOUT,
+        capture_output=True,
+        text=True,
+        check=False,
     )
 
     assert ended.returncode == 0, ended.stderr

@@ -9,8 +9,10 @@ import pytest
 
 from annotate import AnnotateError, Study
 from annotate.rehearsal.visitor import Visitor
-from annotate.study.ledger import ledger_path, read_record
-from tests.lab import (
+from annotate.study.ledger.store import ledger_path, read_record
+from tests.study.hits.test_rounds import after_first_votes
+from tests.study.pay.test_pay import forget_tokens, work
+from tests.support.lab import (
     Killed,
     Lab,
     amazon_rules,
@@ -20,9 +22,7 @@ from tests.lab import (
     write_csv,
     write_pairs,
 )
-from tests.prolific_stand_in import prolific_stand_in
-from tests.study.test_pay import forget_tokens, work
-from tests.study.test_stopping import after_first_votes
+from tests.support.prolific_stand_in import prolific_stand_in
 
 
 @pytest.fixture

@@ -4,14 +4,16 @@ from collections import Counter
 
 import pytest
 
-from analysis.invariants import Broken
 from annotate.market.rules import work
 from annotate.market.schema.questions import answers
-from annotate.study import bonuses, orders, publish, replacements
-from annotate.study.endpoint import Endpoint
-from annotate.study.ledger import Ledger
+from annotate.study import publish
+from annotate.study.hits import orders, replacements
+from annotate.study.hits.endpoint import Endpoint
+from annotate.study.ledger.store import Ledger
+from annotate.study.pay import bonuses
 from tests.faults.machine import drive
 from tests.faults.network import DOUBTS, FAULTS
+from tests.support.invariants import Broken
 
 TURNS_OF_EVENTS = {
     "submits twice",

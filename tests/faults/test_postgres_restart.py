@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from annotate.errors import EndpointError, StorageError
-from tests.lab import annotate
+from tests.support.lab import annotate
 
 WORKERS, HITS = 4, 15
 

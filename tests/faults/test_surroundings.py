@@ -13,9 +13,9 @@ import pytest
 
 from annotate import Market, Study
 from annotate.database import sqlite
-from annotate.study.ledger import Ledger
+from annotate.study.ledger.store import Ledger
 from tests.faults.child import NOBODY, Child, files_up_to, without_privileges
-from tests.lab import annotate, read_csv, write_pairs
+from tests.support.lab import annotate, read_csv, write_pairs
 
 pytestmark = [
     pytest.mark.slow,

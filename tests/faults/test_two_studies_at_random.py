@@ -10,11 +10,11 @@ from contextlib import ExitStack
 import pytest
 
 from annotate import StudyError
-from annotate.study.controls import Control
-from annotate.study.outbox import hit_mark
+from annotate.study.folder.controls import Control
+from annotate.study.hits.outbox import hit_mark
 from annotate.types import Payment
-from tests.lab import careful, careless, configure
-from tests.shared_market import SharedMarket
+from tests.support.lab import careful, careless, configure
+from tests.support.shared_market import SharedMarket
 
 STEPS, ITEMS = 60, 18
 WILLING = ["ann", "bob", "cyd", "dan", "eve"]

@@ -1,4 +1,4 @@
-"""A short run of analysis/fuzz.py, and the inputs on which long ones found a fault."""
+"""A short run of analysis/faults/fuzz.py, and the inputs on which long ones found a fault."""
 
 import signal
 from dataclasses import replace
@@ -6,26 +6,29 @@ from functools import partial
 
 import pytest
 
+from tests.support.fuzz_mutations import READ, REFUSED, outcome
+from tests.support.fuzz_targets import REFUSALS, trials
+
 pytestmark = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a CPU timer")
 
 
 @pytest.mark.parametrize(("step", "rounds"), [(4, 3), pytest.param(1, 5, marks=pytest.mark.slow)])
-def test_damage_is_read_or_refused(fuzzing, targets, tmp_path, step, rounds):
+def test_damage_is_read_or_refused(targets, tmp_path, step, rounds):
     endings = {
         ending
         for name, target in list(targets.items())[::step]
-        for _, ending in fuzzing.trials(target, f"{rounds} {name}", rounds, tmp_path)
+        for _, ending in trials(target, f"{rounds} {name}", rounds, tmp_path)
     }
 
-    assert endings == {fuzzing.READ, fuzzing.REFUSED}
+    assert endings == {READ, REFUSED}
 
 
-def test_a_traceback_and_a_hang_are_noticed(fuzzing, targets, tmp_path, monkeypatch):
+def test_a_traceback_and_a_hang_are_noticed(targets, tmp_path, monkeypatch):
     careless = replace(targets["money"], parse=lambda path: float(path.read_bytes()))
-    assert any("ValueError" in ending for _, ending in fuzzing.trials(careless, "", 9, tmp_path))
+    assert any("ValueError" in ending for _, ending in trials(careless, "", 9, tmp_path))
 
-    monkeypatch.setattr("fuzz_mutations.PATIENCE", 0.01)
-    assert fuzzing.outcome(lambda: any(n < 0 for n in range(10**12)), ()).startswith("Hang")
+    monkeypatch.setattr("tests.support.fuzz_mutations.PATIENCE", 0.01)
+    assert outcome(lambda: any(n < 0 for n in range(10**12)), ()).startswith("Hang")
 
 
 @pytest.mark.parametrize(
@@ -48,8 +51,8 @@ def test_a_traceback_and_a_hang_are_noticed(fuzzing, targets, tmp_path, monkeypa
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_what_was_found(fuzzing, targets, tmp_path, name, old, new, ending):
+def test_what_was_found(targets, tmp_path, name, old, new, ending):
     assert old in targets[name].sample
     read = partial(targets[name].read, targets[name].sample.replace(old, new), tmp_path)
 
-    assert fuzzing.outcome(read, fuzzing.REFUSALS) == ending
+    assert outcome(read, REFUSALS) == ending

@@ -180,7 +180,7 @@ def test_a_large_image(refusal, tmp_path):
 
 
 def test_running_out_of_memory_within_the_limits(refusal):
-    code = "from annotate.cli.endings import explained\nwith explained(): bytearray(2**31)"
+    code = "from annotate.cli.errors import explained\nwith explained(): bytearray(2**31)"
 
     assert "not enough memory" in refusal(code)
 
@@ -206,7 +206,10 @@ except annotate.AnnotateError as error:
         ("annotate.dawid_skene(votes(100_000, 1_000))", "100,000,000"),
         ("annotate.blend(votes(100_000, 200))", "20,000,000"),
         ("from annotate.stats.confusion import *; confusion(votes(10**5, 10**5))", "10,000."),
-        ("from annotate.readers.conllu import *; list(read_sentences(Path('in')))", "10,000 words"),
+        (
+            "from annotate.readers.corpora.conllu import *; list(read_sentences(Path('in')))",
+            "10,000 words",
+        ),
     ],
 )
 def test_a_call_past_a_limit(refusal, tmp_path, call, message):

@@ -8,7 +8,7 @@ from botocore.exceptions import ClientError
 from annotate.market import Market, running_site
 from annotate.mturk.xml import html_question
 from annotate.rehearsal.visitor import Visitor
-from tests.market.panels import Project
+from tests.support.panels import Project
 
 
 class Clock:

@@ -4,12 +4,13 @@ from dataclasses import astuple
 import pytest
 
 from annotate.errors import MarketError
-from annotate.market.rules import payouts, requesters
+from annotate.market.rules import requesters
+from annotate.market.rules.pay import payouts
 from annotate.market.wire.in_process import in_process_client
 from annotate.mturk.accounts import Payment
 from annotate.mturk.extension import Extension
 from annotate.mturk.xml import html_question
-from tests.market.browsing import Browser, words
+from tests.support.browsing import Browser, words
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ from annotate.models import LexiconFile
 from annotate.models.entailment import lexicons
 from annotate.models.entailment.aligner import judge, reduced
 from annotate.models.entailment.axioms import write_axioms
-from annotate.models.entailment.worth import mcnemar
+from annotate.models.entailment.evaluate import mcnemar
 from annotate.wordnet.reader import read_wordnet
-from tests.lab import annotate, write_csv
+from tests.support.lab import annotate, write_csv
 from tests.wordnet.conftest import TINY
 
 PAIRS = [

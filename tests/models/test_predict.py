@@ -10,7 +10,7 @@ pytest.importorskip("sklearn", reason="needs the models extra")
 
 from annotate.models.relations import predicting
 from annotate.models.relations.model_file import FORMAT
-from tests.lab import annotate, read_csv, write_csv
+from tests.support.lab import annotate, read_csv, write_csv
 
 RULES = (
     "[NN] ||| car ||| auto ||| p(e|f)=0 ||| 0-0\n"

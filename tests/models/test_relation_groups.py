@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotate.models.relations.embeddings import Cosines
-from annotate.models.relations.extras import Extras
 from annotate.models.relations.features import matrix
-from annotate.models.relations.lexical import Lexical, levenshtein
-from annotate.models.relations.wordnet import WordNetFlags
-from annotate.models.relations.wordnet_extras import WordNetExtras
-from annotate.readers.pairs import Pair
+from annotate.models.relations.groups.embeddings import Cosines
+from annotate.models.relations.groups.extras import Extras
+from annotate.models.relations.groups.lexical import Lexical, levenshtein
+from annotate.models.relations.groups.wordnet import WordNetFlags
+from annotate.models.relations.groups.wordnet_extras import WordNetExtras
+from annotate.readers.corpora.pairs import Pair
 
 
 def features(group, p1, p2):

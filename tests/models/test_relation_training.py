@@ -16,8 +16,8 @@ from annotate.models import Resources, read_model, train_relations, write_model
 from annotate.models.relations.evaluation import lexical_splits, score, stratified_folds
 from annotate.models.relations.labelled import read_labelled
 from annotate.models.relations.regression import fit
-from annotate.readers.pairs import Pair
-from tests.lab import annotate, careful, write_csv
+from annotate.readers.corpora.pairs import Pair
+from tests.support.lab import annotate, careful, write_csv
 
 HEADER = ("p1", "p2", "label")
 ROWS = [

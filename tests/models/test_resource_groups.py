@@ -6,10 +6,10 @@ import pytest
 
 pytest.importorskip("sklearn", reason="needs the models extra")
 
-from annotate.models.relations import distributional, paraphrase, path, translation
+from annotate.models.relations.groups import distributional, paraphrase, path, translation
 from annotate.models.relations.matching import corpus
 from annotate.models.relations.replay import Replay
-from annotate.readers.pairs import Pair, read_pairs
+from annotate.readers.corpora.pairs import Pair, read_pairs
 
 
 @pytest.fixture

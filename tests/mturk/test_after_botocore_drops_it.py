@@ -15,7 +15,7 @@ from annotate import Market, Study
 from annotate.mturk.xml import html_question
 from annotate.rehearsal.visitor import Visitor
 from tests.cli.test_main_path import run, serving
-from tests.lab import configure, read_csv, write_pairs
+from tests.support.lab import configure, read_csv, write_pairs
 
 OLD_SCRIPT = """
 import os, sys, boto3

@@ -1,8 +1,8 @@
 import pytest
 
 from annotate.rehearsal.visitor import Visitor
-from tests.lab import careful
-from tests.prolific_stand_in import prolific_stand_in
+from tests.support.lab import careful
+from tests.support.prolific_stand_in import prolific_stand_in
 
 
 @pytest.fixture

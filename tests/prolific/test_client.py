@@ -11,8 +11,8 @@ import pytest
 
 from annotate.errors import InputError, UnavailableError
 from annotate.prolific import Prolific, ProlificBusyError, ProlificRefusalError
-from tests.prolific_contract import SCHEMAS, spec_violations
-from tests.prolific_stand_in import TOKEN
+from tests.support.prolific_contract import SCHEMAS, spec_violations
+from tests.support.prolific_stand_in import TOKEN
 
 
 @pytest.fixture

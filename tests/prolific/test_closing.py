@@ -3,7 +3,7 @@
 import pytest
 
 from annotate.errors import UnavailableError
-from annotate.study.ledger import read_record
+from annotate.study.ledger.store import read_record
 
 
 def listing(service):

@@ -6,9 +6,9 @@ from contextlib import nullcontext
 import pytest
 
 from annotate.errors import EndpointError, StudyError
-from annotate.study.ledger import locked_ledger, read_record
-from annotate.study.prolific_terms import PANEL
-from tests.lab import annotate, careless, configure
+from annotate.study.ledger.prolific_terms import PANEL
+from annotate.study.ledger.store import locked_ledger, read_record
+from tests.support.lab import annotate, careless, configure
 
 FORMAT_1_TERMS = """internal_name token code site hits_per_shift minutes reward fees places study
     status ordered stopped behind group barred"""

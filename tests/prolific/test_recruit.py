@@ -12,10 +12,10 @@ import pytest
 from annotate.errors import EndpointError, InputError, StudyError
 from annotate.prolific.transport import ID, Transport
 from annotate.rehearsal.visitor import Visitor
-from annotate.study.prolific_listing import check_public
-from annotate.study.prolific_shifts import shifts_needed
-from tests.lab import Killed, annotate
-from tests.prolific_stand_in import TOKEN
+from annotate.study.recruiting.prolific_listing import check_public
+from annotate.study.recruiting.prolific_shifts import shifts_needed
+from tests.support.lab import Killed, annotate
+from tests.support.prolific_stand_in import TOKEN
 
 
 def live(service):

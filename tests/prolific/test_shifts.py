@@ -3,8 +3,8 @@
 import pytest
 
 from annotate.errors import UnavailableError
-from annotate.study.ledger import read_record
-from tests.lab import annotate, careless, configure
+from annotate.study.ledger.store import read_record
+from tests.support.lab import annotate, careless, configure
 
 
 def listing(service):

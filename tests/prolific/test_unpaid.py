@@ -7,10 +7,10 @@ import shlex
 import pytest
 
 from annotate.rehearsal.visitor import Visitor
-from annotate.study.inputs import Inputs
-from annotate.study.ledger import read_record
-from annotate.study.scoring import score
-from tests.lab import annotate, configure, write_csv
+from annotate.study.folder.inputs import Inputs
+from annotate.study.ledger.store import read_record
+from annotate.study.quality.scoring import score
+from tests.support.lab import annotate, configure, write_csv
 
 
 def worker_of(lab, arrival):

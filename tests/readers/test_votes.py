@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 
 from annotate.errors import InputError
-from annotate.readers import limits
-from annotate.readers.tables import read_table
 from annotate.readers.votes import read_archive, read_votes
+from annotate.tables import limits
+from annotate.tables.read import read_table
 
 SAMPLES = Path(__file__).parents[1] / "data" / "result-files"
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text())

@@ -2,8 +2,8 @@ import pytest
 
 from annotate import AnnotateError, Study, rehearse
 from annotate.rehearsal.habits import habit_of
-from annotate.study.task_scaffold import new_task
-from tests.lab import configure, write_csv
+from annotate.tasks.scaffold import new_task
+from tests.support.lab import configure, write_csv
 
 
 def contents(folder):
@@ -40,7 +40,7 @@ def test_a_rehearsal_is_marked_repeatable_and_leaves_the_study_alone(folder):
 
 
 def test_a_rehearsal_for_amazon_has_its_fees_and_never_calls_it(folder, monkeypatch):
-    monkeypatch.setattr("annotate.study.endpoint.remote_client", None)
+    monkeypatch.setattr("annotate.study.hits.endpoint.remote_client", None)
     configure(folder, endpoint="mturk", gold="none")
 
     rehearsal = rehearse(folder, limit=2)

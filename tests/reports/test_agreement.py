@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from annotate.errors import InputError
-from annotate.reports.agreement import agreement_table
-from annotate.reports.agreement_formats import FORMATS
+from annotate.reports.agreement import FORMATS
+from annotate.reports.kappa_table import agreement_table
 from annotate.reports.source import Source
 from tests.reports.sources import noisy_source, source_of
 

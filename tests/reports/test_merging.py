@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from annotate.errors import InputError
-from annotate.reports.agreement import agreement_table
+from annotate.reports.kappa_table import agreement_table
 from annotate.reports.merging import merged, parse_merge
 from tests.reports.sources import source_of
 

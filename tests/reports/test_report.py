@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from annotate.errors import InputError
-from annotate.reports.report import report_html
+from annotate.reports.html.page import report_html
 from annotate.reports.source import Payment, Screening, Source
 
 ORACLES = Path(__file__).parent.parent / "data" / "oracles"

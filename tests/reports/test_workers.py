@@ -9,7 +9,7 @@ import pytest
 from annotate import InputError, StudyError
 from annotate.reports.source import Screening, Source
 from annotate.reports.workers import render_workers, worker_table
-from tests.lab import annotate, careless
+from tests.support.lab import annotate, careless
 
 
 def frame(*rows):

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from annotate.errors import InputError
 from annotate.stats import blend, dawid_skene, majority_vote, mean_rating
-from annotate.stats.aggregate import aggregate
-from annotate.stats.answers import answer_matrix
-from annotate.stats.bwa import fit_bwa
+from annotate.stats.aggregation.bwa import fit_bwa
+from annotate.stats.aggregation.matrix import answer_matrix
+from annotate.stats.aggregation.methods import aggregate
 from annotate.stats.votes import encode
 from tests.stats.crowds import frame, oracle, simulated
 

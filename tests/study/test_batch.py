@@ -8,7 +8,7 @@ import pytest
 
 from annotate import AnnotateError, Study
 from tests.cli.test_results import SAMPLES
-from tests.lab import annotate, read_csv, write_csv
+from tests.support.lab import annotate, read_csv, write_csv
 
 TEMPLATE = """<p>${id}: ${review-text}${note}</p>
 <label><input type="radio" name="mood" value="good" required>Good</label>

@@ -8,10 +8,10 @@ from random import Random
 import pytest
 from PIL import Image
 
-from tests.lab import careful, careless, configure, write_csv
 from tests.reports.test_report import section
+from tests.study.recruiting.test_panel import shift
 from tests.study.test_batch import ROWS, TEMPLATE, answer_all
-from tests.study.test_panel import shift
+from tests.support.lab import careful, careless, configure, write_csv
 
 
 def told(lab, question=None):

@@ -7,8 +7,8 @@ import time
 import pytest
 
 from annotate import AnnotateError, Study
-from annotate.study.ledger import read_record, study_lock
-from tests.lab import Killed, configure, refusal, write_csv, write_pairs
+from annotate.study.ledger.store import read_record, study_lock
+from tests.support.lab import Killed, configure, refusal, write_csv, write_pairs
 
 CREATE = "CreateHITWithHITType"
 

@@ -7,7 +7,7 @@ import pytest
 
 from annotate import InputError
 from annotate.stats import krippendorff_alpha
-from tests.lab import annotate, write_csv
+from tests.support.lab import annotate, write_csv
 
 NAMED = ["low", "mid", "high"]
 UNSURE = {"name": "unsure", "abstain": True}

@@ -6,8 +6,8 @@ from botocore.exceptions import ClientError
 from annotate import AnnotateError, Study
 from annotate.market import running_site
 from annotate.rehearsal.visitor import Visitor
-from tests.lab import amazon_rules, annotate, careless, configure, write_pairs
-from tests.market.browsing import words
+from tests.support.browsing import words
+from tests.support.lab import amazon_rules, annotate, careless, configure, write_pairs
 
 
 def test_a_later_study_with_the_same_wording_takes_nothing_over(shared):

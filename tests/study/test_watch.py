@@ -4,8 +4,8 @@ import pytest
 
 from annotate.errors import EndpointError, StudyError
 from annotate.mturk import client
-from annotate.study.ledger import study_lock
-from tests.lab import Killed, annotate, careful, careless, configure, refusal
+from annotate.study.ledger.store import study_lock
+from tests.support.lab import Killed, annotate, careful, careless, configure, refusal
 
 
 def watch(lab, *arrivals, **options):

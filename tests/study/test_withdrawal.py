@@ -6,9 +6,9 @@ import pytest
 
 from annotate import Study
 from annotate.rehearsal.visitor import Refused, Visitor
-from annotate.study.controls import Control
-from tests.lab import Killed, annotate, careful, careless, configure, read_csv, write_csv
-from tests.market.browsing import Browser, hidden, words
+from annotate.study.folder.controls import Control
+from tests.support.browsing import Browser, hidden, words
+from tests.support.lab import Killed, annotate, careful, careless, configure, read_csv, write_csv
 
 
 def doubting(slot, question):

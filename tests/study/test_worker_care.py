@@ -8,7 +8,7 @@ from annotate import rehearse
 from annotate.market.rules import complaints, consent, work
 from annotate.mturk.extension import consent_version
 from annotate.rehearsal.visitor import Refused
-from tests.lab import annotate, careless
+from tests.support.lab import annotate, careless
 
 CONSENT = "We study word meanings. You may stop at any time."
 

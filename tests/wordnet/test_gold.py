@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
-from annotate.bundled import bundled_path
 from annotate.errors import AnnotateError, InputError
+from annotate.files import bundled_path
 from annotate.wordnet import build_gold, recipe
 from annotate.wordnet.gold import draw_pool
 

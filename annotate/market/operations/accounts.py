@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from annotate.errors import InputError, MarketError
 from annotate.market.faults import request_error
 from annotate.market.operations.call import Call, Json, earlier_subject, spend_token
-from annotate.market.rules import accounts, payouts
+from annotate.market.rules import accounts
+from annotate.market.rules.pay import payouts
 from annotate.mturk.accounts import Payment
 
 

@@ -16,7 +16,7 @@ from annotate.market.operations.call import (
     text,
 )
 from annotate.market.operations.hits import find_hit, get_hit
-from annotate.market.rules import allowance
+from annotate.market.rules.pay import allowance
 from annotate.market.schema.questions import answers
 from annotate.market.schema.work import (
     APPROVED,

@@ -11,7 +11,7 @@ from annotate.errors import InputError
 from annotate.market.faults import invalid_value
 from annotate.market.schema.requesters import request_tokens
 from annotate.market.store import Transaction
-from annotate.money import parse_cents
+from annotate.units import parse_cents
 
 Json = dict[str, Any]
 Row = sa.Row[*tuple[Any, ...]]

@@ -26,7 +26,8 @@ from annotate.market.operations.call import (
 )
 from annotate.market.operations.hit_types import create_hit_type, require_hit_type, usable_hit_type
 from annotate.market.operations.qualification_types import require_type
-from annotate.market.rules import allowance, shares
+from annotate.market.rules import shares
+from annotate.market.rules.pay import allowance
 from annotate.market.rules.requirements import SYSTEM_NAMES
 from annotate.market.schema.base import new_id
 from annotate.market.schema.questions import questions
@@ -38,10 +39,10 @@ from annotate.market.schema.work import (
     hits,
     submissions,
 )
-from annotate.money import decimal_text
+from annotate.messages import counted
 from annotate.mturk.extension import present
 from annotate.mturk.xml import UnsupportedQuestionError, check_question
-from annotate.wording import counted
+from annotate.units import decimal_text
 
 MAX_QUESTION_BYTES = 4 * 2**20
 _MAX_PLACES = 1_000_000_000

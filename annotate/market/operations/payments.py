@@ -14,10 +14,10 @@ from annotate.market.operations.call import (
     spend_token,
     text,
 )
-from annotate.market.rules import allowance
+from annotate.market.rules.pay import allowance
 from annotate.market.schema.requesters import bonuses
 from annotate.market.schema.work import FILLS_A_PLACE, assignments, hits
-from annotate.money import decimal_text
+from annotate.units import decimal_text
 
 _NO_LIMIT = "1000000000.00"
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from annotate.errors import MarketError
-from annotate.loopback import is_loopback
 from annotate.market.redirect.startup import MTURK_HOST
 from annotate.mturk.model import SERVICE_FOLDER, botocore_files
+from annotate.network import is_loopback
 
 # Every way in which an AWS SDK finds a user's keys without their being named.
 _CREDENTIAL_VARIABLES = (

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import sqlalchemy as sa
 
 from annotate.errors import MarketError
-from annotate.market.rules import allowance
+from annotate.market.rules.pay import allowance
 from annotate.market.schema.base import LOCAL_REQUESTER, new_id
 from annotate.market.schema.requesters import access_keys, requesters
 from annotate.market.store import Transaction

@@ -3,17 +3,8 @@
 from starlette.responses import Response
 
 from annotate.errors import MarketError
-from annotate.market.rules import (
-    accounts,
-    complaints,
-    consent,
-    history,
-    locales,
-    offers,
-    payouts,
-    qualifying,
-    work,
-)
+from annotate.market.rules import accounts, complaints, consent, locales, offers, qualifying, work
+from annotate.market.rules.pay import history, payouts
 from annotate.market.site import (
     correspondence,
     entering,

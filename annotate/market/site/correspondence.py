@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from annotate.errors import InputError
-from annotate.market.rules import complaints, mailbox, offers, work
+from annotate.market.rules import complaints, inbox, offers, work
 from annotate.market.rules.eligibility import Row, Standing
 from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.schema.base import LOCAL_REQUESTER
@@ -44,15 +44,15 @@ def report(visit: Visit) -> Response:
     return redirect("/?news=reported")
 
 
-def inbox(visit: Visit) -> Response:
+def inbox_page(visit: Visit) -> Response:
     before = position(visit.request.query_params, "before")
-    messages, more = mailbox.recent(visit.tx, visit.worker.id, before=before)
+    messages, more = inbox.recent(visit.tx, visit.worker.id, before=before)
     return account_page(visit, "inbox.html", messages=messages, more=more, local=LOCAL_REQUESTER)
 
 
 def mark_read(visit: Visit) -> Response:
     first, last = (position(visit.form, name) or 0 for name in ("first", "last"))
-    mailbox.mark_read(visit.tx, visit.worker.id, first=first, last=last)
+    inbox.mark_read(visit.tx, visit.worker.id, first=first, last=last)
     return redirect("/inbox")
 
 
@@ -86,6 +86,6 @@ ROUTES = [
     account_route("POST", "/appeal/{assignment}", appeal),
     account_route("GET", "/report/{hit}", report_page),
     account_route("POST", "/report/{hit}", report),
-    account_route("GET", "/inbox", inbox),
+    account_route("GET", "/inbox", inbox_page),
     account_route("POST", "/inbox", mark_read),
 ]

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 
 from starlette.responses import Response
 
-from annotate.market.rules import mailbox
+from annotate.market.rules import inbox
 from annotate.market.site.endpoints import Visit
 
 
 def account_page(visit: Visit, name: str, status: int = 200, /, **context: object) -> Response:
-    return visit.page(name, status, inbox=mailbox.counts(visit.tx, visit.worker.id), **context)
+    return visit.page(name, status, inbox=inbox.counts(visit.tx, visit.worker.id), **context)
 
 
 def position(values: Mapping[str, str], name: str) -> int | None:

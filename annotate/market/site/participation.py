@@ -3,7 +3,8 @@
 from starlette.requests import Request
 from starlette.responses import Response
 
-from annotate.market.rules import accounts, consent, offers, payouts, shifts, work
+from annotate.market.rules import accounts, consent, offers, shifts, work
+from annotate.market.rules.pay import payouts
 from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.site import shift
 from annotate.market.site.endpoints import Fields, Visit, account_route, open_route

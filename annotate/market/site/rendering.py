@@ -9,8 +9,8 @@ from pathlib import Path
 import jinja2
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from annotate.money import format_money
-from annotate.wording import counted
+from annotate.messages import counted
+from annotate.units import format_money
 
 # No allow-same-origin: a task has an origin of its own, so it cannot reach the page around it.
 SANDBOX = "allow-scripts allow-forms allow-modals allow-popups allow-popups-to-escape-sandbox"

@@ -4,7 +4,8 @@ from urllib.parse import quote
 
 from starlette.responses import Response
 
-from annotate.market.rules import consent, payouts, shift_steps, shifts
+from annotate.market.rules import consent, shift_steps, shifts
+from annotate.market.rules.pay import payouts
 from annotate.market.site.endpoints import Visit
 from annotate.market.site.navigation import account_page
 from annotate.market.site.rendering import redirect

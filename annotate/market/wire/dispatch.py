@@ -12,11 +12,11 @@ from annotate.market.faults import (
 )
 from annotate.market.operations import OPERATIONS, UNSUPPORTED
 from annotate.market.operations.call import Call, Json
-from annotate.market.rules import allowance
+from annotate.market.rules.pay import allowance
 from annotate.market.store import Store, Transaction
 from annotate.market.wire.validation import validated
-from annotate.money import decimal_text
 from annotate.mturk.session import service_model
+from annotate.units import decimal_text
 
 # Reading the balance also settles it, so that the next reading is quick.
 _WRITING_READS = ("GetAccountBalance",)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from annotate.models.lemmas import lemma, tokens
-from annotate.relations import EXCLUSION, HYPONYM, SYNONYM
+from annotate.readers.corpora.relations import EXCLUSION, HYPONYM, SYNONYM
 
 ENTAILMENT, CONTRADICTION, NEUTRAL = ANSWERS = ("entailment", "contradiction", "neutral")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from annotate.files import replacing
-from annotate.relations import EXCLUSION, HYPONYM, SYNONYM, forward, merged
+from annotate.readers.corpora.relations import EXCLUSION, HYPONYM, SYNONYM, forward, merged
 from annotate.wordnet.lexicon import ADJECTIVE, ADVERB, NOUN, VERB, WordNet
 
 _NAME = "name"

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from annotate.errors import InputError
 from annotate.files import AnyPath, check_output
+from annotate.messages import counted
 from annotate.models.entailment.axioms import write_axioms
-from annotate.readers.labelled_pairs import read_labelled_pairs
-from annotate.relations import RELATIONS, forward, merged, relation
-from annotate.wording import counted
+from annotate.readers.corpora.labelled_pairs import read_labelled_pairs
+from annotate.readers.corpora.relations import RELATIONS, forward, merged, relation
 from annotate.wordnet.reader import read_wordnet
 
 if TYPE_CHECKING:
-    from annotate.models.entailment.worth import Worth
+    from annotate.models.entailment.evaluate import Worth
 
 
 class Axioms(NamedTuple):
@@ -44,7 +44,7 @@ class LexiconFile:
 
     def worth(self, test: AnyPath, *, wordnet: AnyPath | None = None, seed: int = 0) -> "Worth":
         """Score the fixed aligner on the problems in `test`, with this lexicon and with others."""
-        from annotate.models.entailment.worth import lexicon_worth, read_problems
+        from annotate.models.entailment.evaluate import lexicon_worth, read_problems
         from annotate.models.extras import require_extra
 
         require_extra("models")

@@ -7,7 +7,7 @@ from functools import cache
 
 from annotate.models.entailment.aligner import Lexicon
 from annotate.models.lemmas import lemma, tokens
-from annotate.relations import EXCLUSION, HYPONYM, SYNONYM, merged, swapped
+from annotate.readers.corpora.relations import EXCLUSION, HYPONYM, SYNONYM, merged, swapped
 from annotate.wordnet.lexicon import ANTONYM, SynsetId, WordNet
 
 Entry = tuple[str, str, str]

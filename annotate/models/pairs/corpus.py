@@ -5,8 +5,8 @@ from pathlib import Path
 
 from annotate.errors import InputError
 from annotate.models.lemmas import tokens
-from annotate.readers.compressed import unpacked
-from annotate.readers.text import decode, read_bytes
+from annotate.tables.compressed import unpacked
+from annotate.tables.text import decode, read_bytes
 from annotate.wordnet.lexicon import WordNet
 
 SEGMENT = 250  # words, as in the paper

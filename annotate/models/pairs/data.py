@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from annotate.errors import InputError
+from annotate.messages import counted
 from annotate.models.pairs.splits import Floats
-from annotate.readers.tables import Table, read_table
 from annotate.reports.labels import is_number, named
-from annotate.wording import counted
+from annotate.tables.read import Table, read_table
 
 MIN_TRAINING_PAIRS = 20
 MIN_TEST_PAIRS = 5

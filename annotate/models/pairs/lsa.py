@@ -8,10 +8,10 @@ from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
 from annotate.errors import InputError
+from annotate.messages import counted
 from annotate.models.lemmas import lemma
 from annotate.models.pairs.space import Space
 from annotate.models.pairs.text import NEGATIONS, STOP_WORDS
-from annotate.wording import counted
 
 DIMENSIONS = 300
 _MIN_COUNT = 10  # for a corpus of a million words or more

@@ -10,27 +10,26 @@ from threadpoolctl import threadpool_limits
 
 from annotate.errors import InputError
 from annotate.files import AnyPath
-from annotate.models.pairs.additive import additive
-from annotate.models.pairs.bestgen import bestgen, default_settings, searched_settings
+from annotate.messages import Progress, counted, tracked
 from annotate.models.pairs.calibration import calibrated
 from annotate.models.pairs.data import LabelledPairs, read_labelled
 from annotate.models.pairs.differences import difference_table
-from annotate.models.pairs.hypothesis_only import hypothesis_only
-from annotate.models.pairs.lemma_overlap import lemma_overlap
-from annotate.models.pairs.majority import majority
-from annotate.models.pairs.max_sim import mean_max_sim
+from annotate.models.pairs.methods.additive import additive
+from annotate.models.pairs.methods.bestgen import bestgen, default_settings, searched_settings
+from annotate.models.pairs.methods.hypothesis_only import hypothesis_only
+from annotate.models.pairs.methods.lemma_overlap import lemma_overlap
+from annotate.models.pairs.methods.majority import majority
+from annotate.models.pairs.methods.max_sim import mean_max_sim
+from annotate.models.pairs.methods.stacked import shallow_features, stacked, with_embeddings
+from annotate.models.pairs.methods.word_overlap import word_overlap
+from annotate.models.pairs.methods.word_swap import word_swap
 from annotate.models.pairs.resources import Resources, load_resources
 from annotate.models.pairs.result import Probe
 from annotate.models.pairs.scores import score
 from annotate.models.pairs.shared_sentences import shared_sentences
 from annotate.models.pairs.space import EXACT
 from annotate.models.pairs.splits import Floats, Split
-from annotate.models.pairs.stacked import shallow_features, stacked, with_embeddings
 from annotate.models.pairs.text import Pair, analysed
-from annotate.models.pairs.word_overlap import word_overlap
-from annotate.models.pairs.word_swap import word_swap
-from annotate.progress import Progress, tracked
-from annotate.wording import counted
 
 FOLDS = 5
 MAX_SEED = 2**32 - 1

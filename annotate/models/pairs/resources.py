@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from annotate.messages import Progress
 from annotate.models.embeddings import Embedder
 from annotate.models.pairs.corpus import gloss_documents, text_documents
 from annotate.models.pairs.lsa import lsa
 from annotate.models.pairs.space import Space
-from annotate.progress import Progress
 from annotate.wordnet.lexicon import WordNet
 from annotate.wordnet.reader import read_wordnet
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from annotate.models.pairs.scores import MethodScore
 from annotate.models.pairs.shared_sentences import Overlap
-from annotate.reports.tabular import Tabular
+from annotate.tables.tabular import Tabular
 
 NAMES = {
     "majority": "Majority class",

@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
+from annotate.messages import Progress, tracked
 from annotate.models.relations.evaluation import Scores, Split, score
 from annotate.models.relations.features import Group, matrix
 from annotate.models.relations.regression import Fit, Integers, fit
-from annotate.progress import Progress, tracked
-from annotate.readers.pairs import Pair
+from annotate.readers.corpora.pairs import Pair
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,7 +9,7 @@ from sklearn.metrics import precision_recall_fscore_support
 
 from annotate.models.relations.phrases import phrase
 from annotate.models.relations.regression import Integers
-from annotate.readers.pairs import Pair
+from annotate.readers.corpora.pairs import Pair
 
 Split = tuple[Integers, Integers]
 """The rows to train on, and the rows to test on."""

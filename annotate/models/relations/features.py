@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 from scipy.sparse import csr_array
 
-from annotate.readers.pairs import Pair
+from annotate.readers.corpora.pairs import Pair
 
 Features = Mapping[str, float]
 """One pair's features by name. An absent one is 0, and a flag is 1."""

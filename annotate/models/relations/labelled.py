@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from unicodedata import normalize
 
-from annotate import relations
 from annotate.errors import InputError
-from annotate.readers.pairs import Pair
-from annotate.readers.tables import Table, read_table
+from annotate.messages import counted
+from annotate.readers.corpora import relations
+from annotate.readers.corpora.pairs import Pair
 from annotate.reports.labels import means_cannot_tell, named
-from annotate.wording import counted
+from annotate.tables.read import Table, read_table
 
 MAX_LABELS = 100
 MAX_PHRASE_CHARACTERS = 2_000

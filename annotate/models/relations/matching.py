@@ -7,8 +7,8 @@ from pathlib import Path
 from unicodedata import normalize
 
 from annotate.models.relations.replay import Replay
-from annotate.readers.conllu import Sentence, read_sentences
-from annotate.readers.pairs import Pair
+from annotate.readers.corpora.conllu import Sentence, read_sentences
+from annotate.readers.corpora.pairs import Pair
 
 _SENTENCES_KEPT = 50_000
 

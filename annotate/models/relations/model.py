@@ -18,7 +18,7 @@ from annotate.models.relations.resources import (
     flag,
     open_groups,
 )
-from annotate.readers.pairs import Pair
+from annotate.readers.corpora.pairs import Pair
 
 # The groups take turns of this many pairs, so each finds the phrases still in the shared caches.
 _TURN = 2_000

@@ -10,11 +10,11 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from annotate.errors import InputError
 from annotate.files import write_text
+from annotate.messages import newer_format
 from annotate.models.relations.model import RelationModel
 from annotate.models.relations.resources import NEEDS, Fingerprint
-from annotate.readers.compressed import unpacked
-from annotate.readers.text import read_bytes
-from annotate.wording import newer_format
+from annotate.tables.compressed import unpacked
+from annotate.tables.text import read_bytes
 
 # Raise it whenever a feature changes its meaning: old weights would be applied to new values.
 FORMAT = 1

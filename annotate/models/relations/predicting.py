@@ -9,13 +9,13 @@ from pathlib import Path
 
 from annotate.errors import InputError
 from annotate.files import check_output
-from annotate.garbage import collection_paused
+from annotate.messages import Progress
 from annotate.models.relations.model_file import read_model
 from annotate.models.relations.resources import Resources
-from annotate.progress import Progress
-from annotate.readers.grid import folded
-from annotate.readers.pairs import Pair, read_pairs
-from annotate.reports.rows import Cell, write_rows
+from annotate.readers.corpora.pairs import Pair, read_pairs
+from annotate.tables.grid import folded
+from annotate.tables.write_rows import Cell, write_rows
+from annotate.wordnet.garbage import collection_paused
 
 # Each batch goes through every resource once, so larger is faster; this many take about 100 MB.
 BATCH_PAIRS = 50_000

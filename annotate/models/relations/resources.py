@@ -9,15 +9,15 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from annotate.errors import InputError
+from annotate.messages import Progress, tracked
 from annotate.models.embeddings import Embedder, model_files
-from annotate.models.relations.embeddings import Cosines
-from annotate.models.relations.extras import Extras
 from annotate.models.relations.features import Group
-from annotate.models.relations.lexical import Lexical
-from annotate.models.relations.wordnet import WordNetFlags
-from annotate.models.relations.wordnet_extras import WordNetExtras
-from annotate.progress import Progress, tracked
-from annotate.readers.conllu import parse_files
+from annotate.models.relations.groups.embeddings import Cosines
+from annotate.models.relations.groups.extras import Extras
+from annotate.models.relations.groups.lexical import Lexical
+from annotate.models.relations.groups.wordnet import WordNetFlags
+from annotate.models.relations.groups.wordnet_extras import WordNetExtras
+from annotate.readers.corpora.conllu import parse_files
 from annotate.wordnet.lexicon import PARTS_OF_SPEECH
 from annotate.wordnet.reader import read_wordnet
 
@@ -120,7 +120,7 @@ def open_groups(
         elif name == "embeddings":
             groups[name] = Cosines(Embedder(str(resources.embeddings)))
         elif need := NEEDS[name]:
-            module = import_module(f"annotate.models.relations.{name}")
+            module = import_module(f"annotate.models.relations.groups.{name}")
             groups[name] = module.load(list(map(Path, getattr(resources, need))))
         else:
             groups[name] = Lexical() if name == "lexical" else Extras()

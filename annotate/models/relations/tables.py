@@ -1,9 +1,9 @@
 """A training run's scores as tables, in percent."""
 
+from annotate.messages import counted
 from annotate.models.relations.evaluation import HELD_OUT, Scores
 from annotate.models.relations.training import Training
-from annotate.reports.tabular import Tabular
-from annotate.wording import counted
+from annotate.tables.tabular import Tabular
 
 
 def tables(training: Training) -> list[Tabular]:

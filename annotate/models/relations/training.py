@@ -10,6 +10,7 @@ import numpy as np
 
 from annotate.errors import InputError
 from annotate.files import AnyPath
+from annotate.messages import Progress
 from annotate.models.relations.design import Design
 from annotate.models.relations.evaluation import Scores, Split, lexical_splits, stratified_folds
 from annotate.models.relations.labelled import read_labelled
@@ -22,7 +23,6 @@ from annotate.models.relations.resources import (
     fingerprint,
     open_groups,
 )
-from annotate.progress import Progress
 from annotate.reports.labels import named
 
 _ENOUGH_TO_TEST = 100

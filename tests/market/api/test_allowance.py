@@ -9,8 +9,8 @@ from botocore.exceptions import ClientError
 
 from annotate.market.rules import requesters, work
 from annotate.market.rules.refusals import RefusedError
-from annotate.money import decimal_text, parse_cents
 from annotate.mturk.xml import answers_xml
+from annotate.units import decimal_text, parse_cents
 
 NO_FUNDS = "This Requester has insufficient funds in their account to complete this transaction."
 

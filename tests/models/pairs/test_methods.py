@@ -5,20 +5,20 @@ import gzip
 import numpy as np
 import pytest
 
-from annotate.models.pairs.additive import additive
-from annotate.models.pairs.bestgen import Settings, default_settings, searched_settings
 from annotate.models.pairs.calibration import calibrated
 from annotate.models.pairs.corpus import gloss_documents, text_documents
 from annotate.models.pairs.differences import difference_table, frequent, swap_table
-from annotate.models.pairs.hypothesis_only import hypothesis_only
-from annotate.models.pairs.lemma_overlap import lemma_overlap
-from annotate.models.pairs.max_sim import mean_max_sim
+from annotate.models.pairs.methods.additive import additive
+from annotate.models.pairs.methods.bestgen import Settings, default_settings, searched_settings
+from annotate.models.pairs.methods.hypothesis_only import hypothesis_only
+from annotate.models.pairs.methods.lemma_overlap import lemma_overlap
+from annotate.models.pairs.methods.max_sim import mean_max_sim
+from annotate.models.pairs.methods.word_overlap import word_overlap
+from annotate.models.pairs.methods.word_swap import word_swap
 from annotate.models.pairs.shared_sentences import Overlap, shared_sentences
 from annotate.models.pairs.space import Space
 from annotate.models.pairs.splits import Split
 from annotate.models.pairs.text import analysed
-from annotate.models.pairs.word_overlap import word_overlap
-from annotate.models.pairs.word_swap import word_swap
 from annotate.models.pairs.wordnet_features import wordnet_features
 from annotate.wordnet.lexicon import PARTS_OF_SPEECH, Pointer, Synset, WordNet
 

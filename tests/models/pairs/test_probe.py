@@ -8,10 +8,11 @@ import pytest
 
 from annotate import models
 from annotate.errors import InputError
-from annotate.models.pairs import bestgen, probing
+from annotate.models.pairs import probing
 from annotate.models.pairs.data import read_labelled
+from annotate.models.pairs.methods import bestgen
 from annotate.models.pairs.resources import Resources
-from tests.lab import annotate
+from tests.support.lab import annotate
 
 WHO, DOES = ["man", "woman", "dog", "cat"], ["singing", "running", "eating", "sleeping"]
 HEADER = ("Sentence A", "Sentence B", "score", "label")

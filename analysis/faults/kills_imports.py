@@ -1,0 +1,22 @@
+"""All the start-up that the fork server does once for every command."""
+
+import gc
+import pkgutil
+from importlib import import_module
+
+from annotate import market, study
+from annotate.market.wire.in_process import in_process_client
+
+for _package in (market, study):
+    for _module in pkgutil.walk_packages(_package.__path__, f"{_package.__name__}."):
+        if "redirect" not in _module.name:
+            import_module(_module.name)
+for _name in (
+    "analysis.faults.kills",
+    "annotate.reports.kappa_table",
+    "uvicorn.protocols.http.httptools_impl",
+):
+    import_module(_name)
+# botocore reads its models for the first client.
+in_process_client(lambda _target, _body: (200, b"{}"))
+gc.freeze()

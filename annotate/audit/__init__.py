@@ -1,0 +1,1 @@
+"""Has the crowd check a sample of a model's predictions, and estimates its precision."""

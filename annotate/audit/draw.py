@@ -1,0 +1,98 @@
+"""Has the crowd check a model's predictions: a sample as a new study, and then its precision."""
+
+import tempfile
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+
+from annotate.audit.design import DESIGN_FILE, load_design
+from annotate.audit.precision import Precision, Sampled, precision_table
+from annotate.audit.sample import draw_sample
+from annotate.errors import AnnotateError, InputError, StudyError
+from annotate.files import write_text
+from annotate.messages import counted
+from annotate.readers.corpora.labelled_pairs import read_labelled_pairs
+from annotate.reports.results import Results
+from annotate.stats.strata import SMALLEST_SAMPLE
+from annotate.study.folder.create import DEFAULT_REWARD
+from annotate.study.folder.items import csv_source
+from annotate.study.folder.settings import SETTINGS_FILE
+from annotate.study.study import Study
+
+LARGEST_SAMPLE = 100_000
+
+
+def draw_audit(
+    folder: str | PathLike[str],
+    predictions: str | PathLike[str],
+    *,
+    size: int = 1000,
+    columns: Sequence[str] | None = None,
+    label: str | None = None,
+    confidence: str | None = None,
+    votes: int = 5,
+    reward: str = DEFAULT_REWARD,
+    budget: str | None = None,
+    seed: int = 0,
+) -> Study:
+    """Make a relations study of `size` predictions for each label. Nothing is published.
+
+    `predictions` is a table or a PPDB 2.0 file. `columns`, `label` and `confidence` name the
+    table's columns, where they are not `p1`, `p2`, `label` and `confidence`.
+    """
+    folder, path = Path(folder), Path(predictions)
+    if not SMALLEST_SAMPLE <= size <= LARGEST_SAMPLE or seed < 0:
+        raise InputError(
+            f"The size is {size:,} and the seed {seed}. Draw {SMALLEST_SAMPLE} to "
+            f"{LARGEST_SAMPLE:,} predictions for each label, with a seed of 0 or more."
+        )
+    if (folder / SETTINGS_FILE).exists():
+        raise StudyError(f"{folder} already holds a study. Draw the audit into a new folder.")
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is a folder or a pipe. Name a file: it is read twice.")
+    notes: list[str] = []
+    design, pairs = draw_sample(
+        path,
+        lambda: read_labelled_pairs(
+            path, columns=columns, label=label, confidence=confidence or "confidence", notes=notes
+        ),
+        size,
+        seed,
+    )
+    kept, text = folder / DESIGN_FILE, design.model_dump_json(indent=1) + "\n"
+    was_there = kept.exists()
+    if was_there and not (kept.is_file() and kept.read_bytes() == text.encode()):
+        raise StudyError(f"{kept} is in the way. Move it, or choose another folder.")
+    # Written first: a study must never be there without its design.
+    write_text(kept, text)
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            items = Path(scratch, "sample.csv")
+            rows = ((*pair, id_) for id_, pair in pairs.items())
+            write_text(items, csv_source(("p1", "p2", "id"), rows))
+            study = Study.create(folder, items, votes=votes, reward=reward, budget=budget)
+    except AnnotateError:
+        if not was_there:
+            kept.unlink()
+        raise
+
+    study.notes = list(dict.fromkeys(notes))
+    study.notes += [f"Left out, {why}: {count:,}." for why, count in design.left_out.items()]
+    for name in dict.fromkeys(stratum.label for stratum in design.strata):
+        own = [stratum for stratum in design.strata if stratum.label == name]
+        whole = counted(sum(stratum.predictions for stratum in own), "prediction")
+        study.notes.append(f"{name}: drew {sum(len(s.items) for s in own):,} of {whole}.")
+    return study
+
+
+def audit_precision(folder: str | PathLike[str], results: Results | None = None) -> Precision:
+    """Precision by label and confidence, from the answers collected so far.
+
+    `results` takes the place of the study's own, as in `rehearse(folder).results`.
+    """
+    design = load_design(Path(folder))
+    if results is None:
+        study = Study(folder)
+        results = None if study.votes().empty else study.results()
+    strata = [Sampled(s.label, s.top, s.predictions, s.items) for s in design.strata]
+    return precision_table(strata, None if results is None else results.labels(), design.left_out)

@@ -1,0 +1,1 @@
+"""What requesters may spend, and what workers have earned."""

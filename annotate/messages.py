@@ -1,0 +1,65 @@
+"""Words messages for users, and reports the progress of long work."""
+
+import difflib
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from annotate.errors import InputError
+
+# Control characters drive a terminal, and direction overrides reorder the figures beside them.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def counted(number: int, noun: str) -> str:
+    """As in "1 vote" and "1,200 votes"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def newer_format(name: object, found: int, known: int) -> str:
+    """Why a stored file is refused. It names the distribution: `annotate` is another project."""
+    return (
+        f"{name} has format {found}, which is newer than this version of annotate reads "
+        f"(format {known}). Upgrade annotate-crowd."
+    )
+
+
+def printable(text: str) -> str:
+    """Users' text for a terminal: control characters are spelled out, never obeyed."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+T = TypeVar("T")
+
+Progress = Callable[[str, int, int], None]
+"""Called with the step's name, how much is done, and the total."""
+
+
+def tracked(things: Collection[T], step: str, progress: Progress | None) -> Iterator[T]:
+    for done, thing in enumerate(things):
+        if progress:
+            progress(step, done, len(things))
+        yield thing
+    if progress and things:
+        progress(step, len(things), len(things))
+
+
+def suggestion(word: str, choices: Sequence[str]) -> str:
+    """Return a sentence that offers the nearest of `choices`, or else all of them."""
+    folded = {choice.casefold(): choice for choice in choices}
+    if close := difflib.get_close_matches(word.casefold(), folded, n=1):
+        return f"Did you mean {folded[close[0]]!r}?"
+    return f"Choose from: {', '.join(choices)}."
+
+
+_PROBLEMS_SHOWN = 10
+
+
+def raise_problems(path: Path, problems: Sequence[str]) -> None:
+    """Report a file's faulty rows together, so that one round of editing mends them."""
+    if problems:
+        lines = [f"{path}, {problem}" for problem in problems[:_PROBLEMS_SHOWN]]
+        if len(problems) > _PROBLEMS_SHOWN:
+            lines.append(f"... and {len(problems) - _PROBLEMS_SHOWN:,} more.")
+        raise InputError("\n".join(lines))

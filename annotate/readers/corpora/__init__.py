@@ -1,0 +1,1 @@
+"""Reads phrase pairs, paraphrases, parses and translations."""

@@ -1,0 +1,71 @@
+"""A stream of phrase pairs, from a table or a PPDB file of any size."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from annotate.errors import InputError
+from annotate.readers.corpora import ppdb
+from annotate.tables.grid import Row
+from annotate.tables.rows import stream_rows
+
+_PHRASES = ("p1", "p2")
+
+
+class Pair(NamedTuple):
+    p1: str
+    p2: str
+    syntactic: bool = False
+    others: tuple[str, ...] = ()  # the cells under `PairFile.others`
+    number: int = 0  # of the row or line
+    rule: ppdb.Rule | None = None  # with its `scores()`
+
+
+@dataclass(frozen=True)
+class PairFile:
+    others: tuple[str, ...]
+    """The columns besides the two phrases and `syntactic`."""
+    rows: Iterator[Pair]
+    notes: list[str]
+    """Complete once the rows have been read."""
+
+
+def read_pairs(path: Path, columns: Sequence[str] | None = None) -> PairFile:
+    """Open a file of pairs. The phrases are in `columns`, by default `p1` and `p2`."""
+    wanted = tuple(columns or _PHRASES)
+    if len(wanted) != 2 or wanted[0] == wanted[1]:
+        raise InputError(f"--columns names {', '.join(wanted)}. Name two different columns.")
+    if ppdb.is_ppdb(path):
+        if wanted != _PHRASES:
+            raise InputError(f"{path} is a PPDB file, which has no columns. Leave out --columns.")
+        notes: list[str] = []
+        rules = ppdb.read_rules(path, notes)
+        pairs = (Pair(r.p1, r.p2, r.syntactic, r.cells()[3:], r.line, r) for r in rules)
+        return PairFile(ppdb.COLUMNS[3:], pairs, notes)
+
+    table, rows = stream_rows(path, wanted)
+    if missing := [repr(name) for name in wanted if not table.find(name)]:
+        raise InputError(
+            f"{path} has no column {' or '.join(missing)}; its columns are "
+            f"{', '.join(repr(name[:60]) for name in table.columns[:20])}. Name the two phrases' "
+            "columns with --columns A,B, or add a header row."
+        )
+    names = table.columns
+    first, second = (names.index(str(table.find(name))) for name in wanted)
+    flag = names.index(found) if (found := table.find("syntactic")) else None
+    others = [at for at in range(len(names)) if at not in (first, second, flag)]
+
+    def pair(row: Row) -> Pair:
+        number, cells = row
+        syntactic = flag is not None and cells[flag].strip().lower() in ("true", "1", "yes")
+        p1, p2 = cells[first].strip(), cells[second].strip()
+        # A syntactic rule may have nothing but nonterminals on one side.
+        if not (syntactic or (p1 and p2)):
+            empty = names[second if p1 else first]
+            raise InputError(
+                f"{path}, row {number}: {empty} is empty. Fill it in, or delete the row."
+            )
+        return Pair(p1, p2, syntactic, tuple(cells[at] for at in others), number)
+
+    return PairFile(tuple(names[at] for at in others), map(pair, rows), table.notes)

@@ -1,0 +1,1 @@
+"""Writes the labels as a training set, with splits and a card."""

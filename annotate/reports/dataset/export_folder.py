@@ -1,0 +1,106 @@
+"""Replaces an earlier export's files in a folder, all or none, and touches nothing else."""
+
+import hashlib
+import json
+import secrets
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from annotate.errors import AnnotateError, StorageError
+from annotate.files import write_text
+from annotate.messages import newer_format
+
+# Hidden, so that loaders of data sets pass over it.
+RECEIPT = ".annotate-export"
+_FORMAT = 1
+
+
+@contextmanager
+def replacing_export(folder: Path, names: Collection[str]) -> Iterator[Path]:
+    """Yield a scratch folder whose files take the place of the last export's in `folder`.
+
+    `names` are all that an export may hold. A file of such a name stops the export unless the
+    last one left it so: it can be neither deleted nor left to pass for part of the new one.
+    """
+    is_new = not folder.exists()
+    scratch = folder / f".{secrets.token_hex(4)}.partial"
+    try:
+        if not (is_new or folder.is_dir()):
+            raise StorageError(f"{folder} is a file. Name a folder for the splits.")
+        earlier = _earlier_files(folder, names)
+        new, old = scratch / "new", scratch / "old"
+        new.mkdir(parents=True)
+        old.mkdir()
+        scratch.chmod(0o700)  # the files get their modes only once they are written
+        try:
+            yield new
+        except AnnotateError as error:
+            raise type(error)(str(error).replace(str(new), str(folder))) from error
+        digests = {path.name: file_digest(path) for path in sorted(new.iterdir())}
+        write_text(new / RECEIPT, json.dumps({"format": _FORMAT, "sha256": digests}) + "\n")
+        # By stem, so that train.csv is as private as the train.jsonl that it replaces.
+        replaced = {path.stem: path for path in earlier}
+        for path in new.iterdir():
+            if path.stem in replaced:
+                shutil.copymode(replaced[path.stem], path)
+        # The old files all leave before a new one comes, so even a kill never mixes two exports.
+        _move_all(
+            [(path, old / path.name) for path in earlier]
+            + [(new / name, folder / name) for name in (RECEIPT, *digests)]
+        )
+    except OSError as error:
+        raise StorageError(
+            f"Cannot write {folder}: {error.strerror or error}. "
+            "Check the folder's permissions and free space, then run the command again."
+        ) from error
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()  # only if nothing was written
+
+
+def _earlier_files(folder: Path, names: Collection[str]) -> list[Path]:
+    receipt = folder / RECEIPT
+    digests = _read_receipt(receipt)
+    present = [folder / name for name in names if (folder / name).exists()]
+    for path in present:
+        if not path.is_file() or digests.get(path.name) != file_digest(path):
+            why = (
+                "has changed since the last export"
+                if path.name in digests
+                else "is not from an export"
+            )
+            raise StorageError(
+                f"{path} {why}, so nothing was written. Move it away, or name another folder."
+            )
+    return [*present, receipt] if receipt.exists() else present
+
+
+def _read_receipt(path: Path) -> dict[str, str]:
+    try:
+        receipt = json.loads(path.read_bytes())
+        if receipt["format"] > _FORMAT:
+            raise StorageError(newer_format(path, receipt["format"], _FORMAT))
+        return dict(receipt["sha256"])
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return {}
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _move_all(moves: list[tuple[Path, Path]]) -> None:
+    done = []
+    try:
+        for source, target in moves:
+            source.replace(target)
+            done.append((source, target))
+    except BaseException:
+        for source, target in reversed(done):
+            target.replace(source)
+        raise

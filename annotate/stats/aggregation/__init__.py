@@ -1,0 +1,1 @@
+"""The ways to combine an item's votes into a label."""

@@ -1,0 +1,31 @@
+"""The mean of four ways to aggregate votes, which fail on different crowds."""
+
+import numpy as np
+import pandas as pd
+
+from annotate.stats.aggregation.bwa import fit_bwa
+from annotate.stats.aggregation.dawid_skene import fit_dawid_skene
+from annotate.stats.aggregation.ebcc import fit_ebcc
+from annotate.stats.aggregation.majority import checked_seed
+from annotate.stats.aggregation.matrix import answer_matrix
+from annotate.stats.aggregation.probabilities import MAX_CELLS, labelled_frame, vote_shares
+from annotate.stats.votes import EncodedVotes, encode
+
+
+def blend(votes: pd.DataFrame | EncodedVotes, *, random_state: int = 0) -> pd.DataFrame:
+    """Average the probabilities of vote shares, shrunk Dawid–Skene, BWA and EBCC.
+
+    The result is indexed by item, with the columns `label`, `confidence`, `tied` and `p_<label>`.
+    `random_state` seeds EBCC's start, and draws ties as in `majority_vote`.
+    """
+    random = np.random.default_rng(checked_seed(random_state) % 2**64)
+    encoded = encode(votes)
+    if len(encoded.labels) < 2:
+        return labelled_frame(encoded, vote_shares(encoded), random_state)
+    # EBCC's tables are ten times as wide as the others', at half the precision.
+    answers = answer_matrix(encoded, limit=MAX_CELLS // 5)
+    shares = vote_shares(encoded)
+    table = fit_ebcc(answers, shares, random)
+    table += fit_dawid_skene(answers, shares)
+    table += fit_bwa(answers, shares)
+    return labelled_frame(encoded, (table + shares) / 4, random_state)

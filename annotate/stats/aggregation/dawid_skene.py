@@ -1,0 +1,89 @@
+"""Dawid and Skene's (1979) model: every worker has a confusion matrix, fitted by EM."""
+
+from numbers import Integral
+
+import numpy as np
+import pandas as pd
+
+from annotate.errors import InputError
+from annotate.stats.aggregation.matrix import Answers, answer_matrix
+from annotate.stats.aggregation.probabilities import labelled_frame, softmax_rows, vote_shares
+from annotate.stats.votes import EncodedVotes, Floats, encode
+
+_ROUNDS = 30
+_TOLERANCE = 1e-3
+_PRIOR_VOTES = 5  # how many of a worker's own votes weigh as much as the crowd's pattern
+_FLOOR = 1e-10  # keeps one unseen mistake from ruling a label out in the classic model
+
+
+def dawid_skene(
+    votes: pd.DataFrame | EncodedVotes,
+    *,
+    rounds: int = _ROUNDS,
+    tolerance: float = _TOLERANCE,
+    shrink: bool = True,
+    random_state: int = 0,
+) -> pd.DataFrame:
+    """Return each item's most probable label, weighing workers by the mistakes that they make.
+
+    Each worker's confusion matrix is shrunk towards the crowd's, which keeps the fit sane when
+    workers have few votes; `shrink=False` fits the classic model. Fitting stops after `rounds`,
+    or once no probability moves by `tolerance`. The result is indexed by item, with the columns
+    `label`, `confidence`, `tied` and `p_<label>`. Ties are drawn as in `majority_vote`.
+    """
+    if not isinstance(rounds, Integral) or rounds < 1:
+        raise InputError(f"rounds is {rounds!r}. Pass a whole number, 1 or more.")
+    encoded = encode(votes)
+    if len(encoded.labels) < 2:
+        return labelled_frame(encoded, vote_shares(encoded), random_state)
+    table = fit_dawid_skene(answer_matrix(encoded), vote_shares(encoded), rounds, tolerance, shrink)
+    return labelled_frame(encoded, table, random_state)
+
+
+def fit_dawid_skene(
+    answers: Answers,
+    shares: Floats,
+    rounds: int = _ROUNDS,
+    tolerance: float = _TOLERANCE,
+    shrink: bool = True,
+) -> Floats:
+    """Return the probabilities, items by labels, starting from the vote shares."""
+    table = shares.copy()
+    for _ in range(rounds):
+        counts = answers.by_item.T @ table  # how often each answer was given to each true label
+        prior, chances = (_shrunk if shrink else _classic)(
+            answers, counts, np.einsum("ik->k", table)
+        )
+        previous, table = table, answers.by_item @ np.log(chances)
+        softmax_rows(table, np.log(prior))
+        if tolerance > 0 and np.abs(previous - table).max() < tolerance:
+            break
+    return table
+
+
+def _classic(answers: Answers, counts: Floats, items: Floats) -> tuple[Floats, Floats]:
+    """Return the labels' prior, and the chance of each answer under each true label."""
+    counts = np.maximum(counts, _FLOOR)
+    prior = np.maximum(items / items.sum(), _FLOOR)
+    return prior, counts / (answers.by_worker @ counts)[answers.worker]
+
+
+def _shrunk(answers: Answers, counts: Floats, items: Floats) -> tuple[Floats, Floats]:
+    """The same, with the crowd's confusion, adjusted to the worker's accuracy, as a prior."""
+    worker, label = answers.worker, answers.label
+    right = np.arange(len(label)), label
+    prior = (items + 1) / (items + 1).sum()
+
+    crowd = np.eye(len(prior)) + 0.5  # given label by true label
+    crowd += answers.by_label @ counts
+    crowd /= crowd.sum(axis=0)
+    typical = (prior * crowd.diagonal()).sum()
+
+    met = answers.by_worker @ counts
+    accuracy = answers.by_worker @ counts[right] + _PRIOR_VOTES * typical
+    accuracy /= met.sum(axis=1) + _PRIOR_VOTES
+    odds = accuracy / (1 - accuracy) * (1 - typical) / typical
+    expected = crowd[label]
+    expected[right] *= odds[worker]
+    expected /= (1 + np.outer(odds - 1, crowd.diagonal()))[worker]
+    return prior, (counts + _PRIOR_VOTES * expected) / (met + _PRIOR_VOTES)[worker]

@@ -1,0 +1,65 @@
+"""Tables of items by labels: the vote shares that models start from, and the frame they end in."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from annotate.errors import InputError
+from annotate.stats.aggregation.majority import draw_leaders
+from annotate.stats.votes import EncodedVotes, Floats, spelling
+
+MAX_CELLS = 100_000_000  # 800 MB a table, and a model holds about four
+_TIE = 1e-6  # closer probabilities differ only by rounding
+
+
+def check_size(votes: EncodedVotes, rows: int, *, limit: int = MAX_CELLS) -> None:
+    """Refuse a table of `rows` by labels that is too large, before anything is allocated."""
+    if (cells := rows * len(votes.labels)) > limit:
+        raise InputError(
+            f"With {len(votes.labels):,} different labels, {len(votes.items):,} items and "
+            f"{len(votes.workers):,} workers, this method needs {cells:,} probabilities; its limit "
+            f"is {limit:,}. Check that the label column is not free text, merge labels, or take "
+            "the mean of ratings."
+        )
+
+
+def vote_shares(votes: EncodedVotes) -> Floats:
+    check_size(votes, len(votes.items))
+    tally = votes.tally
+    shares = np.zeros((len(votes.items), len(votes.labels)))
+    shares[tally.item, tally.label] = tally.votes / votes.votes_per_item[tally.item]
+    return shares
+
+
+def softmax_rows(table: NDArray[np.floating[Any]], log_prior: Floats) -> None:
+    """Turn rows of log likelihoods into posterior probabilities, in place."""
+    # Arithmetic on numbers too small for a normal float is many times slower.
+    floor = 0.8 * float(np.log(np.finfo(table.dtype).tiny))
+    step = max(32_768 // table.shape[1], 1)  # a block that fits the cache
+    priors = np.tile(log_prior.astype(table.dtype), (min(step, len(table)), 1))
+    for start in range(0, len(table), step):
+        block = table[start : start + step]
+        block += priors[: len(block)]
+        weights = np.maximum(block, floor)
+        totals = np.einsum("ik->i", np.exp(weights, out=weights))
+        # Finding a row's maximum is slow, so only rows near the floor are shifted by theirs.
+        if len(faint := np.flatnonzero(totals < np.exp(0.6 * floor))):
+            shifted = block[faint] - block[faint].max(axis=1, keepdims=True)
+            weights[faint] = np.exp(np.maximum(shifted, floor))
+            totals[faint] = weights[faint].sum(axis=1)
+        np.einsum("ik,i->ik", weights, 1 / totals, out=block)
+
+
+def labelled_frame(votes: EncodedVotes, table: Floats, random_state: int) -> pd.DataFrame:
+    """Return `label`, `confidence`, `tied` and each `p_<label>`, indexed by item."""
+    best = table.max(axis=1, initial=0, keepdims=True)
+    item, leader = np.nonzero(table >= best - _TIE)
+    label, tied = draw_leaders(votes, item, leader, random_state)
+    index = votes.items.rename("item")
+    confidence = table[np.arange(len(table)), label]
+    head = {"label": votes.labels.take(label), "confidence": confidence, "tied": tied}
+    names = [f"p_{spelling(name)}" for name in votes.labels.tolist()]
+    soft = pd.DataFrame(table, index=index, columns=names, copy=False)
+    return pd.concat([pd.DataFrame(head, index=index), soft], axis=1)

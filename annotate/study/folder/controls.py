@@ -1,0 +1,190 @@
+"""Gold controls: items with known answers, from the bundled pool or the user's own file."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from annotate.errors import InputError, StudyError
+from annotate.files import bundled_path
+from annotate.messages import raise_problems
+from annotate.readers.ranges import range_ends, refuse_date
+from annotate.study.folder.digest import digest
+from annotate.study.folder.items import csv_source, find_columns
+from annotate.tables.grid import plain, text_key
+from annotate.tables.read import Table, read_table
+from annotate.tasks.model import Task
+from annotate.tasks.parts import Option, Question
+
+GOLD_FILE = "gold.csv"
+WITH_WORDNET = "wordnet+"
+"""Before a file's name in the `gold` setting: draw from the bundled pool as well."""
+PROMOTED_FROM = "promoted_from"
+
+
+@dataclass(frozen=True)
+class Control:
+    id: str
+    """Follows from the text alone, so a corrected answer is still the same control."""
+    kind: str
+    shown: dict[str, str]
+    accepts: dict[str, list[str]]
+    """The right labels for each question. Empty once the control is taken out of its file."""
+    source: str
+    promoted: bool = False
+    """Its answer comes from the votes on an item of this study."""
+
+    @property
+    def text(self) -> str:
+        return " / ".join(self.shown.values())
+
+    @property
+    def key(self) -> str:
+        return ", ".join("|".join(labels) for labels in self.accepts.values())
+
+
+def shown_key(shown: Mapping[str, str]) -> tuple[str, ...]:
+    """The same for an item and a control that a worker would take for one another."""
+    return tuple(map(text_key, shown.values()))
+
+
+def own_gold(gold: str) -> str | None:
+    """The user's file that the `gold` setting names, if it names one."""
+    return None if gold in ("wordnet", "none") else gold.removeprefix(WITH_WORDNET)
+
+
+def load_controls(folder: Path, gold: str, task: Task, columns: Mapping[str, str]) -> list[Control]:
+    """The controls that the `gold` setting names."""
+    if gold == "none":
+        return []
+    if (file := own_gold(gold)) is not None:
+        bundled = [] if file == gold else load_controls(folder, "wordnet", task, columns)
+        own = read_controls(folder / file, task, columns, source=file)
+        return list({control.id: control for control in (*bundled, *own)}.values())
+    if [field.name for field in task.fields] != ["p1", "p2"]:
+        raise StudyError(
+            f'{folder / "study.toml"}: gold = "wordnet" fits only the relations task. '
+            f'Name a file of your own, such as "{GOLD_FILE}", or "none".'
+        )
+    try:
+        return list(_bundled_controls(task))
+    except InputError as error:
+        raise StudyError(
+            f"{folder / 'task.toml'} no longer has the options that the WordNet controls accept "
+            "(E, S, G, O and N). Restore them, or set another `gold` in study.toml."
+        ) from error
+
+
+@lru_cache(maxsize=4)
+def _bundled_controls(task: Task) -> tuple[Control, ...]:
+    return tuple(read_controls(bundled_path("gold", "wordnet.csv"), task, {}, source="wordnet"))
+
+
+def read_controls(
+    path: Path, task: Task, columns: Mapping[str, str], *, source: str
+) -> list[Control]:
+    """Read a gold file: the item's columns, the accepted labels, and an optional `kind`."""
+    table, shown_columns = gold_table(path, task, columns)
+    answers = answer_columns(table, task)
+    kind_column, promoted_column = table.find("kind"), table.find(PROMOTED_FROM)
+    controls: dict[str, tuple[int, Control]] = {}
+    problems: list[str] = []
+    for row, cells in table.records():
+        try:
+            accepts = {
+                question.name: _accepted(question, cells[column])
+                for question, column in answers
+                if cells[column].strip()
+            }
+        except InputError as error:
+            problems.append(f"row {row}: {error}")
+            continue
+        shown = {field: cells[column] for field, column in shown_columns.items()}
+        if not accepts or not all(text.strip() for text in shown.values()):
+            problems.append(f"row {row}: the text or the label is empty. Fill it in.")
+        # Without kinds, rotating over the answers is what keeps a constant answerer from passing.
+        kind = cells[kind_column].strip() if kind_column else ""
+        kind = kind or ", ".join("|".join(labels) for labels in accepts.values())
+        promoted = bool(promoted_column and cells[promoted_column].strip())
+        control = Control(control_id(shown), kind, shown, accepts, source, promoted)
+        first, earlier = controls.setdefault(control.id, (row, control))
+        if earlier.accepts != accepts:
+            problems.append(
+                f"row {row}: row {first} has the same text and another label. Keep one row, "
+                "and join the labels that it accepts with |."
+            )
+    raise_problems(path, problems)
+    if not controls:
+        raise InputError(f'{path} has no controls. Add some, or set gold = "none" in study.toml.')
+    return [control for _, control in controls.values()]
+
+
+def control_id(shown: Mapping[str, str]) -> str:
+    """Saving the gold file another way must not turn a published control into a deleted one."""
+    return digest({field: plain(text) for field, text in shown.items()})[:16]
+
+
+def gold_table(path: Path, task: Task, columns: Mapping[str, str]) -> tuple[Table, dict[str, str]]:
+    """A gold file's cells, and its column for each of the task's fields."""
+    fields = [field.name for field in task.fields]
+    table = read_table(path, expect=[*fields, *columns.values(), "label"])
+    wanted = {f: columns[f] if f in columns and table.find(columns[f]) else f for f in fields}
+    return table, find_columns(table, wanted, "A control needs the same columns as an item.")
+
+
+def accepted_keys(control: Control, question: Question) -> str:
+    accepted = control.accepts.get(question.name, ())
+    return "|".join(option.key for option in question.options if option.name in accepted)
+
+
+def controls_source(controls: Sequence[Control], task: Task) -> str:
+    """A gold file that `read_controls` reads back as these controls."""
+    header = [*(f.name for f in task.fields), *(q.name for q in task.questions), "kind"]
+    rows = (
+        [*c.shown.values(), *(accepted_keys(c, q) for q in task.questions), c.kind]
+        for c in controls
+    )
+    return csv_source(header, rows)
+
+
+def answer_columns(table: Table, task: Task) -> list[tuple[Question, str]]:
+    found = [(question, table.find(question.name)) for question in task.questions]
+    if len(found) == 1 and found[0][1] is None:
+        found = [(task.questions[0], table.find("label"))]
+    named = [(question, column) for question, column in found if column]
+    if not named:
+        names = "label" if len(found) == 1 else " or ".join(q.name for q in task.questions)
+        raise InputError(
+            f"{table.path} has no column of right answers. Name it {names}, and join several "
+            "accepted labels with |."
+        )
+    return named
+
+
+def _accepted(question: Question, cell: str) -> list[str]:
+    parts = [cell] if question.find(cell) else cell.split("|")
+    if len(parts) == 1 and not question.find(cell):
+        parts = re.split("[,;]", cell)
+    options = {part: _named(question, part) for part in parts if part.strip()}
+    unknown = [part for part, named in options.items() if not named]
+    if question.ordered and unknown:
+        refuse_date(cell, *(option.name for option in question.options[:2]))
+    if unknown or not options:
+        raise InputError(
+            f"{(unknown or [cell])[0].strip()!r} is not an option of the task. Use "
+            f"{', '.join(option.name for option in question.options)}, joined with | for several."
+        )
+    return [o.name for o in question.options if any(o in named for named in options.values())]
+
+
+def _named(question: Question, text: str) -> list[Option]:
+    """One option, or on a scale all those of a range such as 4-5."""
+    if option := question.find(text):
+        return [option]
+    steps = [option for option in question.options if question.ordered and not option.abstain]
+    places = {option: place for place, option in enumerate(steps)}
+    ends = range_ends(
+        text, lambda end: places.get(found) if (found := question.find(end)) else None
+    )
+    return steps[ends[0] : ends[1] + 1] if ends else []

@@ -1,0 +1,268 @@
+"""Makes a study's folder, and adds items to one. Everything is checked before any write."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from annotate.errors import InputError, StudyError
+from annotate.files import PRIVATE, write_text
+from annotate.messages import raise_problems
+from annotate.mturk.layout import placeholders
+from annotate.study.folder.controls import GOLD_FILE, controls_source, read_controls
+from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.items import (
+    ITEMS_FILE,
+    Item,
+    find_columns,
+    id_name,
+    items_source,
+    parse_items,
+    read_item_table,
+)
+from annotate.study.folder.pages import page_count
+from annotate.study.folder.sentence_pairs import read_sentence_pairs, starting_gold, starting_votes
+from annotate.study.folder.settings import SETTINGS_FILE, Settings, settings_source
+from annotate.tables.read import Table
+from annotate.tasks.media import copy_images, local_images, looks_like_image
+from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task
+from annotate.tasks.mturk_template import batch_task
+from annotate.tasks.parts import Field
+from annotate.tasks.scaffold import new_task
+from annotate.toml_files import read_source
+
+DEFAULT_REWARD = "0.40"
+
+_SMALLEST_BUDGET = 500_00
+_NAME_COLUMNS = "Name the columns that workers should see with --columns A,B."
+
+
+@dataclass(frozen=True)
+class Addition:
+    """What `add_items` did."""
+
+    added: int
+    skipped: int
+    """Rows that the study already had."""
+    notes: list[str]
+
+
+def create_study(
+    folder: Path,
+    items: Path,
+    *,
+    task: str,
+    mturk_template: Path | None,
+    votes: int | None,
+    columns: Sequence[str] | None,
+    options: Sequence[str] | None,
+    prompt: str | None,
+    gold: Path | None,
+    reward: str,
+    budget: str | None,
+    seed: int | None,
+) -> list[str]:
+    """Write the study's files, and return notes on how its inputs were read."""
+    if (folder / SETTINGS_FILE).exists() or (folder / PRIVATE / "ledger.sqlite").exists():
+        raise StudyError(
+            f"{folder} already holds a study. Choose another folder, or add items to this one "
+            "with `annotate add`."
+        )
+    if mturk_template is None:
+        made, table, found, notes = _bundled(task, items, columns, options, prompt)
+    elif task != "relations" or columns or options or prompt or gold:
+        raise InputError("An MTurk template is the whole task. Leave out the flags for ours.")
+    else:
+        table = read_item_table(items, placeholders(read_source(mturk_template)))
+        made, notes = batch_task(mturk_template, table)
+        found = {field.name: field.name for field in made.fields}
+        notes.append(f"Give the work a title and a description in {folder / TASK_FILE}.")
+    rows = parse_items(table, found, is_batch=made.is_batch)
+    if not table.find(id_name(made.is_batch)):
+        rows = [replace(item, id=str(number)) for number, item in enumerate(rows, 1)]
+    images = local_images(made, (item.shown for item in rows), items.parent)
+    files = {TASK_FILE: made.toml_source, TEMPLATE_FILE: made.html_source}
+    files[ITEMS_FILE] = items_source(rows, is_batch=made.is_batch)
+    votes, vote_notes = starting_votes(made, votes)
+    gold, quality, gold_notes = starting_gold(made, gold)
+    notes += [*vote_notes, *gold_notes]
+    if gold:
+        controls = read_controls(gold, made, found, source=GOLD_FILE)
+        own = local_images(made, (control.shown for control in controls), gold.parent)
+        # A control's 1.png need not be an item's 1.png.
+        moved = {
+            c: f"gold/{c}" for c, file in own.items() if not file.samefile(images.get(c, file))
+        }
+        images |= {moved.get(cell, cell): file for cell, file in own.items()}
+        controls = [
+            replace(c, shown={f: moved.get(text.strip(), text) for f, text in c.shown.items()})
+            for c in controls
+        ]
+        files[GOLD_FILE] = controls_source(controls, made)
+    source = GOLD_FILE if gold else "wordnet" if made.name == "relations" else "none"
+    quality["gold"] = source
+    shown = list(found.values())
+    settings = _settings(made, shown, len(rows), quality, votes, reward, budget, seed)
+    # Written last: a folder is a study only once it has this file.
+    files[SETTINGS_FILE] = settings_source(settings)
+
+    _write_new(folder, files, images, sources=[*filter(None, [items, gold, mturk_template])])
+    return [*table.notes, *_repeat_notes(rows), *notes]
+
+
+def _bundled(
+    name: str,
+    items: Path,
+    columns: Sequence[str] | None,
+    options: Sequence[str] | None,
+    prompt: str | None,
+) -> tuple[Task, Table, dict[str, str], list[str]]:
+    """One of our tasks fitted to the items, their table, the column behind each field, notes."""
+    task = new_task(name, options=options, prompt=prompt)
+    if task.both_orders:
+        table, columns = read_sentence_pairs(items, columns)
+        return task, table, _columns(table, task, columns), []
+    own_fields = [field.name for field in task.fields]
+    table = read_item_table(items, columns or [*own_fields, *([] if task.examples else ["image"])])
+    notes = []
+    if not task.examples:
+        task = new_task(name, fields=_fields(table, columns), options=options, prompt=prompt)
+        if options is None:
+            notes.append(f"The question and its options are examples: edit {TASK_FILE}.")
+    return task, table, _columns(table, task, columns), notes
+
+
+def add_items(inputs: Inputs, path: Path, taken: set[str]) -> Addition:
+    """Append a file's items. Running it twice adds them once."""
+    if inputs.task.both_orders:
+        table, _ = read_sentence_pairs(path, list(inputs.columns.values()))
+    else:
+        table = read_item_table(path, list(inputs.columns.values()))
+    fix = f"It needs the same columns as {inputs.folder / ITEMS_FILE}."
+    is_batch = inputs.task.is_batch
+    spelling = {found: own for own in inputs.items[0].cells if (found := table.find(own))}
+    rows = [
+        replace(item, cells={spelling.get(name, name): cell for name, cell in item.cells.items()})
+        for item in parse_items(table, find_columns(table, inputs.columns, fix), is_batch=is_batch)
+    ]
+    present = {item.id: item for item in inputs.items}
+    if table.find(id_name(is_batch)):
+        raise_problems(
+            path,
+            [
+                f"row {row}: the study has id {item.id!r} with other text. Give this item its own."
+                for row, item in zip(table.row_numbers, rows, strict=True)
+                if item.id in present and present[item.id].shown != item.shown
+            ],
+        )
+        new = [item for item in rows if item.id not in present]
+    else:
+        texts = {tuple(item.shown.values()) for item in inputs.items}
+        free = (id_ for id_ in map(str, count(len(present) + 1)) if id_ not in present)
+        free = (id_ for id_ in free if id_ not in taken)
+        new = [replace(i, id=next(free)) for i in rows if tuple(i.shown.values()) not in texts]
+    if new:
+        images = local_images(inputs.task, (item.shown for item in new), path.parent)
+        copy_images(images, inputs.folder)
+        write_text(
+            inputs.folder / ITEMS_FILE, items_source([*inputs.items, *new], is_batch=is_batch)
+        )
+    return Addition(len(new), len(rows) - len(new), [*table.notes, *_repeat_notes(new)])
+
+
+def _fields(table: Table, columns: Sequence[str] | None) -> list[Field]:
+    """For a task that shows any columns: those named, or else the only sensible choice."""
+    if columns:
+        named = find_columns(table, {column: column for column in columns}, _NAME_COLUMNS)
+        names = list(named.values())
+    else:
+        names = [column for column in map(table.find, ("text", "image")) if column]
+        names = names or [column for column in table.columns if column != table.find("id")]
+        if not names or (len(names) > 1 and not table.find("text")):
+            listed = ", ".join(map(repr, table.columns[:20]))
+            raise InputError(f"{table.path} has the columns {listed}. {_NAME_COLUMNS}")
+
+    def is_image(name: str) -> bool:
+        index = table.columns.index(name)
+        images = sum(looks_like_image(row[index]) for row in table.rows)
+        return name.lower() in ("image", "image_url") or 2 * images > len(table.rows)
+
+    return [Field(name, "image" if is_image(name) else "text") for name in names]
+
+
+def _columns(table: Table, task: Task, columns: Sequence[str] | None) -> dict[str, str]:
+    fields = [field.name for field in task.fields]
+    columns = columns or fields
+    if len(columns) != len(fields) or len(set(columns)) != len(columns):
+        raise InputError(
+            f"The {task.name} task shows {len(fields)} different columns, and --columns names "
+            f"{', '.join(columns)}. Name one for each of {', '.join(fields)}."
+        )
+    found = find_columns(table, dict(zip(fields, columns, strict=True)), _NAME_COLUMNS)
+    if table.find("id") in found.values():
+        raise InputError(f"{table.path}: ids are never shown. Copy the column under another name.")
+    return found
+
+
+def _settings(
+    task: Task,
+    columns: list[str],
+    items: int,
+    quality: dict[str, object],
+    votes: int,
+    reward: str,
+    budget: str | None,
+    seed: int | None,
+) -> Settings:
+    try:
+        settings = Settings.model_validate(
+            {
+                "format": 1,
+                "id": f"{task.name}-{secrets.token_hex(4)}",
+                "seed": secrets.randbelow(100_000) if seed is None else seed,
+                "items": {"columns": columns},
+                "hits": {"votes_per_item": votes} | ({"items_per_hit": 1} if task.is_batch else {}),
+                "quality": quality,
+                "pay": {"reward": reward, "budget": "0" if budget is None else budget},
+            }
+        )
+    except ValidationError as error:
+        fault = error.errors()[0]
+        problem = fault["msg"].removeprefix("Value error, ").rstrip(".")
+        raise InputError(f"{fault['loc'][-1]} cannot be {fault['input']!r}: {problem}.") from None
+    if budget is not None:
+        return settings
+    # Half as much again for fees and replacements, in whole hundreds.
+    rewards = page_count(items, settings.hits.items_per_hit) * votes * settings.pay.reward
+    roomy = max(_SMALLEST_BUDGET, -(-rewards * 3 // 200_00) * 100_00)
+    return settings.model_copy(update={"pay": settings.pay.model_copy(update={"budget": roomy})})
+
+
+def _write_new(
+    folder: Path, files: dict[str, str], images: dict[str, Path], sources: Sequence[Path]
+) -> None:
+    """Never replace a file of the user's. One that is itself the source stays as it is."""
+    missing = {}
+    for name, text in files.items():
+        path = folder / name
+        if not path.exists():
+            missing[path] = text
+        elif not any(map(path.samefile, sources)) and not _holds(path, text):
+            raise StudyError(f"{path} is in the way. Move it, or choose another folder.")
+    copy_images(images, folder)
+    for path, text in missing.items():
+        write_text(path, text)
+
+
+def _holds(path: Path, text: str) -> bool:
+    """True of a file left by an interrupted run of the same command."""
+    return path.is_file() and path.read_bytes() == text.encode()
+
+
+def _repeat_notes(items: Sequence[Item]) -> list[str]:
+    repeats = len(items) - len({tuple(item.shown.values()) for item in items})
+    note = f"Rows with the same text as an earlier one: {repeats:,}. Each is labelled separately."
+    return [note] if repeats else []

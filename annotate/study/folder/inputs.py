@@ -1,0 +1,85 @@
+"""The files of a study that its user edits, each read when it is first needed."""
+
+from functools import cached_property
+from pathlib import Path
+
+from annotate.errors import StudyError
+from annotate.files import check_output
+from annotate.study.folder.both_orders import check_ids, with_reversed
+from annotate.study.folder.controls import GOLD_FILE, Control, load_controls, own_gold
+from annotate.study.folder.items import ITEMS_FILE, Item, load_items
+from annotate.study.folder.settings import SETTINGS_FILE, load_settings
+from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task, load_task
+from annotate.toml_files import read_source
+
+CONSENT_FILE = "consent.txt"
+
+
+class Inputs:
+    """Lazy, so that a half-edited task or item file never stands in the way of collecting."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.settings = load_settings(folder)
+
+    def override(
+        self, *, id: str = "", currency: str = "", columns: list[str] | None = None
+    ) -> None:
+        """Take these in place of what study.toml says."""
+        settings = self.settings
+        pay = settings.pay.model_copy(update={"currency": currency or settings.pay.currency})
+        items = settings.items.model_copy(update={"columns": columns or settings.items.columns})
+        self.settings = settings.model_copy(
+            update={"id": id or settings.id, "pay": pay, "items": items}
+        )
+
+    @cached_property
+    def task(self) -> Task:
+        return load_task(self.folder)
+
+    @cached_property
+    def columns(self) -> dict[str, str]:
+        """The column of items.csv behind each of the task's fields."""
+        fields = [field.name for field in self.task.fields]
+        columns = self.settings.items.columns or fields
+        if len(columns) != len(fields):
+            raise StudyError(
+                f"{self.folder / SETTINGS_FILE}: `columns` under [items] names "
+                f"{', '.join(columns)}, but the task has the fields {', '.join(fields)}. "
+                "Name one column for each field."
+            )
+        return dict(zip(fields, columns, strict=True))
+
+    @cached_property
+    def consent(self) -> str | None:
+        """The text that workers must agree to first, if the folder has one."""
+        path = self.folder / CONSENT_FILE
+        if not path.exists():
+            return None
+        if not (text := read_source(path).strip()):
+            raise StudyError(f"{path} is empty. Write what workers must agree to, or delete it.")
+        return text
+
+    @cached_property
+    def items(self) -> list[Item]:
+        return load_items(self.folder, self.columns, is_batch=self.task.is_batch)
+
+    @cached_property
+    def asked(self) -> list[Item]:
+        """The items as pages show them: with `both_orders`, two for each row."""
+        if self.task.both_orders:
+            check_ids(self.folder / ITEMS_FILE, (item.id for item in self.items))
+        return with_reversed(self.task, self.items)
+
+    @cached_property
+    def controls(self) -> list[Control]:
+        return load_controls(self.folder, self.settings.quality.gold, self.task, self.columns)
+
+
+def output_path(folder: Path, chosen: Path | None, default_name: str) -> Path:
+    """Where to write a result: in out/ unless chosen, and never over one of the study's inputs."""
+    if chosen is None:
+        return folder / "out" / default_name
+    gold = own_gold(load_settings(folder).quality.gold) or GOLD_FILE
+    own = (SETTINGS_FILE, TASK_FILE, TEMPLATE_FILE, ITEMS_FILE, GOLD_FILE, CONSENT_FILE, gold)
+    return check_output(chosen, default_name, [folder / name for name in own])

@@ -1,0 +1,101 @@
+"""The things to label: read from the user's file, and kept in the study's items.csv."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from annotate.errors import InputError
+from annotate.messages import raise_problems
+from annotate.readers.corpora.ppdb import is_ppdb, rule_table
+from annotate.study.folder.digest import digest
+from annotate.tables.read import Table, read_table
+from annotate.tasks.model import BATCH_ID
+
+ITEMS_FILE = "items.csv"
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    shown: dict[str, str]
+    """What workers see, by the task's field names."""
+    cells: dict[str, str]
+    """Every column but the id, by the user's names."""
+
+
+def read_item_table(path: Path, columns: Sequence[str]) -> Table:
+    table = rule_table(path) if is_ppdb(path) else read_table(path, expect=[*columns, "id"])
+    if not table.rows:
+        raise InputError(f"{path} has a header and no items. Put one item on each row below it.")
+    return table
+
+
+def find_columns(table: Table, columns: Mapping[str, str], fix: str) -> dict[str, str]:
+    """Map each field to the table's own spelling of its column."""
+    found = {field: table.find(column) for field, column in columns.items()}
+    missing = [repr(columns[field]) for field, column in found.items() if column is None]
+    if missing:
+        raise InputError(
+            f"{table.path} has no column {' or '.join(missing)}; its columns are "
+            f"{', '.join(map(repr, table.columns[:20]))}. {fix}"
+        )
+    return {field: column for field, column in found.items() if column is not None}
+
+
+def id_name(is_batch: bool) -> str:
+    return BATCH_ID if is_batch else "id"
+
+
+def parse_items(
+    table: Table, columns: Mapping[str, str], *, is_batch: bool, blank_ids: bool = False
+) -> list[Item]:
+    """Check every row. Without an id column, and with `blank_ids`, an id comes from the text."""
+    id_column = table.find(id_name(is_batch))
+    items: list[Item] = []
+    problems: list[str] = []
+    first_rows: dict[str, int] = {}
+    copies: dict[str, int] = {}
+    for row, cells in table.records():
+        shown = {field: cells[column] for field, column in columns.items()}
+        problems += [
+            f"row {row}: {column} is empty. Fill it in, or delete the row."
+            for column in columns.values()
+            if not (is_batch or cells[column].strip())
+        ]
+        item_id = cells.pop(id_column).strip() if id_column else ""
+        if not item_id:
+            if id_column and not blank_ids:
+                problems.append(f"row {row}: the id is empty. Give every item an id, or none.")
+            item_id = f"t{digest(shown)[:10]}"
+            copies[item_id] = copy = copies.get(item_id, 0) + 1
+            item_id += f"-{copy}" if copy > 1 else ""
+        if (first := first_rows.setdefault(item_id, row)) != row:
+            problems.append(
+                f"row {row}: id {item_id!r} already appears on row {first}. "
+                "Give every item its own id."
+            )
+        items.append(Item(item_id, shown, cells))
+    raise_problems(table.path, problems)
+    return items
+
+
+def load_items(folder: Path, columns: Mapping[str, str], *, is_batch: bool) -> list[Item]:
+    table = read_item_table(folder / ITEMS_FILE, list(columns.values()))
+    fix = "Add the column, or change `columns` under [items] in study.toml."
+    return parse_items(table, find_columns(table, columns, fix), is_batch=is_batch, blank_ids=True)
+
+
+def items_source(items: Sequence[Item], *, is_batch: bool) -> str:
+    """items.csv. The id comes last, so that a row typed in by hand may leave it out."""
+    columns = list(dict.fromkeys(column for item in items for column in item.cells))
+    rows = ([*(item.cells.get(column, "") for column in columns), item.id] for item in items)
+    return csv_source([*columns, id_name(is_batch)], rows)
+
+
+def csv_source(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Every cell is quoted, which leaves a reader nothing to guess."""
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([header, *rows])
+    return text.getvalue()

@@ -1,0 +1,1 @@
+"""Orders HITs from the market, and collects their answers."""

@@ -1,0 +1,153 @@
+"""What an edit of a running study's settings does: it takes effect, or the user is told why not.
+
+A few settings are fixed, the market holds some, and each HIT keeps those that it was published
+under. All others are read afresh by every command.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from annotate.errors import AnnotateError
+from annotate.messages import counted
+from annotate.mturk.extension import Project, consent_version
+from annotate.study.folder.inputs import CONSENT_FILE, Inputs
+from annotate.study.folder.items import ITEMS_FILE, read_item_table
+from annotate.study.folder.settings import SETTINGS_FILE, Settings
+from annotate.study.hits.endpoint import Endpoint
+from annotate.study.ledger.records import Hit, Origin, Record
+from annotate.study.ledger.store import Ledger
+from annotate.units import check_payable, format_money
+
+_ANOTHER_STUDY = "or make another study with `annotate init`"
+
+
+def restore_fixed(inputs: Inputs, origin: Origin, endpoint: Endpoint | None) -> list[str]:
+    """Put the fixed settings back in `inputs`, and say which had been edited."""
+    edited, was = inputs.settings, origin.settings
+    inputs.override(id=was.get("id", edited.id))
+    # A ledger of format 1 does not know its id, which the project that holds its HITs does.
+    project = endpoint and endpoint.project(hit_id=None if was else origin.last_hit)
+    if project:
+        inputs.override(id=project.name)
+        if project.has_work or origin.has_costs:
+            inputs.override(currency=project.currency)
+    elif was:
+        inputs.override(currency=was["currency"])
+    if _shows_other_columns(inputs, was.get("columns")):
+        inputs.override(columns=was["columns"])
+    place, kept = inputs.folder / SETTINGS_FILE, inputs.settings
+    reasons = {
+        "id": f'"{kept.id}": by it the study knows its HITs, and which bonuses it has paid',
+        "currency": f'"{kept.pay.currency}": work was offered at a price in that currency',
+        "columns": f"{kept.items.columns}: those are what workers were shown",
+    }
+    before, after = fixed_settings(edited), fixed_settings(kept)
+    return [
+        f"{place}: `{name}` cannot change in mid-study, and stays {reason}. Set it back, "
+        f"{_ANOTHER_STUDY}."
+        for name, reason in reasons.items()
+        if before[name] != after[name]
+    ]
+
+
+def fixed_settings(settings: Settings) -> dict[str, Any]:
+    return {"id": settings.id, "currency": settings.pay.currency, "columns": settings.items.columns}
+
+
+def hit_terms(settings: Settings) -> dict[str, Any]:
+    """The settings that a HIT keeps once it is published, apart from its reward."""
+    return {
+        "seed": settings.seed,
+        **settings.hits.model_dump(exclude={"max_hits_per_worker", "confidence"}),
+        **settings.quality.model_dump(include={"gold", "controls_per_hit"}),
+        "auto_approve_after": settings.pay.auto_approve_after,
+    }
+
+
+def pass_on(endpoint: Endpoint, ledger: Ledger, origin: Origin) -> list[str]:
+    """Give the market and the ledger the edits that take effect, and say what they were."""
+    if origin.endpoint is None:
+        return []
+    settings, changes = endpoint.settings, _market_changes(endpoint, endpoint.project())
+    if changes:
+        endpoint.put_project()
+    if origin.settings != fixed_settings(settings):
+        ledger.store_settings(fixed_settings(settings), hit_terms(settings))
+    return [*(f"{change} That is now in force." for change in changes), *_unenforceable(endpoint)]
+
+
+def not_passed_on(endpoint: Endpoint) -> list[str]:
+    """Say which edits the market lacks, without giving them to it."""
+    try:
+        changes = _market_changes(endpoint, endpoint.project())
+    except AnnotateError as error:
+        return [str(error)]
+    pending = "That is not in force until you run `annotate collect`."
+    return [*(f"{change} {pending}" for change in changes), *_unenforceable(endpoint)]
+
+
+def kept_by_hits(inputs: Inputs, record: Record, unfinished: Sequence[Hit]) -> list[str]:
+    """Say which edits do not reach the HITs that still have work to come or to be decided."""
+    settings, now = inputs.settings, hit_terms(inputs.settings)
+    task = None
+    with suppress(AnnotateError):  # A half-edited task must not stand in the way of collecting.
+        task = inputs.task
+    behind: dict[str, set[str]] = {}
+    for hit in unfinished:
+        names = [f"`{name}`" for name, value in hit.terms.items() if value != now.get(name, value)]
+        if hit.terms.get("votes_per_item", 0) < settings.hits.votes_per_item:
+            names = [name for name in names if name != "`votes_per_item`"]  # Review adds places.
+        if hit.reward != settings.pay.reward:
+            names.append(f"`reward` ({format_money(hit.reward, settings.pay.currency)})")
+        if task and task != record.pages[hit.page].task:
+            names.append("the task")
+        for name in names:
+            behind.setdefault(name, set()).add(hit.token)
+    if not behind:
+        return []
+    return [
+        f"Edited since {counted(len(set().union(*behind.values())), 'unfinished HIT')} went out: "
+        f"{', '.join(sorted(behind))}. A published HIT keeps its page, terms and places. "
+        "The edit applies to what is ordered from now on."
+    ]
+
+
+def _shows_other_columns(inputs: Inputs, published: list[str] | None) -> bool:
+    """A column may be renamed in both files, and the task may gain a field."""
+    columns = inputs.settings.items.columns
+    replaced = [old for old, new in zip(published or (), columns or (), strict=False) if old != new]
+    if not replaced or len(published or ()) != len(columns or ()):
+        return False
+    with suppress(AnnotateError):
+        table = read_item_table(inputs.folder / ITEMS_FILE, replaced)
+        return all(map(table.find, replaced))
+    return False
+
+
+def _market_changes(endpoint: Endpoint, project: Project | None) -> list[str]:
+    if project is None:
+        return []
+    settings, consent, changes = endpoint.settings, endpoint.consent, []
+    if consent is None and project.consent_version:
+        changes.append(f"{CONSENT_FILE} is gone: nobody is asked, and whoever withdrew stays out.")
+    elif consent and consent_version(consent) != project.consent_version:
+        changes.append(f"{CONSENT_FILE} has a new text, which each worker is to agree to first.")
+    if (limit := settings.hits.max_hits_per_worker) != project.max_hits_per_worker:
+        changes.append(f"`max_hits_per_worker` is now {limit or 'unlimited'}.")
+    if settings.pay.currency != project.currency:
+        check_payable(settings.pay.reward, settings.pay.currency, f"{SETTINGS_FILE}: `reward`")
+        changes.append(f"`currency` is now {settings.pay.currency}, also for the published HITs.")
+    return changes
+
+
+def _unenforceable(endpoint: Endpoint) -> list[str]:
+    wanted = {
+        CONSENT_FILE: (endpoint.inputs.folder / CONSENT_FILE).exists(),
+        "`max_hits_per_worker`": endpoint.settings.hits.max_hits_per_worker,
+    }
+    return [
+        f"{name} has no effect: {endpoint.endpoint} speaks only MTurk, which has no such thing."
+        for name, is_set in wanted.items()
+        if is_set and endpoint.roster is None
+    ]

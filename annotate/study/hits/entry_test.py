@@ -1,0 +1,156 @@
+"""A task's entry test on the market: one qualification for the study, which its HITs require.
+
+The qualification's value says only passed or not, and the pass mark is in the answer key. So the
+HITs' requirement never changes: an edit reaches all of them, and takes away nobody's pass.
+"""
+
+from collections.abc import Iterable, Sequence
+from time import sleep
+from typing import Any
+
+from annotate.errors import StudyError, UnavailableError
+from annotate.mturk.client import AMAZON_QUESTION_BYTES, RefusalError
+from annotate.study.hits.endpoint import Endpoint
+from annotate.tasks.entry_test_form import PASSED, answer_key, question_form, terms
+from annotate.tasks.examples import EntryTest
+from annotate.tasks.model import TASK_FILE, Task
+
+# Seconds. On Amazon a new qualification takes a while to be listed.
+_LISTING_WAITS = (0, 0.5, 1, 2, 4, 8)
+
+_Json = dict[str, Any]
+
+
+def entry_requirements(endpoint: Endpoint, task: Task) -> list[_Json]:
+    """What a HIT of this task asks of its workers. Safe to repeat.
+
+    It never edits the test: a replacement HIT carries an older version of the task.
+    """
+    test = _test_of(endpoint, task)
+    if test is None:
+        return []
+    found = _find(endpoint) or _create(endpoint, _definition(task, test))
+    requirement = {
+        "QualificationTypeId": found["QualificationTypeId"],
+        "Comparator": "GreaterThanOrEqualTo",
+        "IntegerValues": [PASSED],
+        "ActionsGuarded": "Accept",
+    }
+    return [requirement]
+
+
+def update_entry_test(endpoint: Endpoint, task: Task) -> None:
+    """Pass on edits of a published test, or of the instructions that it shows."""
+    test = _test_of(endpoint, task)
+    if test is None or (found := _find(endpoint)) is None:
+        return
+    wanted = _definition(task, test)
+    if any(found.get(name) != value for name, value in wanted.items()):
+        endpoint.call(
+            "UpdateQualificationType", QualificationTypeId=found["QualificationTypeId"], **wanted
+        )
+
+
+def entry_test_notes(endpoint: Endpoint, task: Task, published: Sequence[Task]) -> list[str]:
+    """What to know before publishing. Raises StudyError for a test that the endpoint refuses."""
+    test, notes = _test_of(endpoint, task), []
+    if test is None:
+        if any(_test_of(endpoint, earlier) for earlier in published):
+            notes.append("HITs that were published with the entry test still require it.")
+        return notes
+    wanted = _definition(task, test)
+    size = max(len(wanted["Test"]), len(wanted["AnswerKey"]))
+    if size > (limit := AMAZON_QUESTION_BYTES if endpoint.is_amazon else 2**20):
+        raise StudyError(
+            f"{TASK_FILE}: the entry test takes {size:,} bytes, and {endpoint.endpoint} allows "
+            f"{limit:,}. Give it fewer or shorter items. Nothing was published."
+        )
+    notes.append(
+        f"Workers take an unpaid entry test, and need {test.needed} of {test.questions} right."
+    )
+    if any(earlier.entry_test is None for earlier in published):
+        notes.append("HITs that were published before the entry test stay open without it.")
+    found = _find(endpoint) if published else None
+    if found and test.retry_after is None and "RetryDelayInSeconds" in found:
+        notes.append(
+            "The entry test can still be retaken: a published retry_after cannot be removed."
+        )
+    if (lazy := _best_constant_score(task, test)) >= test.needed:
+        notes.append(
+            f"Giving the same answer throughout would pass the entry test, with {lazy} right. "
+            "Raise pass_mark, or vary the items' answers."
+        )
+    return notes
+
+
+def failed_entry_test(endpoint: Endpoint, tasks: Iterable[Task]) -> set[str]:
+    """The workers whose latest try failed. Asks the endpoint only if a task has a test."""
+    found = _find(endpoint) if any(_test_of(endpoint, task) for task in tasks) else None
+    if found is None:
+        return set()
+    scores = endpoint.listed(
+        "ListWorkersWithQualificationType",
+        "Qualifications",
+        QualificationTypeId=found["QualificationTypeId"],
+        Status="Granted",
+    )
+    return {score["WorkerId"] for score in scores if score["IntegerValue"] < PASSED}
+
+
+def _test_of(endpoint: Endpoint, task: Task) -> EntryTest | None:
+    return None if endpoint.simulated else task.entry_test
+
+
+def _definition(task: Task, test: EntryTest) -> _Json:
+    retries = {} if test.retry_after is None else {"RetryDelayInSeconds": test.retry_after}
+    return retries | {
+        "Description": f"The entry test for “{task.title}”: {terms(test)}",
+        "Test": question_form(task, test),
+        "AnswerKey": answer_key(task, test),
+        "TestDurationInSeconds": test.time_allowed,
+    }
+
+
+def _name(endpoint: Endpoint) -> str:
+    """Names are unique for a requester, which makes this the token that a repeat is known by."""
+    return f"Entry test ({endpoint.settings.id})"
+
+
+def _find(endpoint: Endpoint) -> _Json | None:
+    own = endpoint.listed(
+        "ListQualificationTypes",
+        "QualificationTypes",
+        Query=endpoint.settings.id,
+        MustBeRequestable=False,
+        MustBeOwnedByCaller=True,
+    )
+    return next((found for found in own if found["Name"] == _name(endpoint)), None)
+
+
+def _create(endpoint: Endpoint, definition: _Json) -> _Json:
+    try:
+        reply = endpoint.call(
+            "CreateQualificationType",
+            Name=_name(endpoint),
+            QualificationTypeStatus="Active",
+            **definition,
+        )
+    except RefusalError as refusal:
+        if not refusal.mentions("QualificationTypeAlreadyExists", "already created"):
+            raise
+        for seconds in _LISTING_WAITS:
+            sleep(seconds)
+            if found := _find(endpoint):
+                return found
+        raise UnavailableError(
+            f"{endpoint.endpoint} has the entry test but does not list it yet. Nothing is lost: "
+            "run the same command again in a minute."
+        ) from refusal
+    return dict(reply["QualificationType"])
+
+
+def _best_constant_score(task: Task, test: EntryTest) -> int:
+    return sum(
+        max(sum(o in item.accepts.get(q.name, ()) for item in test.items) for o in q.options)
+        for q in task.questions
+    )

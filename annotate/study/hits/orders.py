@@ -1,0 +1,139 @@
+"""Turns a page into an order for a HIT."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any
+
+from annotate.mturk.client import RefusalError
+from annotate.mturk.layout import layout_question
+from annotate.mturk.xml import html_question
+from annotate.study.folder.digest import digest
+from annotate.study.folder.pages import Page
+from annotate.study.folder.settings import Settings
+from annotate.study.hits.edits import hit_terms
+from annotate.study.hits.endpoint import Endpoint
+from annotate.study.hits.entry_test import entry_requirements
+from annotate.study.hits.outbox import create_hit, hit_mark
+from annotate.study.ledger.records import Hit, Intention
+from annotate.study.ledger.store import CREATE_HIT, Ledger
+from annotate.tasks.media import ImageAddress, displayed
+from annotate.tasks.model import Task
+from annotate.tasks.render import render_page
+from annotate.units import decimal_text
+
+
+def page_html(page: Page, folder: Path, address: ImageAddress, *, preview: bool = False) -> str:
+    rows = [displayed(page.task, slot.shown, folder, address) for slot in page.slots]
+    return render_page(page.task, rows, preview=preview)
+
+
+def page_question(page: Page, folder: Path, address: ImageAddress) -> str:
+    if page.task.is_batch:
+        return layout_question(page.task.html_source, page.items[0].shown)
+    return html_question(page_html(page, folder, address))
+
+
+def hit_type(endpoint: Endpoint, task: Task, requirements: Sequence[dict[str, Any]] = ()) -> str:
+    """Equal terms give the same HIT type, so this is safe to repeat."""
+    settings = endpoint.settings
+    reply = endpoint.call(
+        "CreateHITType",
+        Title=task.title,
+        Description=task.description,
+        Keywords=task.keywords,
+        Reward=decimal_text(settings.pay.reward),
+        AssignmentDurationInSeconds=settings.hits.time_allowed,
+        AutoApprovalDelayInSeconds=settings.pay.auto_approve_after,
+        QualificationRequirements=[*requirements, *entry_requirements(endpoint, task)],
+        **endpoint.scope,
+    )
+    return str(reply["HITTypeId"])
+
+
+def follow_on_type(endpoint: Endpoint, page: Page, earlier_workers: Sequence[str]) -> str:
+    """A HIT type that is closed to everyone who has already answered this page."""
+    return _closed_type(endpoint, page.task, f"page {page.number}", earlier_workers)
+
+
+def round_type(endpoint: Endpoint, task: Task, voters: Collection[str]) -> str:
+    """A HIT type that is closed to exactly these workers.
+
+    It is named after them, not after a page: a killed review may be followed by another plan.
+    """
+    workers = sorted(voters)
+    return _closed_type(endpoint, task, f"voters {digest(*workers)[:16]}", workers)
+
+
+def _closed_type(endpoint: Endpoint, task: Task, name: str, workers: Sequence[str]) -> str:
+    qualification = _page_qualification(endpoint, f"{endpoint.settings.id} {name}")
+    for worker in workers:
+        endpoint.call(
+            "AssociateQualificationWithWorker",
+            QualificationTypeId=qualification,
+            WorkerId=worker,
+            IntegerValue=1,
+            SendNotification=False,
+        )
+    closed = {
+        "QualificationTypeId": qualification,
+        "Comparator": "DoesNotExist",
+        "ActionsGuarded": "DiscoverPreviewAndAccept",
+    }
+    return hit_type(endpoint, task, [closed])
+
+
+def page_token(settings: Settings, page: Page, earlier_hits: int) -> str:
+    # The content is in the token: a study that has lost its ledger finds its own HITs again,
+    # and never takes a HIT that shows other items for one of them.
+    content = [page.task.version, [[slot.id, slot.shown] for slot in page.slots]]
+    terms = [settings.pay.reward, page.number, earlier_hits]
+    return hit_mark(settings.id) + digest(content, terms)[:36]
+
+
+def order_hit(
+    ledger: Ledger,
+    endpoint: Endpoint,
+    folder: Path,
+    page: Page,
+    *,
+    hit_type_id: str,
+    places: int,
+    earlier_hits: int = 0,
+) -> None:
+    settings = endpoint.settings
+    token = page_token(settings, page, earlier_hits)
+    parameters = {
+        "HITTypeId": hit_type_id,
+        "Question": page_question(page, folder, endpoint.upload_image),
+        "MaxAssignments": places,
+        "LifetimeInSeconds": settings.hits.lifetime,
+        "UniqueRequestToken": token,
+        "RequesterAnnotation": token,
+    }
+    order = Intention(token, CREATE_HIT, str(page.number), parameters)
+    hit = Hit(token, page.number, None, places, settings.pay.reward, terms=hit_terms(settings))
+    ledger.intend_hit(page, hit, order)
+    create_hit(ledger, endpoint, order)
+
+
+def _page_qualification(endpoint: Endpoint, name: str) -> str:
+    try:
+        reply = endpoint.call(
+            "CreateQualificationType",
+            Name=name,
+            Description="You have already answered these questions. This is no judgement of you.",
+            QualificationTypeStatus="Active",
+        )
+    except RefusalError:
+        own = endpoint.listed(
+            "ListQualificationTypes",
+            "QualificationTypes",
+            Query=name,
+            MustBeRequestable=False,
+            MustBeOwnedByCaller=True,
+        )
+        for existing in own:
+            if existing["Name"] == name:
+                return str(existing["QualificationTypeId"])
+        raise
+    return str(reply["QualificationType"]["QualificationTypeId"])

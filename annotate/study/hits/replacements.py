@@ -1,0 +1,225 @@
+"""Works out the places that would bring every item to its good votes, and orders them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import islice
+from pathlib import Path
+
+from annotate.messages import Progress, tracked
+from annotate.mturk.client import RefusalError
+from annotate.mturk.fees import SURCHARGE_FROM
+from annotate.study.folder.both_orders import votes_each
+from annotate.study.folder.pages import Page
+from annotate.study.folder.settings import Settings
+from annotate.study.hits.collect import LiveHit, Snapshot
+from annotate.study.hits.endpoint import Endpoint
+from annotate.study.hits.entry_test import failed_entry_test
+from annotate.study.hits.orders import follow_on_type, order_hit, round_type
+from annotate.study.hits.outbox import create_hit, intention, request_token, send
+from annotate.study.ledger.records import Intention, Record
+from annotate.study.ledger.store import Ledger
+from annotate.study.quality.scoring import Scores, Vote, votes_per_item
+
+_EXTEND = "CreateAdditionalAssignmentsForHIT"
+
+
+@dataclass(frozen=True)
+class Order:
+    page: Page
+    hits: Sequence[LiveHit]
+    places: int
+    cost: int
+    follow_on: bool
+    """It needs a new HIT."""
+    closed_to: frozenset[str] | None = None
+    """For a new page of items in doubt: everyone who has had one of them."""
+
+
+@dataclass(frozen=True)
+class Replacements:
+    orders: list[Order]
+    reopen: list[LiveHit]
+    unsent: list[LiveHit]
+    """Follow-on HITs that an interrupted review left unfinished."""
+    unaffordable_places: int
+    unaffordable_cost: int
+    workers_needed: int
+    """More people than the market now has who must join before every place can be filled."""
+    withdraw: Sequence[LiveHit] = ()
+    """Pages of items in doubt that no worker at hand may take. The next review packs them anew."""
+
+    @property
+    def places(self) -> int:
+        return sum(order.places for order in self.orders)
+
+    @property
+    def cost(self) -> int:
+        return sum(order.cost for order in self.orders)
+
+
+def plan_replacements(
+    snapshot: Snapshot, scores: Scores, endpoint: Endpoint, blocked: Collection[str], funds: int
+) -> Replacements:
+    """Spend at most `funds`. Open places count as ordered, so planning twice orders once."""
+    by_page: dict[int, list[LiveHit]] = defaultdict(list)
+    for live in snapshot.hits:
+        by_page[live.hit.page].append(live)
+    running = {n: hits for n, hits in by_page.items() if not hits[-1].hit.closed}
+    eligible = _eligible(snapshot, running, endpoint, blocked)
+
+    hopeful = hopeful_votes(snapshot.record, scores)
+    missing = _missing(snapshot, [*scores.counted(), *hopeful], endpoint)
+    # A waiting worker can still recover, as long as there is other work to be had.
+    if not any(missing[n] and (eligible is None or eligible[n]) for n in running):
+        missing = _missing(snapshot, scores.counted(), endpoint)
+
+    orders, reopen = [], []
+    unsent = [h for hits in running.values() for h in hits[1:] if not h.hit.hit_id and funds >= 0]
+    unaffordable_places = unaffordable_cost = 0
+    capped = endpoint.is_amazon or snapshot.record.capped
+    for number, hits in running.items():
+        if not missing[number]:
+            continue
+        last = hits[-1]
+        wanted, follow_on = _next_places(hits, missing[number], capped)
+        reward = endpoint.settings.pay.reward if follow_on else last.hit.reward
+        each = endpoint.place_cost(reward, wanted if follow_on else last.places)
+        places = min(wanted, max(funds, 0) // each) if each else wanted
+        funds -= places * each
+        unaffordable_places += wanted - places
+        unaffordable_cost += (wanted - places) * each
+        if places:
+            orders.append(
+                Order(snapshot.record.pages[number], hits, places, places * each, follow_on)
+            )
+        if last.expired and not last.deleted and (last.unfilled or (places and not follow_on)):
+            reopen.append(last)
+    needed = max((missing[n] - eligible[n] for n in running), default=0) if eligible else 0
+    return Replacements(
+        orders, reopen, unsent, unaffordable_places, unaffordable_cost, max(needed, 0)
+    )
+
+
+def order_replacements(
+    replacements: Replacements,
+    snapshot: Snapshot,
+    ledger: Ledger,
+    endpoint: Endpoint,
+    folder: Path,
+    progress: Progress | None,
+) -> list[tuple[Intention, RefusalError]]:
+    study = endpoint.settings.id
+    expires = int(endpoint.clock()) + endpoint.settings.hits.lifetime
+    for unsent in snapshot.record.unsent:
+        if any(unsent.token == live.hit.token for live in replacements.unsent):
+            create_hit(ledger, endpoint, unsent)
+    requests = [_extension(study, order) for order in replacements.orders if not order.follow_on]
+    requests += [
+        intention(study, "UpdateExpirationForHIT", hit_id, HITId=hit_id, ExpireAt=expires)
+        for live in replacements.reopen
+        if (hit_id := live.hit.hit_id)
+    ]
+    ledger.mark_hits([h.hit.token for h in replacements.withdraw], closed=True, withdrawn=True)
+    requests += [
+        intention(study, "UpdateExpirationForHIT", hit_id, HITId=hit_id, ExpireAt=0)
+        for live in replacements.withdraw
+        if (hit_id := live.hit.hit_id)
+    ]
+    refused = send(ledger, endpoint, requests, "Ordering replacements", progress)
+    follow_ons = [order for order in replacements.orders if order.follow_on]
+    closed_type = cache(partial(round_type, endpoint))
+    for order in tracked(follow_ons, "Publishing follow-on HITs", progress):
+        if order.closed_to is None:
+            hit_type_id = follow_on_type(endpoint, order.page, sorted(_workers(order.hits)))
+        else:
+            hit_type_id = closed_type(order.page.task, order.closed_to)
+        order_hit(
+            ledger,
+            endpoint,
+            folder,
+            order.page,
+            hit_type_id=hit_type_id,
+            places=order.places,
+            earlier_hits=len(order.hits),
+        )
+    return refused
+
+
+def _extension(study: str, order: Order) -> Intention:
+    last = order.hits[-1]
+    # One token for each size that a HIT grows from: a repeat cannot grow it twice.
+    subject = f"{last.hit.hit_id} from {last.places}"
+    return intention(
+        study,
+        _EXTEND,
+        subject,
+        HITId=last.hit.hit_id,
+        NumberOfAdditionalAssignments=order.places,
+        UniqueRequestToken=request_token(study, _EXTEND, subject),
+    )
+
+
+def _next_places(hits: Sequence[LiveHit], missing: int, capped: bool) -> tuple[int, bool]:
+    """How many places to add to this page now, and whether they need a new HIT."""
+    last = hits[-1]
+    wanted = missing - sum(live.unfilled for live in hits)
+    if wanted <= 0 or last.hit.hit_id is None:
+        return 0, False
+    if last.deleted:
+        return wanted, True
+    if capped and last.places < SURCHARGE_FROM <= last.places + wanted:
+        # Never two HITs of one page open at once: a worker could take both.
+        return (SURCHARGE_FROM - 1 - last.places, False) if last.unfilled else (wanted, True)
+    return wanted, False
+
+
+def _missing(snapshot: Snapshot, votes: Sequence[Vote], endpoint: Endpoint) -> dict[int, int]:
+    """For each page, the votes that its worst-served item still lacks."""
+    pages, wanted = snapshot.record.pages, endpoint.settings.hits.votes_per_item
+    have = iter(votes_per_item(votes, pages.values()))
+    return {
+        n: max(votes_each(page.task, wanted) - min(islice(have, len(page.items))), 0)
+        for n, page in pages.items()
+    }
+
+
+def _eligible(
+    snapshot: Snapshot,
+    pages: dict[int, list[LiveHit]],
+    endpoint: Endpoint,
+    blocked: Collection[str],
+) -> dict[int, int] | None:
+    """For each page, how many known workers could still take it; None in an open crowd."""
+    if (free := free_workers(snapshot, endpoint, blocked)) is None:
+        return None
+    return {number: len(free) - len(free & _workers(hits)) for number, hits in pages.items()}
+
+
+def hopeful_votes(record: Record, scores: Scores) -> list[Vote]:
+    """Those that will count if their worker recovers, as nobody can whose shift is over."""
+    gone = {shift.worker for shift in record.shifts.values() if shift.earned}
+    waiting = {w.worker for w in scores.workers.values() if w.verdict == "wait"} - gone
+    return [vote for vote in scores.votes if vote.assignment.worker in waiting]
+
+
+def free_workers(
+    snapshot: Snapshot, endpoint: Endpoint, blocked: Collection[str]
+) -> set[str] | None:
+    """Everyone who may still work; None in an open crowd."""
+    if endpoint.roster is None or not endpoint.knows_everyone:
+        return None
+    unblocked = (worker for worker in endpoint.roster if worker not in blocked)
+    failed = failed_entry_test(endpoint, (page.task for page in snapshot.record.pages.values()))
+    return under_limit(unblocked, snapshot, endpoint.settings) - failed
+
+
+def under_limit(workers: Iterable[str], snapshot: Snapshot, settings: Settings) -> set[str]:
+    limit = settings.hits.max_hits_per_worker
+    done = Counter(assignment.worker for assignment in snapshot.record.assignments.values())
+    return {worker for worker in workers if limit is None or done[worker] < limit}
+
+
+def _workers(hits: Sequence[LiveHit]) -> set[str]:
+    return {assignment.worker for live in hits for assignment in live.assignments}

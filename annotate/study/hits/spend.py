@@ -1,0 +1,61 @@
+"""The study's money: paid, waiting for a decision, and held for open places."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from annotate.study.hits.collect import LiveHit, Snapshot
+from annotate.study.hits.endpoint import Endpoint
+from annotate.study.ledger.prolific_terms import PAID, UNDECIDED, UNDER_WAY, free_places, terms_of
+from annotate.study.ledger.records import Assignment, Record
+
+
+@dataclass(frozen=True)
+class Spend:
+    """Cents, fees included. Rejected work costs nothing."""
+
+    approved: int
+    undecided: int
+    reserved: int
+    budget: int
+    currency: str
+
+    @property
+    def committed(self) -> int:
+        return self.approved + self.undecided + self.reserved
+
+    @property
+    def left(self) -> int:
+        return self.budget - self.committed
+
+    def to_dict(self) -> dict[str, float | str]:
+        """In units of the currency, as all JSON output has money."""
+        names = ("approved", "undecided", "reserved", "left", "budget")
+        return {**{name: getattr(self, name) / 100 for name in names}, "currency": self.currency}
+
+
+def assignment_cost(
+    assignment: Assignment, live: LiveHit, record: Record, endpoint: Endpoint
+) -> int:
+    """Prolific pays for its participants' HITs by the shift. Anyone else's keep their reward."""
+    if record.shifts or terms_of(record):
+        return 0 if assignment.worker in record.shift_workers else live.hit.reward
+    return endpoint.place_cost(live.hit.reward, live.places)
+
+
+def spend_of(snapshot: Snapshot, endpoint: Endpoint) -> Spend:
+    record = snapshot.record
+    cents: Counter[str] = Counter()
+    for live in snapshot.hits:
+        cents["open"] += endpoint.place_cost(live.hit.reward, live.places) * live.unfilled
+        for assignment in live.assignments:
+            cents[assignment.status] += assignment_cost(assignment, live, record, endpoint)
+    for bonus in record.bonuses.values():
+        cents["Approved"] += bonus.amount + bonus.fees
+    for shift in record.shifts.values():
+        for kind, statuses in (("Approved", PAID), ("Submitted", UNDECIDED), ("open", UNDER_WAY)):
+            if shift.status in statuses:
+                cents[kind] += shift.reward + shift.fees
+    if (terms := terms_of(record)) and not terms.stopped:
+        cents["open"] += free_places(record, terms) * terms.place_cost
+    pay = endpoint.settings.pay
+    return Spend(cents["Approved"], cents["Submitted"], cents["open"], pay.budget, pay.currency)

@@ -1,0 +1,1 @@
+"""The study's own database of what it has ordered, received and decided."""

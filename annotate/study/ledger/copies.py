@@ -1,0 +1,39 @@
+"""Keeps a copy of a study's folder from acting on a market that it shares with the original."""
+
+import os
+from pathlib import Path
+
+from annotate.errors import AnnotateError, StudyError
+from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.settings import load_settings
+from annotate.study.ledger.prolific_terms import PANEL
+from annotate.study.ledger.store import Ledger, ledger_path
+
+
+def check_original(inputs: Inputs, ledger: Ledger) -> None:
+    """A copy of a wholly local study has its own market, and may do as it likes."""
+    endpoint = inputs.settings.market.endpoint
+    if endpoint != "local" or os.environ.get("ANNOTATE_DATABASE_URL") or ledger.has_panel(PANEL):
+        claim_study(inputs, ledger)
+
+
+def claim_study(inputs: Inputs, ledger: Ledger) -> None:
+    """The ledger knows where it was last used. If the study is still there, this is a copy."""
+    here, last = inputs.folder.resolve(), ledger.fact("folder")
+    if last == str(here):
+        return
+    if last and _holds(Path(last), inputs):
+        raise StudyError(
+            f"{here} is a copy of the study in {last}, and the two would order and pay "
+            "against each other. Nothing was done. Work in that folder, or remove it to go on in "
+            "this one. `status` and `export` work in both; for a new study, use `annotate init`."
+        )
+    ledger.note("folder", str(here))
+
+
+def _holds(folder: Path, inputs: Inputs) -> bool:
+    try:
+        is_here = ledger_path(folder).samefile(ledger_path(inputs.folder))
+        return not is_here and load_settings(folder).id == inputs.settings.id
+    except (OSError, AnnotateError):
+        return False

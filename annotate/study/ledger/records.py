@@ -1,0 +1,167 @@
+"""What a study has done and received, as held in memory."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from annotate.errors import AnnotateError
+from annotate.mturk.xml import parse_answers
+from annotate.study.folder.pages import Page
+
+
+@dataclass(frozen=True)
+class Intention:
+    """A request that changes something, written down before it is sent."""
+
+    token: str
+    operation: str
+    subject: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Hit:
+    token: str
+    page: int
+    hit_id: str | None
+    """None until the endpoint's reply is recorded."""
+    places: int
+    """As first ordered; the market knows how many it has now."""
+    reward: int
+    closed: bool = False
+    withdrawn: bool = False
+    """Closed for good, so that its items could move to other pages."""
+    terms: dict[str, Any] = field(default_factory=dict, hash=False)
+    """The settings that it was published under, where known."""
+
+
+@dataclass(frozen=True)
+class Assignment:
+    id: str
+    hit_id: str
+    worker: str
+    status: str
+    """Submitted, Approved or Rejected, when last seen."""
+    accepted_at: float
+    submitted_at: float
+    answer: str
+    """The QuestionFormAnswers document, exactly as it came."""
+    erased: bool = False
+    """Its worker has withdrawn: the answer is gone, and the account of pay stays."""
+    paid_by_panel: bool = False
+    """Its worker came from a panel that pays them, so the HIT's reward is nobody's pay."""
+
+    def fields(self) -> dict[str, str]:
+        try:
+            return parse_answers(self.answer)
+        except AnnotateError:
+            return {}  # It stays in the ledger as it came, and gives no votes.
+
+    @property
+    def seconds(self) -> float:
+        return self.submitted_at - self.accepted_at
+
+
+@dataclass(frozen=True)
+class Bonus:
+    token: str
+    worker: str
+    subject: str
+    """The assignment, or the Prolific submission, that it is paid on."""
+    amount: int
+    fees: int
+    reason: str
+    kind: Literal["named", "top-up"]
+    state: Literal["sending", "paid", "unknown"]
+    recorded_at: float
+    details: dict[str, Any] = field(default_factory=dict)
+    """What it takes to find out whether a doubtful payment went through."""
+
+
+@dataclass(frozen=True)
+class Shift:
+    """A Prolific submission: several HITs for one reward, which Prolific pays."""
+
+    id: str
+    worker: str | None
+    """None while the participant has not reached the site."""
+    status: str
+    """Prolific's, when last seen."""
+    reward: int
+    fees: int
+    seconds: float | None
+    """From start to completion, by Prolific's clock."""
+    earned: bool = False
+    """Our site has seen it to its end, so it is to be paid."""
+
+
+@dataclass(frozen=True)
+class Rulings:
+    """What the user decided by name, over the head of the accuracy rule."""
+
+    keep: frozenset[str] = frozenset()
+    drop: frozenset[str] = frozenset()
+    pay: frozenset[str] = frozenset()
+    """Workers and single assignments whose rejection is reversed."""
+    reject: Mapping[str, str] = field(default_factory=dict)
+    """Single assignments, each with the reason that its worker is given."""
+    retire: frozenset[str] = frozenset()
+    """Controls that count for and against nobody, and are no longer drawn."""
+    final: frozenset[str] = frozenset()
+    """Rejections that were found too old to reverse, which the user has been told."""
+
+    def overridden_by(self, newer: "Rulings") -> "Rulings":
+        return Rulings(
+            keep=self.keep - newer.drop | newer.keep,
+            drop=self.drop - newer.keep | newer.drop,
+            pay=self.pay.difference(newer.reject) | newer.pay,
+            reject={id_: why for id_, why in self.reject.items() if id_ not in newer.pay}
+            | dict(newer.reject),
+            retire=self.retire | newer.retire,
+            final=self.final | newer.final,
+        )
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where and as what the study's HITs were published. It is empty until there are any."""
+
+    endpoint: str | None = None
+    last_hit: str | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    """The `id`, `currency` and `columns` that were last in force."""
+    has_costs: bool = False
+    """There is work, or places on Prolific, that the currency prices."""
+
+
+@dataclass(frozen=True)
+class Record:
+    pages: dict[int, Page] = field(default_factory=dict)
+    hits: list[Hit] = field(default_factory=list)
+    assignments: dict[str, Assignment] = field(default_factory=dict)
+    rulings: Rulings = field(default_factory=Rulings)
+    origin: Origin = field(default_factory=Origin)
+    capped: bool = False
+    """The endpoint has refused to grow a HIT past nine places."""
+    unsent: list[Intention] = field(default_factory=list)
+    """Orders for HITs whose reply was never recorded."""
+    rejected: frozenset[str] = frozenset()
+    """Assignments that this study set out to reject, so not those rejected by other means."""
+    blocked: frozenset[str] = frozenset()
+    """Workers that this study set out to block, and has not unblocked since."""
+    bonuses: dict[str, Bonus] = field(default_factory=dict)
+    panels: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The terms on which each panel was recruited, by its name."""
+    shifts: dict[str, Shift] = field(default_factory=dict)
+
+    @cached_property
+    def shift_workers(self) -> frozenset[str]:
+        """Prolific pays them by the shift, so their HITs carry no reward of their own."""
+        return frozenset(shift.worker for shift in self.shifts.values() if shift.worker)
+
+    def published_pages(self, in_progress: Collection[int] = ()) -> list[Page]:
+        """All but the pages that were closed with no answer, whose items are free again."""
+        answered = {assignment.hit_id for assignment in self.assignments.values()}
+        alive = {hit.page for hit in self.hits if not hit.closed or hit.hit_id in answered}
+        return [page for n, page in self.pages.items() if n in alive or n in in_progress]

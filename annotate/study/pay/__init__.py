@@ -1,0 +1,1 @@
+"""Measures hourly pay, and pays bonuses once."""

@@ -1,0 +1,219 @@
+"""Bonuses for named workers, and top-ups to the target rate: shown, agreed to, and paid once."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+
+from annotate.errors import InputError, StudyError
+from annotate.messages import Progress, tracked
+from annotate.mturk.client import RefusalError
+from annotate.stats.earnings import HOUR
+from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.settings import SETTINGS_FILE
+from annotate.study.hits.collect import Snapshot, collect
+from annotate.study.hits.endpoint import Endpoint
+from annotate.study.hits.spend import Spend, spend_of
+from annotate.study.hits.worker_names import worker_ids
+from annotate.study.ledger.records import Bonus
+from annotate.study.ledger.store import Ledger
+from annotate.study.pay.plan import named_bonuses, named_terms, top_up_target, top_ups
+from annotate.study.pay.recovery import adopt_bonuses
+from annotate.study.pay.sending import Payer
+from annotate.units import format_money
+
+
+@dataclass(frozen=True)
+class WorkerBonus:
+    """Money is in cents."""
+
+    worker_id: str
+    name: str
+    amount: int
+    fees: int
+    reason: str
+    subject: str
+    """The assignment, or the Prolific submission, that it is paid on."""
+    seconds: float | None = None
+    """Of a top-up: the working time that counts."""
+    seconds_cut: float = 0
+    hourly: int | None = None
+    """Of a top-up: what that time has paid so far."""
+
+
+@dataclass(frozen=True)
+class Bonuses:
+    """What is about to be paid or, once `applied`, has been."""
+
+    payments: list[WorkerBonus]
+    spend: Spend
+    """The study's money afterwards."""
+    repeated: list[WorkerBonus] = field(default_factory=list)
+    """Asked for, but paid before."""
+    unknown: list[WorkerBonus] = field(default_factory=list)
+    """May or may not have been paid. Their workers get no other until they are settled."""
+    refused: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    applied: bool = False
+
+    @property
+    def fees(self) -> int:
+        return sum(payment.fees for payment in self.payments)
+
+    @property
+    def cost(self) -> int:
+        """Fees included."""
+        return sum(payment.amount for payment in self.payments) + self.fees
+
+
+Confirm = Callable[[Bonuses], bool] | None
+
+
+def pay_named(
+    inputs: Inputs,
+    ledger: Ledger,
+    endpoint: Endpoint,
+    names: Collection[str],
+    amount: str,
+    reason: str,
+    confirm: Confirm = None,
+    progress: Progress | None = None,
+) -> Bonuses:
+    cents, reason = named_terms(amount, reason, inputs.settings.pay.currency)
+    if not names:
+        raise InputError("Name the workers who get the bonus.")
+    with _paying(ledger, endpoint, progress) as (snapshot, payer):
+        roster, record = endpoint.names, payer.record
+        ids = worker_ids(record, roster, [names] if isinstance(names, str) else names)
+        workers = {worker: roster.get(worker, worker) for worker in ids}
+        notes = adopt_bonuses(ledger, endpoint, record, workers, progress)
+        wanted = named_bonuses(inputs.settings.id, record, workers, cents, reason, endpoint.clock())
+        return _pay(inputs, snapshot, payer, wanted, notes, confirm, progress)
+
+
+def top_up(
+    inputs: Inputs,
+    ledger: Ledger,
+    endpoint: Endpoint,
+    confirm: Confirm = None,
+    progress: Progress | None = None,
+) -> Bonuses:
+    top_up_target(inputs.settings, ledger.read())
+    with _paying(ledger, endpoint, progress) as (snapshot, payer):
+        found = adopt_bonuses(ledger, endpoint, payer.record, None, progress)
+        wanted, notes = top_ups(inputs.settings, payer.record, endpoint.clock())
+        return _pay(inputs, snapshot, payer, wanted, [*found, *notes], confirm, progress)
+
+
+def settle_bonus(ledger: Ledger, endpoint: Endpoint, name: str, *, paid: bool) -> WorkerBonus:
+    """Take the user's word on a bonus in doubt, unless it has shown up meanwhile."""
+    record = ledger.read()
+    (worker,) = worker_ids(record, endpoint.names, [name])
+    doubtful = [b for b in record.bonuses.values() if b.worker == worker and b.state != "paid"]
+    if not doubtful:
+        raise StudyError(f"No bonus for {name} is in doubt, so there is nothing to settle.")
+    bonus = doubtful[0]
+    with ExitStack() as stack:
+        payer = Payer(ledger, endpoint, record, stack)
+        if not paid:
+            payer.reconcile()
+            if record.bonuses[bonus.token].state == "paid":
+                raise StudyError(f"The bonus for {name} has arrived, and is now recorded as paid.")
+        payer.settle(bonus, paid=paid)
+    return _shown(bonus, endpoint)
+
+
+@contextmanager
+def _paying(
+    ledger: Ledger, endpoint: Endpoint, progress: Progress | None
+) -> Iterator[tuple[Snapshot, Payer]]:
+    """The payer keeps the snapshot's bonuses in step with the ledger's."""
+    snapshot, _ = collect(ledger, endpoint, progress)
+    with ExitStack() as stack:
+        payer = Payer(ledger, endpoint, snapshot.record, stack)
+        payer.reconcile()
+        yield snapshot, payer
+
+
+def _pay(
+    inputs: Inputs,
+    snapshot: Snapshot,
+    payer: Payer,
+    wanted: Sequence[Bonus],
+    notes: list[str],
+    confirm: Confirm,
+    progress: Progress | None,
+) -> Bonuses:
+    endpoint, known = payer.endpoint, payer.record.bonuses
+    notes = [*snapshot.warnings(endpoint), *notes]
+
+    def standing(payments: Sequence[Bonus]) -> Bonuses:
+        unknown = [_shown(b, endpoint) for b in known.values() if b.state == "unknown"]
+        shown = [_shown(bonus, endpoint) for bonus in payments]
+        return Bonuses(shown, spend_of(snapshot, endpoint), repeated, unknown, refused, notes)
+
+    earlier = [known[bonus.token] for bonus in wanted if bonus.token in known]
+    repeated = [_shown(bonus, endpoint) for bonus in earlier if bonus.state == "paid"]
+    unfinished = [bonus for bonus in known.values() if bonus.state == "sending"]
+    if unfinished:
+        names = ", ".join(_shown(bonus, endpoint).name for bonus in unfinished)
+        notes.append(
+            f"This finishes an interrupted bonus for {names}. To drop it instead, use "
+            "`annotate bonus --unpaid NAME`."
+        )
+    # Two bonuses in doubt for one worker could not be told apart.
+    held = {bonus.worker for bonus in known.values() if bonus.state == "unknown"}
+    new: list[Bonus] = []
+    refused: list[str] = []
+    for bonus in tracked(wanted, "Pricing bonuses", progress):
+        if bonus.token not in known and bonus.worker not in held:
+            try:
+                if payer.is_paid_elsewhere(bonus):
+                    refused.append(
+                        f"{_shown(bonus, endpoint).name}: such a bonus was already paid, but not "
+                        "from this ledger. To pay more, give a bonus by name, of another amount."
+                    )
+                else:
+                    new.append(payer.priced(bonus))
+            except RefusalError as refusal:
+                refused.append(f"{_shown(bonus, endpoint).name}: {refusal}")
+
+    if any(bonus.subject in payer.record.shifts for bonus in new):
+        notes.append("Prolific pays within minutes, and does not pass the reason on.")
+    plan, cost = standing([*unfinished, *new]), sum(bonus.amount + bonus.fees for bonus in new)
+    _check_affordable(inputs, plan.spend, cost)
+    plan = replace(plan, spend=replace(plan.spend, approved=plan.spend.approved + cost))
+    if not plan.payments or (confirm and not confirm(plan)):
+        return plan
+
+    paid = []
+    for bonus in tracked([*unfinished, *new], "Paying bonuses", progress):
+        try:
+            if payer.pay(bonus).state != "paid":
+                # Or an outage would leave every one of them in doubt.
+                notes.append("Stopped at the bonus in doubt. Run this again to pay any others.")
+                break
+            paid.append(bonus)
+        except RefusalError as refusal:
+            refused.append(f"{_shown(bonus, endpoint).name}: {refusal}")
+    return replace(standing(paid), applied=True)
+
+
+def _check_affordable(inputs: Inputs, spend: Spend, cost: int) -> None:
+    if cost > max(spend.left, 0):
+        wanted, budget, left, lacking = (
+            format_money(cents, spend.currency)
+            for cents in (cost, spend.budget, max(spend.left, 0), cost - spend.left)
+        )
+        raise StudyError(
+            f"The bonuses would cost {wanted}, and the budget of {budget} has {left} left. None "
+            f"was paid. Raise `budget` in {inputs.folder / SETTINGS_FILE} by {lacking}."
+        )
+
+
+def _shown(bonus: Bonus, endpoint: Endpoint) -> WorkerBonus:
+    name = endpoint.names.get(bonus.worker, bonus.worker)
+    shown = WorkerBonus(bonus.worker, name, bonus.amount, bonus.fees, bonus.reason, bonus.subject)
+    if bonus.kind == "named":
+        return shown
+    time, cut, pay = (bonus.details[key] for key in ("counted", "cut", "pay"))
+    return replace(shown, seconds=time / 1000, seconds_cut=cut / 1000, hourly=pay * HOUR // time)

@@ -1,0 +1,156 @@
+"""What the study's work has paid by the hour, and what it should pay."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from statistics import median
+
+from annotate.messages import counted
+from annotate.stats.earnings import (
+    HOUR,
+    Job,
+    by_worker,
+    capped,
+    is_credible,
+    median_hourly,
+    milliseconds,
+    shared_times,
+    wage,
+)
+from annotate.study.folder.pages import Page
+from annotate.study.folder.settings import SETTINGS_FILE, Settings
+from annotate.study.ledger.prolific_terms import PAID, UNDECIDED, terms_of
+from annotate.study.ledger.records import Record
+from annotate.units import amount_text, format_money, format_rate, round_up
+
+# The rates that Prolific recommends.
+_TARGETS = {"USD": 1200, "GBP": 900}
+
+
+@dataclass(frozen=True)
+class HourlyPay:
+    """Cents an hour."""
+
+    median: int
+    """The median worker's, bonuses included."""
+    target: int | None
+    workers: int
+    credible: bool = True
+    """False if the work was done faster than a person reads, so the rate means nothing."""
+
+    def to_dict(self) -> dict[str, float | None]:
+        target = None if self.target is None else self.target / 100
+        return {"median": self.median / 100, "target": target, "workers": self.workers}
+
+    def describe(self, currency: str) -> str:
+        text = f"median {format_rate(self.median, currency)} an hour"
+        text += f", over {counted(self.workers, 'worker')}"
+        if not self.credible:
+            return f"{text}; not credible, as the recorded times are too short"
+        if self.target is None or self.median >= self.target:
+            return text
+        return f"{text}; below the target of {format_money(self.target, currency)}"
+
+
+def target_hourly(settings: Settings, record: Record) -> int | None:
+    """Volunteers have no target, unless the study sets one."""
+    pay = settings.pay
+    if pay.target_hourly is not None:
+        return pay.target_hourly
+    paying = pay.reward or record.shifts or any(hit.reward for hit in record.hits)
+    return _TARGETS.get(pay.currency) if paying else None
+
+
+def paid_jobs(record: Record) -> list[Job]:
+    """The assignments and shifts that are paid, or will be unless they are rejected.
+
+    What a panel other than Prolific pays is not known here, so its participants' work is left out.
+    """
+    by_panel = {a.id for a in record.assignments.values() if a.paid_by_panel}
+    return [job for job in _jobs(record) if job.id not in by_panel]
+
+
+def usual_time(record: Record, pages: Sequence[Page]) -> Fraction | None:
+    """Milliseconds for the longest of these pages, at the median worker's pace so far."""
+    paces = [
+        Fraction(sum(job.milliseconds for job in own), sum(job.size for job in own))
+        for own in by_worker(capped(_jobs(record))).values()
+    ]
+    return median(paces) * max(len(page.slots) for page in pages) if paces else None
+
+
+def _jobs(record: Record) -> list[Job]:
+    hits = {hit.hit_id: hit for hit in record.hits}
+    spans: dict[str, dict[str, tuple[float, float]]] = defaultdict(dict)
+    for each in record.assignments.values():
+        spans[each.worker][each.id] = (each.accepted_at, each.submitted_at)
+    times = {id_: time for own in spans.values() for id_, time in shared_times(own).items()}
+
+    jobs, shift_slots = [], Counter[str]()
+    for each in record.assignments.values():
+        hit = hits[each.hit_id]
+        size = len(record.pages[hit.page].slots)
+        if each.worker in record.shift_workers:
+            shift_slots[each.worker] += size
+        elif each.status != "Rejected":
+            jobs.append(Job(each.id, each.worker, hit.reward, times[each.id], size))
+    for shift in record.shifts.values():
+        if shift.worker and shift.status in (*PAID, *UNDECIDED):
+            # One who found no work left is paid, but says nothing about what the work pays.
+            size = shift_slots[shift.worker]
+            time = milliseconds(shift.seconds or 0) if size else 0
+            jobs.append(Job(shift.id, shift.worker, shift.reward, time, size or 1))
+    return jobs
+
+
+def paid_bonuses(record: Record) -> dict[str, int]:
+    """Cents by worker. One in doubt counts against the budget, but not as anyone's pay."""
+    cents = Counter[str]()
+    for bonus in record.bonuses.values():
+        if bonus.state == "paid":
+            cents[bonus.worker] += bonus.amount
+    return dict(cents)
+
+
+def hourly_pay(settings: Settings, record: Record) -> HourlyPay | None:
+    """None before any timed work, and for volunteers."""
+    jobs, bonuses = paid_jobs(record), paid_bonuses(record)
+    rate = median_hourly(jobs, bonuses)
+    if rate is None or not (bonuses or any(job.reward for job in jobs)):
+        return None
+    workers = {job.worker for job in jobs if job.milliseconds}
+    credible = is_credible(rate, settings.pay.currency, jobs)
+    return HourlyPay(rate, target_hourly(settings, record), len(workers), credible)
+
+
+def reward_notes(settings: Settings, record: Record, pages: Sequence[Page]) -> list[str]:
+    """A warning if, at the pace so far, these pages would pay less than the target."""
+    pay, target = settings.pay, target_hourly(settings, record)
+    # A shift's reward is Prolific's, and is fixed once its study is published.
+    if not (pages and pay.reward and target) or terms_of(record):
+        return []
+    workers, time = by_worker(capped(paid_jobs(record))), usual_time(record, pages)
+    if not (workers and time):
+        return []
+    fair = round_up(wage(target, time), pay.currency)
+    if pay.reward >= fair:
+        return []
+    reward, rate, wanted = (
+        format_rate(cents, pay.currency)
+        for cents in (pay.reward, pay.reward * HOUR // time, target)
+    )
+    return [
+        f"At the median pace of {counted(len(workers), 'worker')} so far, a HIT takes "
+        f"{counted(round(time / 1000), 'second')}, so {reward} pays {rate} an hour, below the "
+        f'target of {wanted}. Set reward = "{amount_text(fair, pay.currency)}" in {SETTINGS_FILE}; '
+        "`annotate bonus --top-up` makes up for earlier work."
+    ]
+
+
+def bonus_steps(record: Record) -> list[str]:
+    doubtful = sum(bonus.state != "paid" for bonus in record.bonuses.values())
+    if not doubtful:
+        return []
+    which = "A bonus is" if doubtful == 1 else f"{doubtful:,} bonuses are"
+    return [f"{which} not known to be paid: run the same `annotate bonus` command again."]

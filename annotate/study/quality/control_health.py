@@ -1,0 +1,117 @@
+"""How each control has fared, and which ones look like bad questions."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from fractions import Fraction
+from math import comb
+
+from annotate.errors import StudyError
+from annotate.study.folder.controls import Control
+from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.settings import QualitySettings
+from annotate.study.ledger.records import Record
+from annotate.study.quality.rules import ControlAnswer, honest_accuracy
+from annotate.study.quality.scoring import Scores, score, with_current_gold
+from annotate.study.quality.wrong_key import suspect_controls
+
+_FEWEST_MISSES = 3
+# Three of five honest workers miss a sound antonym a quarter of the time, so "most" is not enough.
+_BY_CHANCE = 0.05
+_SHORTEST_ID = 4
+
+
+@dataclass(frozen=True)
+class ControlReview:
+    id: str
+    kind: str
+    text: str
+    accepts: str
+    answers: int = 0
+    correct: int = 0
+    passing_answers: int = 0
+    passing_correct: int = 0
+    commonest_miss: str | None = None
+    flagged: bool = False
+    """Passing workers mostly miss it, or it is among the suspects of a mass failure."""
+    retired: bool = False
+    """Its answers are no longer marked, so its counts are 0."""
+
+
+def list_controls(inputs: Inputs, record: Record) -> list[ControlReview]:
+    """Every control of the study, by the answers collected so far. The most missed come first."""
+    quality, record = inputs.settings.quality, with_current_gold(record, inputs)
+    answered = {row.id: row for row in _answered(score(record, quality), quality)}
+    others = [
+        ControlReview(c.id, c.kind, c.text, c.key, retired=c.id in record.rulings.retire)
+        for c in _known(inputs, record).values()
+        if c.id not in answered
+    ]
+    return [*answered.values(), *sorted(others, key=lambda row: not row.retired)]
+
+
+def flagged_controls(scores: Scores, quality: QualitySettings) -> list[ControlReview]:
+    return [row for row in _answered(scores, quality) if row.flagged]
+
+
+def named_controls(names: Collection[str], inputs: Inputs, record: Record) -> frozenset[str]:
+    """The ids of the controls that `names` give by the start of their id."""
+    known = _known(inputs, record) if names else {}
+    ids = set()
+    for name in names:
+        fits = [id_ for id_ in known if id_.startswith(name.strip().lower())]
+        if len(fits) != 1 or len(name.strip()) < _SHORTEST_ID:
+            problem = "is too short to name one control" if fits else "is not a control's id"
+            raise StudyError(f"{name!r} {problem}. `annotate gold list` shows the ids.")
+        ids.update(fits)
+    return frozenset(ids)
+
+
+def _known(inputs: Inputs, record: Record) -> dict[str, Control]:
+    slots = (slot for page in record.pages.values() for slot in page.slots)
+    shown = {slot.id: slot for slot in slots if isinstance(slot, Control) and slot.accepts}
+    return shown | {control.id: control for control in inputs.controls}
+
+
+def _answered(scores: Scores, quality: QualitySettings) -> list[ControlReview]:
+    everyone: dict[str, list[ControlAnswer]] = defaultdict(list)
+    passing: dict[str, list[ControlAnswer]] = defaultdict(list)
+    for worker in scores.workers.values():
+        for answer in worker.answers:
+            everyone[answer.control.id].append(answer)
+            if worker.counts:
+                passing[answer.control.id].append(answer)
+    suspects = {suspect.id for suspect in suspect_controls(scores, quality)}
+    rows = []
+    for id_, answers in everyone.items():
+        control, good = answers[0].control, passing[id_]
+        misses = Counter(
+            ", ".join(label or "nothing" for label in answer.given)
+            for answer in good or answers
+            if not answer.right
+        )
+        rows.append(
+            ControlReview(
+                id=id_,
+                kind=control.kind,
+                text=control.text,
+                accepts=control.key,
+                answers=len(answers),
+                correct=sum(answer.right for answer in answers),
+                passing_answers=len(good),
+                passing_correct=sum(answer.right for answer in good),
+                commonest_miss=misses.most_common(1)[0][0] if misses else None,
+                flagged=id_ in suspects or _mostly_missed(good, quality),
+            )
+        )
+    return sorted(rows, key=lambda row: (not row.flagged, row.correct / row.answers, row.text))
+
+
+def _mostly_missed(answers: list[ControlAnswer], quality: QualitySettings) -> bool:
+    seen, correct = len(answers), sum(answer.right for answer in answers)
+    if seen - correct < _FEWEST_MISSES or 2 * correct >= seen:
+        return False
+    # In fractions: with a thousand answers, the terms overflow a float.
+    honest = Fraction(f"{honest_accuracy(answers[0].control, answers[0].task, quality):.4f}")
+    as_few = sum(comb(seen, n) * honest**n * (1 - honest) ** (seen - n) for n in range(correct + 1))
+    return as_few < _BY_CHANCE

@@ -1,0 +1,241 @@
+"""Turns the items on which a pilot's workers all agreed into controls."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+
+from annotate.errors import InputError, StudyError
+from annotate.files import replacing, write_text
+from annotate.messages import counted
+from annotate.study.folder.both_orders import votes_each
+from annotate.study.folder.controls import (
+    GOLD_FILE,
+    PROMOTED_FROM,
+    WITH_WORDNET,
+    Control,
+    accepted_keys,
+    answer_columns,
+    control_id,
+    gold_table,
+    own_gold,
+    read_controls,
+    shown_key,
+)
+from annotate.study.folder.digest import digest
+from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.items import csv_source
+from annotate.study.folder.settings import SETTINGS_FILE, Settings
+from annotate.study.ledger.records import Record
+from annotate.study.quality.scoring import Vote, score, with_current_gold
+from annotate.tasks.model import Task
+from annotate.tasks.parts import Question
+from annotate.toml_files import parse_settings, read_source
+
+_USUAL_VOTES, _FEWEST_USUAL_VOTES = 5, 3
+_GOLD_SETTING = re.compile(r"""(?m)^([ \t]*gold[ \t]*=[ \t]*)("(?:[^"\\\n]|\\.)*"|'[^'\n]*')""")
+
+
+@dataclass(frozen=True)
+class Promotion:
+    """What `promote_gold` is about to write, or has written."""
+
+    unanimous: dict[str, int]
+    """Items that qualify, by label."""
+    promoted: dict[str, int]
+    """New controls, by label."""
+    path: Path
+    gold: str
+    """The `gold` setting afterwards."""
+    notes: list[str]
+    applied: bool = False
+
+
+def promote(
+    inputs: Inputs, record: Record, votes: int | None, confirm: Callable[[Promotion], bool] | None
+) -> Promotion:
+    """The gold file is written before study.toml names it, so a second run mends a killed one."""
+    folder, settings = inputs.folder, inputs.settings
+    if inputs.task.is_batch:
+        raise StudyError(f"{folder} has an MTurk template, which cannot hide controls.")
+    if votes is None:
+        bought = votes_each(inputs.task, settings.hits.votes_per_item)
+        votes = max(min(bought, _USUAL_VOTES), _FEWEST_USUAL_VOTES)
+    if votes < 2:
+        raise InputError(f"It takes two votes to agree, and {votes} were asked for. Give more.")
+    source = folder / (own_gold(settings.quality.gold) or GOLD_FILE)
+    present = []
+    if source.exists():
+        present = read_controls(source, inputs.task, inputs.columns, source=source.name)
+    qualified = _unanimous(inputs, record, votes, present)
+    labels = Counter(control.key for control in qualified.values())
+    if len(labels) < 2:
+        found = f"Only items labelled {next(iter(labels))} have" if labels else "No item has"
+        raise StudyError(
+            f"{found} {votes} good votes that all agree, and controls need two labels or more, "
+            "or one answer would always pass. Collect more answers, or lower --votes."
+        )
+    new = _balanced(qualified, present, settings.seed)
+
+    # Only a CSV file of the study's own is added to. Any other is copied, and left as it is.
+    path = source
+    if source.suffix.lower() != ".csv" or not source.resolve().is_relative_to(folder.resolve()):
+        path = _free(folder / GOLD_FILE) if new else source
+    gold = settings.quality.gold
+    if own_gold(gold) is None or path != source:
+        with_wordnet = gold == "wordnet" or gold.startswith(WITH_WORDNET)
+        gold = (WITH_WORDNET if with_wordnet else "") + path.name
+    settings_text = _with_gold(folder, settings, gold)
+    backup = _free(path.with_name(f"{path.name}.bak")) if new and path.exists() else None
+    promotion = Promotion(
+        unanimous=dict(labels.most_common()),
+        promoted=dict(Counter(control.key for control in new.values())),
+        path=path,
+        gold=gold,
+        notes=_notes(inputs, record, gold, source, len(present), backup),
+    )
+    if not (new or settings_text) or (confirm and not confirm(promotion)):
+        return promotion
+    if backup:
+        with replacing(backup) as scratch:
+            scratch.touch(mode=path.stat().st_mode & 0o777 | 0o600)
+            scratch.write_bytes(path.read_bytes())
+    if new:
+        with replacing(path) as scratch:
+            scratch.write_bytes(_extended(source, new, inputs).encode())
+            read_controls(scratch, inputs.task, inputs.columns, source=gold)
+    if settings_text:
+        write_text(folder / SETTINGS_FILE, settings_text)
+    return replace(promotion, applied=True)
+
+
+def _unanimous(
+    inputs: Inputs, record: Record, least: int, present: Sequence[Control]
+) -> dict[str, Control]:
+    """By item id. Items with the same text are one control, so they must agree with each other."""
+    task = inputs.task
+    items = {item.id: item for page in record.pages.values() for item in page.items}
+    cast: dict[tuple[str, ...], list[Vote]] = defaultdict(list)
+    for vote in score(with_current_gold(record, inputs), inputs.settings.quality).counted():
+        cast[shown_key(items[vote.item].shown)].append(vote)
+    shown = (s for page in record.pages.values() for s in page.slots if isinstance(s, Control))
+    taken = {shown_key(c.shown) for c in (*inputs.controls, *present, *shown) if not c.promoted}
+    taught = [e.item for e in task.examples] + [e.item for e in task.practice]
+    taught += [e.item for e in task.entry_test.items] if task.entry_test else []
+    taken |= {shown_key({field.name: item[field.name] for field in task.fields}) for item in taught}
+    found = {}
+    for text, votes in cast.items():
+        item = items[min(vote.item for vote in votes)]
+        accepts = {}
+        for question in task.questions:
+            given = [vote for vote in votes if vote.question == question.name]
+            labels = {vote.label for vote in given}
+            enough = len({vote.assignment.worker for vote in given}) >= least
+            if enough and (agreed := _agreed(task, question, labels)):
+                accepts[question.name] = agreed
+        control = Control(control_id(item.shown), "", item.shown, accepts, "", promoted=True)
+        fits = len(accepts) == len(task.questions) and set(item.shown) == set(inputs.columns)
+        if fits and text not in taken and control.id not in record.rulings.retire:
+            found[item.id] = replace(control, kind=f"pilot {control.key}")
+    return found
+
+
+def _agreed(task: Task, question: Question, labels: set[str]) -> list[str] | None:
+    """What a control may accept, if one such answer covers all these labels."""
+    offered = [option.name for option in question.options if not option.abstain]
+    answers = [[name] for name in offered]
+    if task.both_orders and question.ordered and len(offered) >= 4:
+        # Careful raters differ by a step, and a range in the middle would pass "always 3".
+        answers = [offered[:2], offered[-2:]]
+    return next((answer for answer in answers if labels <= set(answer)), None)
+
+
+def _balanced(
+    qualified: Mapping[str, Control], present: Sequence[Control], seed: int
+) -> dict[str, Control]:
+    """Fill each label up to one size: that which gives most controls in labels that reach it."""
+    sizes = sorted(Counter(control.key for control in qualified.values()).values(), reverse=True)
+    _, size = max(enumerate(sizes[1:], 2), key=lambda pair: (pair[0] * pair[1], pair[0]))
+    earlier = {shown_key(control.shown) for control in present}
+    have = Counter(c.key for c in qualified.values() if shown_key(c.shown) in earlier)
+    new = {}
+    for item in sorted(qualified, key=lambda item: digest(seed, "promote", item)):
+        control = qualified[item]
+        if shown_key(control.shown) not in earlier and have[control.key] < size:
+            have[control.key] += 1
+            new[item] = control
+    return dict(sorted(new.items(), key=lambda pair: pair[1].kind))
+
+
+def _extended(source: Path, new: Mapping[str, Control], inputs: Inputs) -> str:
+    """Every row and column of `source`, if it exists, and below them the new controls."""
+    task = inputs.task
+    header: list[str] = []
+    rows: list[dict[str, str]] = []
+    shown = {field.name: field.name for field in task.fields}
+    named = {question.name: question.name for question in task.questions}
+    kind, origin = "kind", PROMOTED_FROM
+    if source.exists():
+        table, shown = gold_table(source, task, inputs.columns)
+        header, rows = list(table.columns), [cells for _, cells in table.records()]
+        named |= {question.name: column for question, column in answer_columns(table, task)}
+        kind, origin = table.find(kind) or kind, table.find(origin) or origin
+    needed = [*shown.values(), *named.values(), kind, origin]
+    if twice := [name for name, n in Counter(map(str.casefold, needed)).items() if n > 1]:
+        raise StudyError(
+            f"A gold file for this task would have two columns named {twice[0]!r}. "
+            "Rename that field or question in task.toml."
+        )
+    for item, control in new.items():
+        rows.append(
+            {column: control.shown[field] for field, column in shown.items()}
+            | {named[q.name]: accepted_keys(control, q) for q in task.questions}
+            | {kind: control.kind, origin: item}
+        )
+    header = list(dict.fromkeys([*header, *needed]))
+    return csv_source(header, ([row.get(column, "") for column in header] for row in rows))
+
+
+def _with_gold(folder: Path, settings: Settings, gold: str) -> str | None:
+    """study.toml with this one value changed and its comments kept; None if it has the value."""
+    if gold == settings.quality.gold:
+        return None
+    path, value = folder / SETTINGS_FILE, json.dumps(gold, ensure_ascii=False)
+    text = _GOLD_SETTING.sub(lambda found: found[1] + value, read_source(path), count=1)
+    if parse_settings(text, Settings, name=str(path)).quality.gold != gold:
+        raise StudyError(
+            f'{path} has no line that sets `gold`. Write gold = "{settings.quality.gold}" on a '
+            "line of its own under [quality], and run the command again."
+        )
+    return text
+
+
+def _free(path: Path) -> Path:
+    others = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return next(other for other in others if not other.exists()) if path.exists() else path
+
+
+def _notes(
+    inputs: Inputs, record: Record, gold: str, source: Path, present: int, backup: Path | None
+) -> list[str]:
+    quality, notes = inputs.settings.quality, []
+    if gold != quality.gold:
+        notes.append(f'In {SETTINGS_FILE}, gold = "{quality.gold}" becomes gold = "{gold}".')
+    if gold.startswith(WITH_WORDNET):
+        notes.append(
+            "New HITs draw on both these and the WordNet controls. For these alone, set "
+            f'gold = "{own_gold(gold)}"; the WordNet controls already answered still count.'
+        )
+    if present and own_gold(quality.gold) is None:
+        notes.append(f"The {counted(present, 'control')} in {source.name} will be used too.")
+    if backup:
+        notes.append(f"Your rows stay, and {backup.name} keeps the file as it was.")
+    slots = (slot for page in record.pages.values() for slot in page.slots)
+    if quality.gold == "none" and any(isinstance(slot, Control) for slot in slots):
+        notes.append("The controls in earlier HITs may count again. Retire those that should not.")
+    if not quality.controls_per_hit:
+        notes.append("No HIT will hold them until you raise controls_per_hit.")
+    return notes

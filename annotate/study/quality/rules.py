@@ -1,0 +1,194 @@
+"""The two rules that judge a worker by their answers to controls."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import accumulate
+from pathlib import Path
+from typing import Literal
+
+from annotate.errors import StudyError
+from annotate.messages import suggestion
+from annotate.stats.pass_mark import meets_mark
+from annotate.stats.sequential import DOUBTED_AT, FAILS_AT, Trial, likelihood_ratios
+from annotate.study.folder.controls import Control
+from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.settings import SETTINGS_FILE, QualitySettings
+from annotate.study.ledger.records import Record
+from annotate.tasks.model import Task
+
+Finding = Literal["pass", "wait", "fail"]
+
+# The control accuracies that Pavlick et al. (2015) report.
+_WORDNET_ACCURACY = {"independent": 0.92, "synonym": 0.70, "antonym": 0.64}
+_ACCURACY_PER_QUESTION = 0.8
+
+_meets_mark = lru_cache(maxsize=10_000)(meets_mark)
+
+
+@dataclass(frozen=True)
+class ControlAnswer:
+    control: Control
+    task: Task
+    """The version that the worker saw."""
+    given: tuple[str | None, ...]
+    """The label for each question that the control has a key for; None where left blank."""
+    right: bool
+    abstained: bool
+
+
+def grade_control(control: Control, labels: Mapping[str, str], task: Task) -> ControlAnswer:
+    given = tuple(labels.get(question) for question in control.accepts)
+    abstentions = {(q.name, o.name) for q in task.questions for o in q.options if o.abstain}
+    return ControlAnswer(
+        control,
+        task,
+        given,
+        right=all(labels.get(question) in right for question, right in control.accepts.items()),
+        abstained=any(q not in labels or (q, labels[q]) in abstentions for q in control.accepts),
+    )
+
+
+def verdicts_so_far(
+    answers: Sequence[ControlAnswer], quality: QualitySettings
+) -> Iterator[Finding]:
+    """What the study's rule says after each of a worker's answers."""
+    if quality.rule == "sequential":
+        record = ((_trial(a.control, a.task, quality), a.right) for a in answers)
+        for ratio in likelihood_ratios(record):
+            yield "fail" if ratio >= FAILS_AT else "wait" if ratio >= DOUBTED_AT else "pass"
+        return
+    for seen, correct in enumerate(accumulate(int(a.right) for a in answers), 1):
+        if _meets_mark(correct, seen, quality.min_accuracy):
+            yield "pass"
+        else:
+            yield "fail" if seen >= quality.min_controls else "wait"
+
+
+def current_verdict(answers: Sequence[ControlAnswer], quality: QualitySettings) -> Finding:
+    """On all the evidence, so someone who has recovered by the time of a review passes."""
+    found = list(verdicts_so_far(answers, quality))
+    return found[-1] if found else "pass"
+
+
+def too_few(answers: Sequence[ControlAnswer], quality: QualitySettings) -> bool:
+    """True if even missing all of these controls would not be evidence enough to fail."""
+    if quality.rule == "sequential":
+        return "fail" not in verdicts_so_far([replace(a, right=False) for a in answers], quality)
+    return len(answers) < quality.min_controls
+
+
+def honest_accuracy(control: Control, task: Task, quality: QualitySettings) -> float:
+    """The least chance that a careful worker is taken to have of getting all of it right."""
+    if (configured := _configured(control, quality)) is not None:
+        return configured
+    if control.source == "wordnet" and control.kind in _WORDNET_ACCURACY:
+        return _WORDNET_ACCURACY[control.kind]
+    each = min(_WORDNET_ACCURACY.values()) if task.name == "relations" else _ACCURACY_PER_QUESTION
+    return each ** len(control.accepts)
+
+
+def check_honest_accuracy(
+    shown: Iterable[tuple[Control, Task]], quality: QualitySettings, folder: Path
+) -> None:
+    """Refuse a setting that does not fit these controls, each with a task that shows it."""
+    place = f"{folder / SETTINGS_FILE}: `honest_accuracy` under [quality]"
+    kinds = set()
+    for control, task in shown:
+        kinds.add(control.kind)
+        accuracy, guess = _configured(control, quality), _trial(control, task, quality).guess
+        # A control that accepts every answer tells nothing, at any accuracy.
+        if accuracy is not None and accuracy <= guess < 1:
+            raise StudyError(
+                f"{place} is {accuracy:g} for controls of the kind {control.kind!r}, where "
+                f"guessing scores {guess:.3g}. Give a higher accuracy."
+            )
+    if kinds and isinstance(quality.honest_accuracy, dict):
+        for kind in sorted(quality.honest_accuracy.keys() - kinds)[:1]:
+            raise StudyError(
+                f"{place} names {kind!r}, which is not a kind of control in this study. "
+                f"{suggestion(kind, sorted(kinds))}"
+            )
+
+
+def rule_notes(controls: Sequence[Control], task: Task, quality: QualitySettings) -> list[str]:
+    """Before publishing: whom the rule cannot catch with these distinct controls."""
+    if not controls:
+        return ["There are no controls, so every worker passes."]
+    notes = []
+    sequential = quality.rule == "sequential"
+    if too_few([grade_control(control, {}, task) for control in controls], quality):
+        why = f"fewer than min_controls = {quality.min_controls}"
+        notes.append(
+            f"These HITs hold {len(controls)} different controls, "
+            f"{'too few for the sequential test' if sequential else why}: a failing worker's "
+            "votes are left out, but the work is paid."
+        )
+    if len(task.questions) == 1 and len(controls) >= 6:
+        (question,) = task.questions
+        for option in question.options:
+            answers = [grade_control(c, {question.name: option.name}, task) for c in controls]
+            if current_verdict(answers, quality) == "pass":
+                setting = "honest_accuracy" if sequential else "min_accuracy"
+                notes.append(
+                    f'Always answering "{option.name}" would pass, with '
+                    f"{sum(answer.right for answer in answers)} of {len(controls)} controls. "
+                    f"Raise {setting}, or vary the controls' labels."
+                )
+                break
+    return notes
+
+
+def _configured(control: Control, quality: QualitySettings) -> float | None:
+    accuracy = quality.honest_accuracy
+    return accuracy.get(control.kind) if isinstance(accuracy, dict) else accuracy
+
+
+def _trial(control: Control, task: Task, quality: QualitySettings) -> Trial:
+    key = tuple((question, tuple(labels)) for question, labels in control.accepts.items())
+    return Trial(honest_accuracy(control, task, quality), *_careless(key, task))
+
+
+@lru_cache(maxsize=1000)
+def _careless(
+    key: tuple[tuple[str, tuple[str, ...]], ...], task: Task
+) -> tuple[float, Mapping[Hashable, bool]]:
+    """How guessing and each constant answer fare against this key."""
+    guess, accepts = 1.0, dict(key)
+    constants: dict[Hashable, bool] = {}
+    for number, question in enumerate(task.questions):
+        right = accepts.get(question.name, [option.name for option in question.options])
+        # The guesser has the wit not to abstain where that would be wrong.
+        tried = [o.name in right for o in question.options if o.name in right or not o.abstain]
+        guess *= max(sum(tried), 1) / max(len(tried), 1)
+        # By position, so that a habit outlasts the renaming of an option.
+        constants |= {(number, n): o.name in right for n, o in enumerate(question.options)}
+    return guess, constants
+
+
+def controls_to_draw(inputs: Inputs, record: Record, task: Task | None = None) -> list[Control]:
+    """Return the controls that a new page may hold.
+
+    An earlier version of the `task` keeps its own controls, whose keys are in its options.
+    """
+    check_rule(inputs, record)
+    if task is None or task == inputs.task:
+        controls = inputs.controls
+    else:
+        slots = (s for page in record.pages.values() if page.task == task for s in page.slots)
+        controls = list({s.id: s for s in slots if isinstance(s, Control)}.values())
+    return [c for c in controls if c.accepts and c.id not in record.rulings.retire]
+
+
+def check_rule(inputs: Inputs, record: Record) -> None:
+    quality = inputs.settings.quality
+    if quality.honest_accuracy is None or quality.gold == "none":
+        return
+    current = {control.id: (control, inputs.task) for control in inputs.controls}
+    earlier = [
+        (slot, page.task)
+        for page in record.pages.values()
+        for slot in page.slots
+        if isinstance(slot, Control) and slot.id not in current
+    ]
+    check_honest_accuracy([*current.values(), *earlier], quality, inputs.folder)

@@ -1,0 +1,90 @@
+"""Notices when the gold key, and not the crowd, is the likelier fault."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from annotate.study.folder.controls import own_gold
+from annotate.study.folder.settings import QualitySettings
+from annotate.study.quality.rules import ControlAnswer, current_verdict
+from annotate.study.quality.scoring import Scores
+
+SHORT_ID = 8
+"""The digits of a control's id that are shown."""
+
+_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A control on which most workers gave one and the same answer that it does not accept."""
+
+    id: str
+    text: str
+    accepts: str
+    answered: str
+    agreeing: int
+    workers: int
+
+
+def suspect_controls(scores: Scores, quality: QualitySettings) -> list[Suspect]:
+    """The controls that explain a mass failure; empty when there is none, or they do not.
+
+    Careless workers scatter their wrong answers. Careful ones, marked by a wrong key, agree.
+    """
+    judged = [w for w in scores.workers.values() if w.answers and w.verdict != "dropped"]
+    below = [worker for worker in judged if not worker.counts]
+    if len(below) < 2 or 2 * len(below) <= len(judged):
+        return []
+    answers: dict[str, list[ControlAnswer]] = defaultdict(list)
+    for worker in judged:
+        for answer in worker.answers:
+            answers[answer.control.id].append(answer)
+    suspects = {id_: found for id_, given in answers.items() if (found := _suspect(given))}
+    cleared = 0
+    for worker in below:
+        trusted = [answer for answer in worker.answers if answer.control.id not in suspects]
+        cleared += current_verdict(trusted, quality) == "pass"
+    if 2 * cleared < len(below):
+        return []
+    return sorted(suspects.values(), key=lambda suspect: (-suspect.agreeing, suspect.text))
+
+
+def wrong_key(scores: Scores, quality: QualitySettings) -> str | None:
+    """Why nothing should be held against anyone yet, if the gold key looks wrong."""
+    suspects = suspect_controls(scores, quality)
+    if not suspects:
+        return None
+    below = sum(worker.verdict in ("wait", "fail") for worker in scores.workers.values())
+    lines = [
+        f"  {s.id[:SHORT_ID]}  {s.text}: accepts {s.accepts}; {s.agreeing} of {s.workers} "
+        f"answered {s.answered}"
+        for s in suspects[:_SHOWN]
+    ]
+    if more := len(suspects[_SHOWN:]):
+        lines.append(f"  ... and {more} more")
+    mend = "Correct these rows of your gold file"
+    if own_gold(quality.gold) is None:
+        mend = "Check the instructions"
+    return (
+        f"{below} of {len(scores.workers)} workers are below the pass mark, and they agree with "
+        "one another, so the gold key or the instructions may be wrong. Nobody was rejected and "
+        "nothing was ordered. Suspect controls:\n" + "\n".join(lines) + f"\n{mend}, or retire "
+        "the controls with `annotate gold retire --flagged`, which rescores everyone. If the "
+        "controls are right, run the command again with --trust-gold."
+    )
+
+
+def _suspect(answers: list[ControlAnswer]) -> Suspect | None:
+    wrong = Counter(a.given for a in answers if not a.right and not a.abstained)
+    for given, agreeing in wrong.most_common(1):
+        if 2 * agreeing > len(answers):
+            control = answers[0].control
+            return Suspect(
+                id=control.id,
+                text=control.text,
+                accepts=control.key,
+                answered=", ".join(map(str, given)),
+                agreeing=agreeing,
+                workers=len(answers),
+            )
+    return None

@@ -1,0 +1,1 @@
+"""Brings workers from Prolific and other panels."""

@@ -1,0 +1,75 @@
+"""The Prolific project that a study goes in, and whether its workspace can pay."""
+
+from dataclasses import dataclass
+
+from annotate.errors import StudyError
+from annotate.messages import printable
+from annotate.prolific import Funds, Project, Prolific
+from annotate.study.folder.settings import SETTINGS_FILE
+from annotate.study.ledger.prolific_terms import MINIMUM_HOURLY
+from annotate.units import format_money
+
+
+@dataclass(frozen=True)
+class Destination:
+    project: Project
+    name: str
+    """As in "Workspace / Project"."""
+    funds: Funds
+
+
+def choose_destination(prolific: Prolific, wanted: str | None) -> Destination:
+    """Without a project's id, never guess between two workspaces that could pay."""
+    titles = prolific.workspaces()
+
+    def destination(project: Project, funds: Funds) -> Destination:
+        name = f"{titles.get(project.workspace, project.workspace)} / {project.title}"
+        return Destination(project, printable(name), funds)
+
+    if wanted is not None and (project := prolific.project(wanted.strip())):
+        return destination(project, prolific.funds(project.workspace))
+    funds = {workspace: prolific.funds(workspace) for workspace in titles}
+    choices = [destination(p, funds[w]) for w in titles for p in prolific.projects(w)]
+    if not choices:
+        raise StudyError("PROLIFIC_TOKEN's account has no project. Make one on Prolific first.")
+    funded = [choice for choice in choices if choice.funds.available != 0] or choices
+    if wanted is not None:
+        problem = f"PROLIFIC_TOKEN's account has no project with the id {wanted!r}"
+    elif len({choice.project.workspace for choice in funded}) > 1:
+        problem = "Your Prolific account has several workspaces, each with its own money"
+    else:
+        return funded[0]
+    listed = "\n".join(f"  {c.project.id}  {c.name}{_money(c.funds)}" for c in choices)
+    raise StudyError(f"{problem}. Nothing was published. Give one of these as --project:\n{listed}")
+
+
+def check_currency(destination: Destination, paid_in: str | None, currency: str) -> None:
+    if currency in MINIMUM_HOURLY and paid_in in (None, currency):
+        return
+    theirs = paid_in or "GBP or USD"
+    another = ", or give a --project in another workspace" if currency in MINIMUM_HOURLY else ""
+    raise StudyError(
+        f'This study counts its money in {currency}, and Prolific pays for "{destination.name}" '
+        f"in {theirs}. Nothing was published. If no work has been done yet, set `currency` in "
+        f"{SETTINGS_FILE} to {theirs}, and check `reward` and `budget`. Once there is work, a "
+        f"study's currency is fixed: make a new study{another}."
+    )
+
+
+def check_balance(destination: Destination, cost: int, currency: str) -> None:
+    available = destination.funds.available
+    if available is not None and cost > available:
+        needed, there, lacking = (
+            format_money(cents, currency) for cents in (cost, available, cost - available)
+        )
+        raise StudyError(
+            f'The places would cost {needed} with fees, and the workspace of "{destination.name}" '
+            f"has {there}. Nothing was published. Add {lacking} on Prolific, and more to leave "
+            "room for replacements, or give another --project."
+        )
+
+
+def _money(funds: Funds) -> str:
+    if funds.available is None or funds.currency is None:
+        return ""
+    return f" ({format_money(funds.available, funds.currency)} available)"

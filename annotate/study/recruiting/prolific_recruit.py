@@ -1,0 +1,350 @@
+"""Prices one Prolific study for the open HITs, and publishes it once."""
+
+import math
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+
+from annotate.errors import StudyError, UnavailableError
+from annotate.messages import counted
+from annotate.prolific import Listing, Prolific, ProlificBusyError, ProlificRefusalError
+from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.settings import SETTINGS_FILE, Settings
+from annotate.study.hits.collect import Snapshot, collect
+from annotate.study.hits.endpoint import Endpoint
+from annotate.study.hits.spend import Spend, spend_of
+from annotate.study.ledger.copies import claim_study
+from annotate.study.ledger.prolific_terms import MINIMUM_HOURLY, NO_BLOCKLIST, PANEL, Terms
+from annotate.study.ledger.records import Record
+from annotate.study.ledger.store import Ledger
+from annotate.study.pay.hourly import target_hourly, usual_time
+from annotate.study.recruiting.prolific_listing import (
+    check_link,
+    check_public,
+    entry_of,
+    listing_fields,
+    with_devices,
+    with_warning,
+)
+from annotate.study.recruiting.prolific_project import (
+    Destination,
+    check_balance,
+    check_currency,
+    choose_destination,
+)
+from annotate.study.recruiting.prolific_shifts import open_places, shifts_needed
+from annotate.units import decimal_text, format_money, parse_cents
+
+_USUAL_HITS = 5
+_MINUTES_TO_READ = 1
+_MOST_MINUTES = 600
+_HIGHER_FEES = "This workspace's fees and tax are higher than Prolific's calculator gave."
+
+
+@dataclass(frozen=True)
+class Wishes:
+    minutes: int | None
+    reward: str | None
+    hits_per_shift: int | None
+    filters: Mapping[str, Sequence[str]]
+    project: str | None
+    devices: Sequence[str]
+    content_warnings: Sequence[str]
+    content_warning_details: str | None
+    base_url: str | None
+
+
+@dataclass(frozen=True)
+class Recruitment:
+    """The Prolific study that is about to be published, or has been. Money is in cents."""
+
+    places: int
+    hits_per_shift: int
+    minutes: int
+    reward_per_shift: int
+    cost: int
+    """Rewards and fees, if every place is filled."""
+    base_url: str
+    spend: Spend
+    """The study's money afterwards."""
+    notes: list[str]
+    prolific_id: str | None = None
+    """Of the study there, once published."""
+    applied: bool = False
+    """This call published it."""
+    project: str | None = None
+    """The Prolific project's id."""
+    project_name: str | None = None
+    """As in "Workspace / Project". None if the study was published before this call."""
+    balance: int | None = None
+    """What the workspace had available before this call published, if Prolific tells."""
+    devices: list[str] = field(default_factory=list)
+    content_warnings: list[str] = field(default_factory=list)
+    content_warning_details: str = ""
+
+    @property
+    def fees(self) -> int:
+        return self.cost - self.places * self.reward_per_shift
+
+    @property
+    def hourly(self) -> int:
+        return self.reward_per_shift * 60 // self.minutes
+
+
+def recruit(
+    inputs: Inputs,
+    ledger: Ledger,
+    endpoint: Endpoint,
+    wishes: Wishes,
+    confirm: Callable[[Recruitment], bool] | None,
+) -> Recruitment:
+    settings, currency = inputs.settings, inputs.settings.pay.currency
+    with Prolific.from_environment() as prolific:
+        snapshot, _ = collect(ledger, endpoint, None)
+        known = _known_terms(snapshot.record, settings)
+        terms = with_devices(known, wishes.devices)
+        terms = with_warning(terms, wishes.content_warnings, wishes.content_warning_details)
+        if known.status != "UNPUBLISHED":
+            _check_unchanged(known, terms, wishes.project)
+            frozen = "Its terms are frozen. `annotate review` or `watch` adds the places needed."
+            offer = _described(known, spend_of(snapshot, endpoint), [frozen])
+            return replace(offer, prolific_id=known.study)
+        _check_ready(snapshot)
+        site = endpoint.site(wishes.base_url)
+        check_public(site, prolific_is_local=prolific.is_local)
+        wanted = terms.project if wishes.project is None else wishes.project
+        destination = choose_destination(prolific, wanted)
+        terms = _moved_to(destination, replace(terms, site=site))
+        _check_only_one(prolific, terms, settings)
+        check_currency(destination, destination.funds.currency, currency)
+        terms, notes = _shift(terms, snapshot, settings, wishes)
+        each = math.ceil(prolific.cost(terms.reward, terms.places) / terms.places)
+        terms = replace(terms, fees=each - terms.reward)
+        offer = _offer(terms, destination, snapshot, endpoint, notes)
+        if confirm and not confirm(offer):
+            return offer
+
+        claim_study(inputs, ledger)
+        terms = _draft(prolific, terms, inputs, wishes, ledger)
+        price = prolific.price(str(terms.study))
+        check_currency(destination, price.currency, currency)
+        if (each := math.ceil(round(terms.reward * price.markup, 4))) > terms.place_cost:
+            terms = replace(terms, fees=each - terms.reward)
+            offer = _offer(terms, destination, snapshot, endpoint, [*notes, _HIGHER_FEES])
+            if confirm and not confirm(offer):
+                return offer
+        try:
+            terms = _publish(prolific, terms, ledger, endpoint)
+        except (ProlificRefusalError, ProlificBusyError, StudyError):
+            # Known not to be published, so the HITs go back to the invited workers.
+            if prolific.study(str(terms.study)).status == "UNPUBLISHED":
+                endpoint.put_entry(entry_of(terms, is_open=False))
+                _store(ledger, replace(terms, ordered=False))
+            raise
+    notes = offer.notes if terms.group else [*offer.notes, NO_BLOCKLIST]
+    return replace(offer, notes=notes, prolific_id=terms.study, applied=True)
+
+
+def _known_terms(record: Record, settings: Settings) -> Terms:
+    if PANEL in record.panels:
+        return Terms(**record.panels[PANEL])
+    name = _name_start(settings) + secrets.token_hex(6)
+    return Terms(name, token=secrets.token_hex(20), code=secrets.token_hex(4).upper())
+
+
+def _name_start(settings: Settings) -> str:
+    return f"annotate {settings.id} "
+
+
+def _moved_to(destination: Destination, terms: Terms) -> Terms:
+    """A blocklist group belongs to its workspace."""
+    project = destination.project
+    group = terms.group if project.workspace == terms.workspace else None
+    return replace(terms, project=project.id, workspace=project.workspace, group=group)
+
+
+def _offer(
+    terms: Terms, destination: Destination, snapshot: Snapshot, endpoint: Endpoint, notes: list[str]
+) -> Recruitment:
+    """Refused unless both the budget and the workspace can pay."""
+    offer = _described(terms, _spend_with(terms, snapshot, endpoint), notes)
+    check_balance(destination, offer.cost, offer.spend.currency)
+    return replace(offer, project_name=destination.name, balance=destination.funds.available)
+
+
+def _described(terms: Terms, spend: Spend, notes: list[str]) -> Recruitment:
+    return Recruitment(
+        places=terms.places,
+        hits_per_shift=terms.hits_per_shift,
+        minutes=terms.minutes,
+        reward_per_shift=terms.reward,
+        cost=terms.places * terms.place_cost,
+        base_url=terms.site,
+        spend=spend,
+        notes=notes,
+        project=terms.project,
+        devices=terms.devices,
+        content_warnings=terms.content_warnings,
+        content_warning_details=terms.content_warning_details,
+    )
+
+
+def _check_unchanged(published: Terms, wished: Terms, project: str | None) -> None:
+    """Or a user could believe that participants now see a warning."""
+    moved = project and published.project and project.strip() != published.project
+    if moved or wished != published:
+        raise StudyError(
+            f"Prolific study {published.study} is already published, so its project, devices and "
+            "content warning are fixed. Nothing was changed. To end it, run `annotate close`."
+        )
+
+
+def _check_ready(snapshot: Snapshot) -> None:
+    record = snapshot.record
+    if record.unsent or not any(open_places(snapshot)):
+        raise StudyError(
+            "Recruiting needs HITs with open places. Run `annotate publish` first, or `annotate "
+            "review` if they have expired."
+        )
+    if any(terms["entry"]["open"] for name, terms in record.panels.items() if name != PANEL):
+        raise StudyError(
+            "Another panel's entry link is open, and Prolific keeps the HITs for its own "
+            "participants. Run `annotate recruit --close` first."
+        )
+
+
+def _check_only_one(prolific: Prolific, terms: Terms, settings: Settings) -> None:
+    for listing in prolific.studies_named(_name_start(settings), str(terms.project)):
+        if listing.status != "UNPUBLISHED" and listing.id != terms.study:
+            raise StudyError(
+                f"Prolific already has study {listing.id} for these HITs, and this ledger does "
+                "not know it. Nothing was published. Work in the copy of the folder that "
+                "recruited, or restore .annotate/ledger.sqlite. Failing that, settle and stop "
+                "that study on Prolific, and change how its internal name begins."
+            )
+
+
+def _shift(
+    terms: Terms, snapshot: Snapshot, settings: Settings, wishes: Wishes
+) -> tuple[Terms, list[str]]:
+    demand, quality, pay = open_places(snapshot), settings.quality, settings.pay
+    controls = 0 if quality.gold == "none" else quality.controls_per_hit
+    to_judge = math.ceil(quality.min_controls / controls) if controls else 0
+    size = _size(wishes.hits_per_shift, to_judge, sum(map(bool, demand)), settings)
+    notes = []
+    if size < to_judge:
+        notes.append(
+            f"A shift holds {counted(size * controls, 'control')}, fewer than min_controls = "
+            f"{quality.min_controls}: poor votes are left out and replaced, but nobody is blocked."
+        )
+    time = usual_time(snapshot.record, snapshot.published_pages())
+    piloted = math.ceil(time * size / 60_000) + _MINUTES_TO_READ if time else None
+    minutes = piloted if wishes.minutes is None else wishes.minutes
+    if minutes is None or not 1 <= minutes <= _MOST_MINUTES:
+        raise StudyError(
+            f"How long does a shift of {counted(size, 'HIT')} take, instructions included? Give "
+            f"--minutes, from 1 to {_MOST_MINUTES}, or have someone do a few HITs as a pilot first."
+        )
+    if piloted and minutes < piloted:
+        notes.append(
+            f"The pilot suggests {piloted} minutes, and Prolific judges pay on real times."
+        )
+    target = target_hourly(settings, snapshot.record) or 0
+    reward = max(size * pay.reward, math.ceil(target * minutes / 60))
+    reward = reward if wishes.reward is None else parse_cents(wishes.reward)
+    if reward < (least := math.ceil(MINIMUM_HOURLY[pay.currency] * minutes / 60)):
+        paid, hourly, minimum = (
+            format_money(cents, pay.currency)
+            for cents in (reward, reward * 60 // minutes, MINIMUM_HOURLY[pay.currency])
+        )
+        raise StudyError(
+            f"{paid} for a shift of {counted(minutes, 'minute')} is {hourly} an hour, and "
+            f"Prolific's minimum is {minimum}. "
+            f"Give --reward-per-shift {decimal_text(least)} or more."
+        )
+    if any(page.task.entry_test for page in snapshot.published_pages()):
+        notes.append(
+            "The entry test is part of the shift, so allow for it in --minutes. Whoever fails it "
+            "is asked to return the study unpaid: check that Prolific's rules allow your test."
+        )
+    if not wishes.filters:
+        notes.append("Anyone on Prolific can take part, in any language. See --filter.")
+    places = shifts_needed(demand, size)
+    return replace(terms, hits_per_shift=size, minutes=minutes, reward=reward, places=places), notes
+
+
+def _size(wished: int | None, to_judge: int, hits: int, settings: Settings) -> int:
+    """By default, enough HITs to judge a worker, and so many that the last shifts are not idle."""
+    most = settings.hits.max_hits_per_worker
+    if wished is None:
+        rounds = max(hits // max(to_judge, _USUAL_HITS), 1)
+        return min(math.ceil(hits / rounds), most or hits)
+    if not 1 <= wished <= (most or wished):
+        limit = f"from 1 to max_hits_per_worker = {most}" if most else "1 or more"
+        raise StudyError(f"A shift of {wished} HITs is not possible. Give a number {limit}.")
+    return wished
+
+
+def _spend_with(terms: Terms, snapshot: Snapshot, endpoint: Endpoint) -> Spend:
+    """The places take over from the rewards of the HITs that nobody has accepted."""
+    spend, cost = spend_of(snapshot, endpoint), terms.places * terms.place_cost
+    accepted = sum(live.in_progress * live.hit.reward for live in snapshot.hits)
+    spend = replace(spend, reserved=accepted + cost)
+    if spend.left < 0:
+        cost_text, lacking = (format_money(c, spend.currency) for c in (cost, -spend.left))
+        raise StudyError(
+            f"{counted(terms.places, 'place')} on Prolific would cost {cost_text} with fees. "
+            f"Nothing was published. Raise `budget` in {SETTINGS_FILE} by {lacking}, and by more "
+            "to leave room for replacements."
+        )
+    return spend
+
+
+def _draft(
+    prolific: Prolific, terms: Terms, inputs: Inputs, wishes: Wishes, ledger: Ledger
+) -> Terms:
+    """The one draft, with these terms. Prolific has no idempotency key, so its name is ours."""
+    if terms.group is None:
+        with suppress(ProlificRefusalError):  # Our own site's block is the one relied on.
+            name = f"Blocked by {terms.internal_name}"
+            terms = replace(terms, group=prolific.create_group(name, str(terms.workspace)))
+    _store(ledger, terms)
+    fields = listing_fields(inputs, terms, wishes.filters)
+    if found := _find(prolific, terms):
+        if found.status != "UNPUBLISHED":
+            # Published by hand, on the terms of an earlier run.
+            raise StudyError(
+                f'The draft "{terms.internal_name}" was published on Prolific itself, so its link '
+                "is closed. Stop it there and change its internal name, then try again."
+            )
+        # An update could neither clear a field nor be sure to move it to another workspace.
+        prolific.delete_draft(found.id)
+    elif terms.study:  # Perhaps in the project of an earlier run.
+        with suppress(ProlificRefusalError):
+            prolific.delete_draft(terms.study)
+    try:
+        listing = prolific.create_study(fields)
+    except UnavailableError:
+        if not (found := _find(prolific, terms)):
+            raise
+        listing = found
+    return _store(ledger, replace(terms, study=listing.id))
+
+
+def _find(prolific: Prolific, terms: Terms) -> Listing | None:
+    named = prolific.studies_named(terms.internal_name, str(terms.project))
+    return min(named, key=lambda listing: listing.status == "UNPUBLISHED", default=None)
+
+
+def _publish(prolific: Prolific, terms: Terms, ledger: Ledger, endpoint: Endpoint) -> Terms:
+    terms = _store(ledger, replace(terms, ordered=True, stopped=False))
+    endpoint.put_entry(entry_of(terms))
+    check_link(terms)
+    listing = prolific.move_study(str(terms.study), "PUBLISH")
+    return _store(ledger, replace(terms, status=listing.status))
+
+
+def _store(ledger: Ledger, terms: Terms) -> Terms:
+    ledger.store_panel(PANEL, asdict(terms))
+    return terms

@@ -1,0 +1,1 @@
+"""Decides whose work is approved, rejected and replaced, and carries that out."""

@@ -1,0 +1,282 @@
+"""Review and close: collect, judge, show, and only then act."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from annotate.errors import StudyError
+from annotate.messages import Progress, counted
+from annotate.mturk.client import RefusalError
+from annotate.study.folder.inputs import Inputs
+from annotate.study.hits.collect import Snapshot, collect
+from annotate.study.hits.endpoint import Endpoint
+from annotate.study.hits.outbox import intention, send
+from annotate.study.hits.replacements import order_replacements
+from annotate.study.hits.spend import assignment_cost, spend_of
+from annotate.study.hits.worker_names import worker_ids
+from annotate.study.ledger.records import Assignment, Intention, Record, Rulings
+from annotate.study.ledger.store import Ledger
+from annotate.study.quality.control_health import flagged_controls, named_controls
+from annotate.study.quality.coverage import short_notes
+from annotate.study.quality.wrong_key import wrong_key
+from annotate.study.recruiting.panel import close_link, link_obstacles
+from annotate.study.recruiting.prolific_sync import apply_shifts
+from annotate.study.review.decisions import Decisions, requests
+from annotate.study.review.late_reversals import bonus_offers
+from annotate.study.review.plan import Assessment, assess, replan
+from annotate.study.review.summary import Review, kind_accuracies, shift_review, worker_reviews
+
+Refusals = list[tuple[Intention, RefusalError]]
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    inputs: Inputs
+    ledger: Ledger
+    endpoint: Endpoint
+    trust_gold: bool
+    confirm: Callable[[Review], bool] | None
+    progress: Progress | None
+
+    def review(
+        self,
+        keep: Collection[str] = (),
+        drop: Collection[str] = (),
+        reverse: Collection[str] = (),
+        decisions: Path | None = None,
+        reopen: bool = False,
+        retire: Collection[str] = (),
+    ) -> Review:
+        snapshot, collected = collect(self.ledger, self.endpoint, self.progress)
+        if not snapshot.hits:
+            raise StudyError("Nothing is published yet. Start with `annotate publish --limit 5`.")
+        rulings = _rulings(snapshot.record, self.endpoint, keep, drop, reverse)
+        appealed = rulings.pay
+        named = named_controls(retire, self.inputs, snapshot.record)
+        rulings = replace(rulings, retire=named - snapshot.record.rulings.retire)
+        only = None
+        if decisions:
+            from annotate.study.review.marked_sheet import read_decisions
+
+            marked = read_decisions(decisions, snapshot.record)
+            rulings, only = rulings.overridden_by(marked), marked.pay
+        published = {page.number for page in snapshot.published_pages()} if reopen else set()
+        closed = (hit for hit in snapshot.record.hits if hit.closed and not hit.withdrawn)
+        resumed = [hit.token for hit in closed if hit.page in published]
+        snapshot = snapshot.marked(set(resumed), closed=False)
+        found = assess(snapshot, self.inputs, self.endpoint, rulings, only=only)
+        self._refuse_if_too_late(appealed, found)
+        if resumed and found.spend.left < 0:
+            raise StudyError("The closed HITs' places would pass the budget. Raise `budget` first.")
+        if doubt := self._doubt(found):
+            raise StudyError(doubt)
+        report = replace(self._report(found, collected.warnings), retired=len(rulings.retire))
+        if not (found.has_work or resumed or rulings != Rulings()):
+            self.ledger.mark_final([a.id for a in found.too_late])
+            return report
+        if self.confirm and not self.confirm(report):
+            return report
+
+        self.ledger.mark_hits(resumed, closed=False)
+        refused = self._send_decisions(found)
+        snapshot = snapshot.updated(self.ledger.read())
+        refused += self._replace(snapshot, found)
+        # Participants are bought only for HIT places that the market has really opened.
+        shifts = replace(found.shifts, places=0, cost=0) if refused else found.shifts
+        denied = apply_shifts(shifts, self.ledger)
+        if refused or denied:
+            report = self._corrected(replace(report, shifts=shift_review(shifts)), snapshot)
+        return self._finished(report, found, refused, denied)
+
+    def close(self) -> Review:
+        snapshot, collected = collect(self.ledger, self.endpoint, self.progress)
+        found = assess(snapshot, self.inputs, self.endpoint, Rulings(), closing=True)
+        # Doubt about the gold must not keep anyone from taking HITs off the market.
+        if doubt := self._doubt(found):
+            found = replace(found, decisions=Decisions())
+        on_offer = [h.hit.hit_id for h in snapshot.hits if h.hit.hit_id and not h.expired]
+        unclosed = [hit.token for hit in snapshot.record.hits if not hit.closed]
+        report = replace(self._report(found, collected.warnings), ended=len(on_offer))
+        answered = sorted({live.hit.page for live in snapshot.hits if live.assignments})
+        pages = [snapshot.record.pages[number] for number in answered]
+        report.obstacles.extend(short_notes(self.inputs.settings, pages, found.scores.counted()))
+        if found.has_work or on_offer or unclosed:
+            if self.confirm and not self.confirm(report):
+                return report
+            # First, so that no newcomer arrives to ended HITs.
+            denied = apply_shifts(found.shifts, self.ledger)
+            close_link(self.ledger, self.endpoint)
+            for order in snapshot.record.unsent:
+                self.ledger.withdraw_hit(order.token)
+            self.ledger.mark_hits(unclosed, closed=True)
+            refused = self._expire(on_offer) + self._send_decisions(found)
+            snapshot, _ = collect(self.ledger, self.endpoint, self.progress)
+            report = self._finished(report, found, refused, denied)
+        else:
+            self.ledger.mark_final([a.id for a in found.too_late])
+            close_link(self.ledger, self.endpoint)
+        if doubt:
+            raise StudyError(f"The HITs are ended. {doubt}")
+        late = sum(a.status == "Submitted" for a in snapshot.record.assignments.values())
+        if late := late + sum(live.in_progress for live in snapshot.hits):
+            again = (
+                f"{counted(late, 'assignment')} that workers had already accepted can still come "
+                "in or just did. Run `annotate close` again later to collect and settle that work."
+            )
+            report = replace(report, warnings=[*report.warnings, again])
+        return replace(report, spend=spend_of(snapshot, self.endpoint))
+
+    def _refuse_if_too_late(self, named: frozenset[str], found: Assessment) -> None:
+        """Raise if all the work that was named to be paid is past reversing."""
+
+        def of_named(work: Iterable[Assignment]) -> list[Assignment]:
+            return [a for a in work if a.id in named or a.worker in named]
+
+        late = of_named(found.too_late)
+        if late and not of_named([*found.decisions.reverse, *found.decisions.approve]):
+            offers = bonus_offers(late, found.snapshot.record, self.endpoint)
+            raise StudyError("\n".join(["Nothing was done.", *offers]))
+
+    def _doubt(self, found: Assessment) -> str | None:
+        """Why nothing should be held against anyone yet, if the gold key looks wrong."""
+        workers = found.scores.workers
+        blocks = [w for w in found.decisions.block if w in workers and workers[w].verdict == "fail"]
+        if self.trust_gold or not (found.decisions.reject or blocks or found.replacements.orders):
+            return None
+        return wrong_key(found.scores, self.inputs.settings.quality)
+
+    def _report(self, found: Assessment, warnings: list[str]) -> Review:
+        record, scores, replacements = found.snapshot.record, found.scores, found.replacements
+        quality = self.inputs.settings.quality
+        unproven = {w.worker for w in scores.workers.values() if w.unproven}
+        votes = scores.counted()
+        return Review(
+            workers=worker_reviews(record, scores, found.decisions, self.endpoint.names),
+            kinds=kind_accuracies(scores),
+            votes=len(votes),
+            unproven_votes=sum(vote.assignment.worker in unproven for vote in votes),
+            pay=self._pay(found.decisions, found.snapshot),
+            places=replacements.places + sum(live.places for live in replacements.unsent),
+            cost=replacements.cost,
+            reopened=len(replacements.reopen),
+            ended=len(replacements.withdraw),
+            spend=found.shifts.applied_to(
+                replace(found.spend, reserved=found.spend.reserved + replacements.cost)
+            ),
+            obstacles=[
+                *found.obstacles,
+                *link_obstacles(found.snapshot, found.replacements, self.endpoint),
+            ],
+            warnings=[*warnings, *found.warnings],
+            shifts=shift_review(found.shifts),
+            flagged=flagged_controls(scores, quality),
+        )
+
+    def _corrected(self, report: Review, before: Snapshot) -> Review:
+        """The report with what was really ordered, when the market did not do as planned."""
+        after, _ = collect(self.ledger, self.endpoint, self.progress)
+        spend = spend_of(after, self.endpoint)
+        return replace(
+            report,
+            places=sum(h.places for h in after.hits) - sum(h.places for h in before.hits),
+            cost=spend.committed - spend_of(before, self.endpoint).committed,
+            spend=spend,
+            obstacles=assess(after, self.inputs, self.endpoint, Rulings()).obstacles,
+        )
+
+    def _send_decisions(self, found: Assessment) -> Refusals:
+        verdicts = [
+            {
+                "worker": worker.worker,
+                "verdict": worker.verdict,
+                "correct": worker.correct,
+                "controls": len(worker.answers),
+                "evidence": {answer.control.id: answer.right for answer in worker.answers},
+            }
+            for worker in found.scores.workers.values()
+        ]
+        self.ledger.store_review(found.snapshot.record, verdicts, self.endpoint.clock())
+        self.ledger.mark_final([a.id for a in found.too_late])
+        rulings = found.snapshot.record.rulings
+        decided = requests(found.decisions, found.scores, rulings, self.endpoint)
+        return send(self.ledger, self.endpoint, decided, "Applying decisions", self.progress)
+
+    def _replace(self, snapshot: Snapshot, found: Assessment) -> Refusals:
+        """Order replacements, for no more than the user was shown."""
+        ceiling = spend_of(snapshot, self.endpoint).committed + found.replacements.cost
+        while True:
+            funds = ceiling - spend_of(snapshot, self.endpoint).committed
+            planned = replan(snapshot, self.inputs, self.endpoint, found.blocked, funds)
+            refused = order_replacements(
+                planned, snapshot, self.ledger, self.endpoint, self.inputs.folder, self.progress
+            )
+            at_cap = any(refusal.mentions("MaximumAssignmentsIncrease") for _, refusal in refused)
+            if not at_cap or snapshot.record.capped:
+                return refused
+            self.ledger.note("capped", "yes")
+            snapshot, _ = collect(self.ledger, self.endpoint, self.progress)
+
+    def _expire(self, hit_ids: Iterable[str]) -> Refusals:
+        study = self.inputs.settings.id
+        expiries = [
+            intention(study, "UpdateExpirationForHIT", hit_id, HITId=hit_id, ExpireAt=0)
+            for hit_id in hit_ids
+        ]
+        return send(self.ledger, self.endpoint, expiries, "Ending HITs", self.progress)
+
+    def _pay(self, decisions: Decisions, snapshot: Snapshot) -> int:
+        paid = {a.id for a in (*decisions.approve, *decisions.reverse)}
+        return sum(
+            assignment_cost(assignment, live, snapshot.record, self.endpoint)
+            for live in snapshot.hits
+            for assignment in live.assignments
+            if assignment.id in paid
+        )
+
+    def _finished(
+        self, report: Review, found: Assessment, refused: Refusals, denied: list[str]
+    ) -> Review:
+        """Return the report with only the decisions that the market carried out."""
+        record = self.ledger.read()
+        warnings, failures, late = list(report.warnings), list(denied), []
+        for request, refusal in refused:
+            work = record.assignments.get(request.subject)
+            is_reversal = request.parameters.get("OverrideRejection")
+            if work and work.status == "Approved":
+                warnings.append(f"Assignment {work.id} was approved meanwhile, and stays paid.")
+            elif work and is_reversal and refusal.mentions("InvalidAssignmentState", "30 days"):
+                late.append(work)  # By the market's clock, though not by ours.
+            else:
+                failures.append(f"{request.operation} for {request.subject}: {refusal.message}")
+        self.ledger.mark_final([assignment.id for assignment in late])
+        done = found.decisions.without({request.subject for request, _ in refused})
+        return replace(
+            report,
+            workers=worker_reviews(found.snapshot.record, found.scores, done, self.endpoint.names),
+            pay=self._pay(done, found.snapshot),
+            warnings=[*warnings, *bonus_offers(late, record, self.endpoint)],
+            refused=tuple(failures),
+            applied=True,
+        )
+
+
+def _rulings(
+    record: Record,
+    endpoint: Endpoint,
+    keep: Collection[str],
+    drop: Collection[str],
+    reverse: Collection[str],
+) -> Rulings:
+    def named(names: Collection[str]) -> frozenset[str]:
+        return frozenset(worker_ids(record, endpoint.names, names))
+
+    assignments = frozenset(name for name in reverse if name in record.assignments)
+    workers = named([name for name in reverse if name not in assignments])
+    # A worker's name also overrides the rejections that were marked one by one.
+    assignments |= {
+        id_ for id_ in record.rulings.reject if record.assignments[id_].worker in workers
+    }
+    rulings = Rulings(keep=named(keep), drop=named(drop), pay=assignments | workers)
+    if rulings.keep & rulings.drop:
+        raise StudyError("The same worker is named to keep and to drop. Choose one.")
+    return rulings

@@ -1,0 +1,123 @@
+"""Everything that follows from the answers so far. Status reports it, and review acts on it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from annotate.messages import counted
+from annotate.study.folder.inputs import Inputs
+from annotate.study.hits.blocks import read_standing
+from annotate.study.hits.collect import Snapshot
+from annotate.study.hits.endpoint import Endpoint
+from annotate.study.hits.replacements import Replacements, plan_replacements
+from annotate.study.hits.rounds import buys_in_rounds, plan_round
+from annotate.study.hits.spend import Spend, spend_of
+from annotate.study.ledger.records import Assignment, Rulings
+from annotate.study.quality.scoring import Scores, score, with_current_gold
+from annotate.study.recruiting.prolific_shifts import ShiftPlan, plan_shifts
+from annotate.study.review.decisions import Decisions, decide
+from annotate.study.review.late_reversals import bonus_offers, too_late
+from annotate.units import format_money
+
+
+@dataclass(frozen=True)
+class Assessment:
+    snapshot: Snapshot
+    scores: Scores
+    decisions: Decisions
+    replacements: Replacements
+    blocked: set[str]
+    """Those who cannot work once the decisions are carried out. `spend` is as of then too."""
+    spend: Spend
+    shifts: ShiftPlan
+    too_late: list[Assignment]
+    """Rejections that should be reversed, and cannot be."""
+    warnings: list[str]
+
+    @property
+    def has_work(self) -> bool:
+        decisions = (found for name, found in vars(self.decisions).items() if name != "wait")
+        wanted = self.replacements
+        orders = [wanted.orders, wanted.reopen, wanted.unsent, wanted.withdraw]
+        return any([*decisions, *orders, self.shifts.has_work])
+
+    @property
+    def obstacles(self) -> list[str]:
+        replacements, obstacles = self.replacements, []
+        if replacements.unaffordable_places:
+            lacking = replacements.unaffordable_cost + replacements.cost - self.spend.left
+            obstacles.append(
+                f"The budget cannot pay for {counted(replacements.unaffordable_places, 'place')} "
+                f"still needed. Raise `budget` in study.toml by "
+                f"{format_money(lacking, self.spend.currency)}, or close the study short."
+            )
+        if self.spend.left < 0 and self.spend.reserved:
+            obstacles.append(
+                "More is ordered than `budget` in study.toml now allows. Places that are on offer "
+                "stay so, and are paid, until `annotate close` ends them."
+            )
+        if needed := replacements.workers_needed:
+            obstacles.append(
+                f"{counted(needed, 'more worker')} {'is' if needed == 1 else 'are'} needed: too "
+                "few of those invited can still take some HITs. Use `annotate invite`, or lower "
+                "`votes_per_item` in study.toml."
+            )
+        return [*obstacles, *self.shifts.obstacles]
+
+
+def assess(
+    snapshot: Snapshot,
+    inputs: Inputs,
+    endpoint: Endpoint,
+    rulings: Rulings,
+    *,
+    closing: bool = False,
+    only: Collection[str] | None = None,
+) -> Assessment:
+    settings = inputs.settings
+    record = with_current_gold(snapshot.record, inputs)
+    record = replace(record, rulings=record.rulings.overridden_by(rulings))
+    snapshot = Snapshot(record, snapshot.hits)
+    scores = score(record, settings.quality)
+    standing = read_standing(endpoint, record)
+    decisions = decide(snapshot, scores, settings, standing, closing=closing, only=only)
+
+    late = too_late(decisions.reverse, snapshot, endpoint.clock())
+    decisions = decisions.without({assignment.id for assignment in late})
+    barred = {*standing.blocked, *decisions.block} - {*decisions.unblock}
+    blocked = barred | standing.otherwise_out
+    after = snapshot.updated(decisions.applied_to(record))
+    if closing:
+        after = after.marked({hit.token for hit in record.hits}, closed=True)
+    spend = spend_of(after, endpoint)
+    # The rule rejects only votes that are left out already.
+    changes_votes = decisions.reverse or record.rulings.reject
+    rescored = score(after.record, settings.quality) if changes_votes else scores
+    replacements = _plan(after, rescored, inputs, endpoint, blocked, spend.left)
+    shifts = plan_shifts(after, rescored, settings, replacements, barred, spend, closing=closing)
+    untold = [a for a in late if a.id not in record.rulings.final or rulings.pay & {a.id, a.worker}]
+    warnings = [*bonus_offers(untold, record, endpoint), *shifts.warnings]
+    return Assessment(
+        snapshot, scores, decisions, replacements, blocked, spend, shifts, late, warnings
+    )
+
+
+def replan(
+    snapshot: Snapshot, inputs: Inputs, endpoint: Endpoint, blocked: Collection[str], at_most: int
+) -> Replacements:
+    """Replacements from what really happened: work approved in the meantime frees no money."""
+    scores = score(snapshot.record, endpoint.settings.quality)
+    funds = min(spend_of(snapshot, endpoint).left, at_most)
+    return _plan(snapshot, scores, inputs, endpoint, blocked, funds)
+
+
+def _plan(
+    snapshot: Snapshot,
+    scores: Scores,
+    inputs: Inputs,
+    endpoint: Endpoint,
+    blocked: Collection[str],
+    funds: int,
+) -> Replacements:
+    if buys_in_rounds(snapshot, inputs.settings):
+        return plan_round(snapshot, scores, inputs, endpoint, blocked, funds)
+    return plan_replacements(snapshot, scores, endpoint, blocked, funds)

@@ -1,0 +1,259 @@
+"""A study's votes as a source for the reports, recomputed from the raw answers each time."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from annotate.errors import InputError, StudyError
+from annotate.messages import counted
+from annotate.mturk.client import AMAZON
+from annotate.mturk.fees import amazon_fee
+from annotate.reports.archive import archive_source
+from annotate.reports.methods_data import extent_sentences
+from annotate.reports.source import EarlyStop, Payment, Screening, Source
+from annotate.reports.workers import exclusions
+from annotate.stats.stopping import votes_needed
+from annotate.study.conduct import conduct_of, worked_pages
+from annotate.study.folder.both_orders import is_reversed, votes_each, with_reversed
+from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.items import Item
+from annotate.study.folder.settings import Settings
+from annotate.study.ledger.prolific_terms import UNDECIDED
+from annotate.study.ledger.records import Record
+from annotate.study.mturk_results import batch_results
+from annotate.study.pay.hourly import paid_bonuses, paid_jobs
+from annotate.study.quality.coverage import first_pages, stopping_of
+from annotate.study.quality.rules import honest_accuracy
+from annotate.study.quality.scoring import Scores, Vote, score, with_current_gold
+from annotate.study.versions import Versions
+from annotate.tables.write import write_table
+from annotate.tasks.media import stored_image
+from annotate.tasks.model import Task
+from annotate.tasks.parts import Question
+
+
+def study_source(inputs: Inputs, record: Record, question: str | None) -> Source:
+    settings = inputs.settings
+    tasks = dict.fromkeys([inputs.task, *(page.task for page in record.pages.values())])
+    names = list(dict.fromkeys(q.name for task in tasks for q in task.questions))
+    if question is None and len(names) == 1:
+        question = names[0]
+    if question is None or question not in names:
+        raise StudyError(f"Name one of this study's questions with --question: {', '.join(names)}.")
+    # As published: an edit that `publish` will refuse must not change the results.
+    task = next((page.task for page in record.pages.values()), inputs.task)
+    record = with_current_gold(record, inputs)
+    scores = score(record, settings.quality)
+    good = [vote for vote in scores.counted() if vote.question == question]
+    votes = _frame(good)
+    pages = [record.pages[n] for n in sorted({vote.page.number for vote in good}, reverse=True)]
+    answered = list(dict.fromkeys(page.task for page in pages)) or list(tasks)
+    versions = Versions(_asking(answered, question), _asking([inputs.task], question))
+    # Names too: after a merge, the export finds the labels of a pair's rule by them.
+    options = [o for version in (*versions.answered, *versions.current) for o in version.options]
+    keys = {word: o.name for o in reversed(options) for word in (o.name, o.key)}
+    left_out = _frame(vote for vote in _uncounted(scores) if vote.question == question)
+    images = [inputs.columns[field.name] for field in inputs.task.fields if field.kind == "image"]
+    source = Source(
+        name=inputs.folder.resolve().name,
+        question=question,
+        votes=votes,
+        left_out=left_out,
+        items=_item_frame(inputs, record, task),
+        shown=list(inputs.columns.values()),
+        images=dict.fromkeys(images, partial(stored_image, inputs.folder)),
+        labels=versions.labels,
+        keys=keys,
+        abstentions=versions.abstentions,
+        ordered=versions.ordered,
+        scales=versions.scales,
+        both_orders=task.both_orders,
+        votes_wanted=votes_each(task, settings.hits.votes_per_item),
+        early_stop=_early_stop(settings, record, question, votes),
+        seed=settings.seed,
+        screening=_screening(inputs, record, scores),
+        payment=_payment(inputs, record),
+        conduct=conduct_of(inputs, record, scores, good),
+        no_votes=None if good else _no_votes(inputs.folder, scores),
+    )
+    read = f"Read the question {question!r} from {counted(len(record.assignments), 'assignment')}."
+    return replace(source, notes=[read, *_notes(source), *versions.notes])
+
+
+def batch_source(inputs: Inputs, record: Record, question: str | None) -> Source:
+    """A website template's questions are known only from its answers, as in any results file."""
+    table = batch_results(record, {}, {}, now=0)
+    name = inputs.folder.resolve().name
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "results.csv")
+        write_table(table, path, inert_formulas=False)
+        try:
+            source = archive_source([path], label=question, seed=inputs.settings.seed)
+        except InputError as error:
+            message = str(error).replace(str(path), name).replace("--label", "--question")
+            raise InputError(message) from error
+    scores = score(record, inputs.settings.quality)
+    answering = set(source.votes["worker"])
+    good = [vote for vote in scores.counted() if vote.assignment.worker in answering]
+    counts = source.votes["worker"].isin({vote.assignment.worker for vote in good})
+    source = replace(
+        source,
+        name=name,
+        votes=source.votes[counts].reset_index(drop=True),
+        left_out=source.votes[~counts].reset_index(drop=True),
+        screening=_screening(inputs, record, scores),
+        payment=_payment(inputs, record),
+        conduct=conduct_of(inputs, record, scores, good),
+        no_votes=None if counts.any() else _no_votes(inputs.folder, scores),
+    )
+    read = [note.replace(str(path), name) for note in source.notes]
+    return replace(source, notes=[*read, *_notes(source)])
+
+
+def _uncounted(scores: Scores) -> list[Vote]:
+    failing = (vote for vote in scores.votes if not scores.workers[vote.assignment.worker].counts)
+    return [*failing, *scores.rejected_votes, *scores.unpaid_votes]
+
+
+def _asking(tasks: Iterable[Task], name: str) -> list[Question]:
+    return [question for task in tasks for question in task.questions if question.name == name]
+
+
+def _no_votes(folder: Path, scores: Scores) -> StudyError:
+    why = "`annotate status` says what to do next"
+    if _uncounted(scores):
+        why = "All answers so far are left out; `annotate review` shows why"
+    return StudyError(f"{folder} has no votes yet. {why}.")
+
+
+def _early_stop(
+    settings: Settings, record: Record, question: str, votes: pd.DataFrame
+) -> EarlyStop | None:
+    pages = record.published_pages()
+    stopping, first = stopping_of(settings, {page.task for page in pages}), first_pages(pages)
+    if stopping.rule == "fixed" and len(first) == len(pages):
+        return None
+    # The rule may have changed on the way, and with it the votes that items started with.
+    places = {hit.page: hit.places for hit in reversed(record.hits)}
+    started = {places[page.number] for page in first}
+    most = max(Counter(votes["item"]).values(), default=0)
+    if min(started, default=0) >= max(stopping.cap, most):
+        return None  # Every vote was ordered before the rule was set.
+    ballots = list(zip(votes["item"], votes["worker"], votes["label"], strict=True))
+    needed = votes_needed(stopping, set(votes["item"]), ballots, random_state=settings.seed)
+    in_doubt = frozenset(item for item, more in needed.items() if more)
+    if stopping.rule == "fixed" and not in_doubt:
+        return None
+    common = min([stopping.first_votes, *(max(number, 2) for number in started)])
+    return EarlyStop(stopping, common, in_doubt, changed=started != {stopping.first_votes})
+
+
+def _frame(votes: Iterable[Vote]) -> pd.DataFrame:
+    frame = pd.DataFrame(
+        [
+            (
+                vote.item,
+                vote.assignment.worker,
+                vote.label,
+                vote.question,
+                vote.assignment.submitted_at,
+                vote.page.task.version,
+                vote.assignment.seconds / len(vote.page.slots),
+            )
+            for vote in votes
+        ],
+        columns=["item", "worker", "label", "question", "submitted_at", "task_version", "seconds"],
+    )
+    return frame.assign(submitted_at=pd.to_datetime(frame["submitted_at"], unit="s", utc=True))
+
+
+def _item_frame(inputs: Inputs, record: Record, task: Task) -> pd.DataFrame:
+    """Published items in the file's order. Other columns may change; what workers saw may not."""
+    published = {item.id: item for page in record.pages.values() for item in page.items}
+    rows = {}
+    for item in with_reversed(task, inputs.items):
+        if was := published.get(item.id):
+            rows[item.id] = {**item.cells, **_seen(inputs, was)}
+    for id_, item in published.items():
+        if id_ not in rows:
+            seen = _seen(inputs, item) if is_reversed(task, id_) else {}
+            rows[id_] = {**item.cells, **seen}
+    return pd.DataFrame(list(rows.values()), index=list(rows), dtype=str).fillna("")
+
+
+def _seen(inputs: Inputs, item: Item) -> dict[str, str]:
+    return {inputs.columns[f]: text for f, text in item.shown.items() if f in inputs.columns}
+
+
+def _screening(inputs: Inputs, record: Record, scores: Scores) -> Screening | None:
+    quality = inputs.settings.quality
+    answers = pd.DataFrame(
+        [(w.worker, a.control.kind, a.right) for w in scores.workers.values() for a in w.answers],
+        columns=["worker", "kind", "correct"],
+    )
+    verdicts = {worker.worker: worker.verdict for worker in scores.workers.values()}
+    if answers.empty and set(verdicts.values()) <= {"pass"}:
+        return None
+    honest = None
+    if quality.rule == "sequential":
+        honest = {
+            answer.control.kind: honest_accuracy(answer.control, answer.task, quality)
+            for worker in scores.workers.values()
+            for answer in worker.answers
+        }
+    per_hit = {len(page.slots) - len(page.items) for page in worked_pages(record)}
+    return Screening(
+        answers,
+        verdicts,
+        quality.min_accuracy,
+        quality.min_controls,
+        per_hit.pop() if len(per_hit) == 1 else None,
+        honest_accuracy=honest,
+        promoted=any(a.control.promoted for w in scores.workers.values() for a in w.answers),
+    )
+
+
+def _payment(inputs: Inputs, record: Record) -> Payment:
+    jobs = paid_jobs(record)
+    shifts = [record.shifts[job.id] for job in jobs if job.id in record.shifts]
+    fees = sum(shift.fees for shift in shifts)
+    fees += sum(bonus.fees for bonus in record.bonuses.values() if bonus.state == "paid")
+    if inputs.settings.market.endpoint in AMAZON:
+        places = {hit.hit_id: hit.places for hit in record.hits}
+        fees += sum(amazon_fee(j.reward, places[record.assignments[j.id].hit_id]) for j in jobs)
+    rows = [(job.worker, job.reward, job.milliseconds / 1000, job.size) for job in jobs]
+    frame = pd.DataFrame(rows, columns=["worker", "reward", "seconds", "size"])
+    paid = {job.id for job in jobs}
+    work = [each for each in record.assignments.values() if each.worker not in record.shift_workers]
+    return Payment(
+        frame,
+        inputs.settings.pay.currency,
+        fees,
+        paid_bonuses(record),
+        shifts=len(shifts),
+        undecided=sum(shift.status in UNDECIDED for shift in shifts)
+        + sum(each.id in paid and each.status == "Submitted" for each in work),
+        by_panel=sum(each.id not in paid and each.status != "Rejected" for each in work),
+    )
+
+
+def _notes(source: Source) -> list[str]:
+    reasons = Counter(exclusions(source).values())
+    notes = [
+        f"Left out the votes of {counted(number, 'worker')} {why}."
+        for number, why in (
+            (reasons["fail"] + reasons["wait"] + reasons["dropped"], "who did not pass"),
+            (reasons["withdrawn"], "who withdrew"),
+            (reasons["unpaid"], "whose Prolific submission is unpaid"),
+        )
+        if number
+    ]
+    if rejected := source.conduct.rejected:
+        notes.append(f"Left out {counted(rejected, 'other rejected assignment')}.")
+    # Or a pilot's table could pass for the whole study's.
+    return notes + extent_sentences(source)

@@ -1,0 +1,1 @@
+"""A task's two files, task.toml and task.html: reading, checking and rendering them."""

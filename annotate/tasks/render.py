@@ -1,0 +1,286 @@
+"""Turns a task and some items into the page that a worker answers."""
+
+import re
+import traceback
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import DictLoader, StrictUndefined, Template, TemplateSyntaxError, UndefinedError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import Markup
+
+from annotate.errors import StudyError
+from annotate.messages import counted, suggestion
+from annotate.tasks.entry_test_form import terms
+from annotate.tasks.examples import item_line
+from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task
+from annotate.tasks.outline import Outline, outline
+from annotate.tasks.parts import Field, Question
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def answer_field(question: str, position: int) -> str:
+    """Name the form field that answers `question` for the item at `position`, counted from 1."""
+    return f"{question}_{position}"
+
+
+def render_page(task: Task, rows: Sequence[Mapping[str, str]], *, preview: bool = False) -> str:
+    """Return a whole HTML document that asks the task's questions about each row.
+
+    The template sees the task's fields and nothing else in a row. A `preview` is for a file
+    opened from disk: it can be answered, sends nothing, and alone shows the entry test.
+    """
+    page = _own_template("form.html").render(
+        title=task.title,
+        practice=_practice(task, preview),
+        body=Markup(_render_body(task, rows)),
+        preview=preview,
+        answer_fields=list(_answer_fields(task, len(rows))),
+    )
+    return _NOT_IN_XML.sub(_stand_in, page)
+
+
+@lru_cache(maxsize=16)
+def check_template(task: Task, *, items_per_hit: int = 12) -> None:
+    """Raise a StudyError unless a page shows every field and offers every answer, for each item.
+
+    It judges what sample pages hold, so comments and unreached branches count for nothing.
+    """
+    # A study's last HIT may be shorter than the others.
+    for size in sorted({1, items_per_hit}):
+        rows = [
+            {field.name: _sample(field, f"a{row}x{i}a") for i, field in enumerate(task.fields)}
+            for row in range(size)
+        ]
+        page = outline(_render_body(task, rows))
+        if page.fault:
+            raise StudyError(f"{TEMPLATE_FILE}: {page.fault}")
+        for field in task.fields:
+            _check_shown(task, field, rows, page)
+        for name, (question, position) in _answer_fields(task, size).items():
+            _check_offered(question, position, page.choices.get(name, set()))
+
+
+class _Record(dict[str, Any]):
+    """Values for a template, where `record.items` is the entry of that name, never a method."""
+
+    def __init__(self, kind: str, values: Mapping[str, Any], position: int = 0) -> None:
+        super().__init__(values)
+        self.kind = kind
+        self.position = position
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        if type(obj) is _Record:
+            return self.getitem(obj, attribute)
+        return super().getattr(obj, attribute)
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        if type(obj) is not _Record:
+            return super().getitem(obj, argument)
+        if argument in obj:
+            return obj[argument]
+        hint = f"{obj.kind} has no field {argument!r}. {suggestion(str(argument), list(obj))}"
+        if obj.kind == "item":
+            hint += f" To show another column, add it to the fields in {TASK_FILE}."
+        return self.undefined(hint)
+
+
+def _compile(name: str, source: str) -> Template:
+    sandbox = _Sandbox(
+        loader=DictLoader({}),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    code = sandbox.compile(source, name, name)
+    return Template.from_code(sandbox, code, sandbox.make_globals(None))
+
+
+@lru_cache(maxsize=2)
+def _own_template(name: str) -> Template:
+    return _compile(name, Path(__file__).with_name(name).read_text(encoding="utf-8"))
+
+
+@lru_cache(maxsize=16)
+def _practice(task: Task, preview: bool) -> Markup:
+    drills = []
+    if task.practice:
+        drills.append(
+            {
+                "name": "Practice",
+                "invitation": f"New here? Try {counted(len(task.practice), 'practice item')}",
+                "note": "These answers are not sent, and do not count.",
+                "exercises": task.practice,
+            }
+        )
+    if preview and task.entry_test:
+        drills.append(
+            {
+                "name": "Entry test",
+                "invitation": "Try the entry test",
+                "note": f"{terms(task.entry_test)} Only this preview shows the answers.",
+                "exercises": task.entry_test.items,
+            }
+        )
+    if not drills:
+        return Markup()
+    page = _own_template("practice.html").render(
+        drills=drills,
+        instructions=task.instructions,
+        fields=task.fields,
+        questions=task.questions,
+        item_text=task.item_text,
+        item_line=item_line,
+    )
+    return Markup(page)
+
+
+@lru_cache(maxsize=16)
+def _prepared(task: Task) -> tuple[Template, dict[str, Any]]:
+    """Return the compiled template, and the variables that are the same on every page."""
+    try:
+        template = _compile(TEMPLATE_FILE, task.html_source)
+    except TemplateSyntaxError as error:
+        raise StudyError(
+            f"{TEMPLATE_FILE}, line {error.lineno}: this is not valid Jinja: {error.message}"
+        ) from error
+    except (RecursionError, SyntaxError, ValueError) as error:  # Python's own limits
+        raise StudyError(
+            f"{TEMPLATE_FILE}: a number is too long, or brackets or blocks are too deeply nested. "
+            "Simplify it."
+        ) from error
+
+    def input_name(item: _Record, question: _Record | str = task.questions[0].name) -> str:
+        return answer_field(
+            question if isinstance(question, str) else question["name"], item.position
+        )
+
+    questions = [
+        _Record(
+            "question", {**vars(q), "options": [_Record("option", asdict(o)) for o in q.options]}
+        )
+        for q in task.questions
+    ]
+    examples = [
+        _Record(
+            "example",
+            {
+                "item": _Record("item", example.item),
+                "answers": [_Record("option", asdict(o)) for o in example.answers.values()],
+                "why": example.why,
+            },
+        )
+        for example in task.examples
+    ]
+    return template, {
+        "title": task.title,
+        "description": task.description,
+        "instructions": [part for part in re.split(r"\n\s*\n", task.instructions) if part],
+        "fields": [_Record("field", asdict(field)) for field in task.fields],
+        "questions": questions,
+        "examples": examples,
+        "input_name": input_name,
+    }
+
+
+def _render_body(task: Task, rows: Sequence[Mapping[str, str]]) -> str:
+    template, variables = _prepared(task)
+    try:
+        items = [
+            _Record("item", {field.name: row[field.name] for field in task.fields}, position)
+            for position, row in enumerate(rows, 1)
+        ]
+    except KeyError as error:
+        raise StudyError(
+            f"An item has no column {error.args[0]!r}. "
+            f"Add the column, or remove it from the fields in {TASK_FILE}."
+        ) from error
+    try:
+        return template.render(variables, items=items)
+    except Exception as error:  # A template is the user's code, and can fail in any way.
+        raise StudyError(_template_problem(task, error, [*variables, "items"])) from error
+
+
+def _template_problem(task: Task, error: Exception, variables: Sequence[str]) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == TEMPLATE_FILE]
+    place = f"{TEMPLATE_FILE}, line {lines[-1]}" if lines else TEMPLATE_FILE
+    if not isinstance(error, UndefinedError):
+        return f"{place}: {type(error).__name__}: {error}. Mend that line of the template."
+    unknown = re.fullmatch(r"'(\w+)' is undefined", str(error))
+    if not unknown:
+        return f"{place}: {error}"
+    if any(field.name == unknown[1] for field in task.fields):
+        fix = f"Write item.{unknown[1]}, inside {{% for item in items %}}."
+    else:
+        fix = suggestion(unknown[1], variables)
+    return f"{place}: {error}. {fix}"
+
+
+def _stand_in(match: re.Match[str]) -> str:
+    """Replace a character that XML cannot carry, even as a reference, by one that shows it."""
+    if match[0] in "\v\f":
+        return "\n"
+    return chr(ord("␀") + ord(match[0])) if match[0] < " " else "\ufffd"
+
+
+def _answer_fields(task: Task, size: int) -> dict[str, tuple[Question, int]]:
+    return {
+        answer_field(question.name, position): (question, position)
+        for position in range(1, size + 1)
+        for question in task.questions
+    }
+
+
+def _sample(field: Field, word: str) -> str:
+    return f"/media/{word}" if field.kind == "image" else word
+
+
+def _check_shown(task: Task, field: Field, rows: list[dict[str, str]], page: Outline) -> None:
+    def shown(page: Outline) -> str:
+        return page.links if field.kind == "image" else page.text + page.links
+
+    seen = shown(page).lower()
+    doubtful = [index for index, row in enumerate(rows) if row[field.name] not in seen]
+    # A filter may have changed the value; then another value would change the page.
+    # Each trial renders a page, so in a long HIT only both ends are tried.
+    for index in sorted({*doubtful[:6], *doubtful[-6:]}):
+        row = rows[index]
+        value = row[field.name]
+        other = {**row, field.name: value.replace("a", "b")}
+        changed = _render_body(task, [*rows[:index], other, *rows[index + 1 :]])
+        if shown(outline(changed)) != shown(page):
+            continue
+        reference = f"item.{field.name}" if field.name.isidentifier() else f"item[{field.name!r}]"
+        markup = f"{{{{ {reference} }}}}"
+        markup = f'<img src="{markup}">' if field.kind == "image" else markup
+        which = f" for item {index + 1} of {len(rows)}" if len(rows) > 1 else ""
+        raise StudyError(
+            f"{TEMPLATE_FILE} never shows the field {field.name!r}{which}. Put {markup} inside "
+            f"{{% for item in items %}}, or remove the field from {TASK_FILE}."
+        )
+
+
+def _check_offered(question: Question, position: int, offered: set[str]) -> None:
+    keys = [option.key for option in question.options]
+    name = answer_field(question.name, position)
+    if unknown := sorted(offered.difference(keys)):
+        raise StudyError(
+            f"{TEMPLATE_FILE}: the input {name} offers {unknown[0]!r}, which is not the key of an "
+            f"option in {TASK_FILE}. {suggestion(unknown[0], keys)}"
+        )
+    if missing := [key for key in keys if key not in offered]:
+        what = f"option {missing[0]!r} of " if offered else ""
+        raise StudyError(
+            f"{TEMPLATE_FILE} has no input for {what}question {question.name!r} on item "
+            f'{position}: expected <input type="radio" name="{name}" value="{missing[0]}">. '
+            'For each option, write name="{{ input_name(item, question) }}" '
+            'value="{{ option.key }}".'
+        )
