@@ -18,7 +18,7 @@ from annotate.market import running_site
 from annotate.rehearsal.visitor import Visitor
 from annotate.study.folder.inputs import Inputs
 from annotate.study.ledger.store import read_record
-from annotate.tasks.render import answer_field
+from annotate.tasks.model import answer_field
 
 
 def make_study(folder: Path, votes: pd.DataFrame) -> Study:

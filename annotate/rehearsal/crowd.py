@@ -8,6 +8,7 @@ from pathlib import Path
 
 from annotate.market import Market
 from annotate.messages import Progress, tracked
+from annotate.questions.choice.question import Choice as Question
 from annotate.rehearsal.habits import Habit, habit_of
 from annotate.rehearsal.truth import Truth, backward_label, rating_near
 from annotate.rehearsal.visitor import Visitor
@@ -16,9 +17,7 @@ from annotate.study.folder.controls import Control
 from annotate.study.folder.items import Item
 from annotate.study.folder.pages import Page
 from annotate.study.ledger.store import read_record
-from annotate.tasks.model import Task
-from annotate.tasks.parts import Question
-from annotate.tasks.render import answer_field
+from annotate.tasks.model import Task, answer_field
 
 _HITS_BETWEEN_REVIEWS = 5
 _HITS_PER_WORKER = 25

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from annotate.tasks.parts import Option, Question
+from annotate.questions.choice.question import Choice as Question
+from annotate.questions.tables import Option
 
 Kind = Literal["honest", "guesser", "constant"]
 KINDS: tuple[Kind, ...] = ("honest", "guesser", "constant")

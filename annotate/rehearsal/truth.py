@@ -8,10 +8,10 @@ import pandas as pd
 
 from annotate.errors import InputError
 from annotate.messages import raise_problems
+from annotate.questions.choice.question import Choice as Question
 from annotate.reports.labels import is_number
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.items import ITEMS_FILE
-from annotate.tasks.parts import Question
 
 Truth = str | float
 """A label, or for a rated pair a mean such as 3.6."""

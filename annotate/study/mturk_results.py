@@ -12,7 +12,7 @@ from annotate.errors import StudyError
 from annotate.study.folder.controls import Control
 from annotate.study.folder.pages import Page
 from annotate.study.ledger.records import Assignment, Hit, Record
-from annotate.tasks.render import answer_field
+from annotate.tasks.model import answer_field
 from annotate.units import format_money
 
 _DAY = 86_400

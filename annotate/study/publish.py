@@ -190,11 +190,12 @@ def _describe(
 
 
 def _check_unchanged(inputs: Inputs, pages: Sequence[Page]) -> None:
-    if any(page.task.both_orders != inputs.task.both_orders for page in pages):
-        raise StudyError(
-            f"{inputs.folder / TASK_FILE}: both_orders cannot change once HITs are published. "
-            "Restore it, or start another study."
-        )
+    for task in dict.fromkeys(page.task for page in pages):
+        if edit := inputs.task.forbidden_edit(task):
+            raise StudyError(
+                f"{inputs.folder / TASK_FILE}: {edit} cannot change once HITs are published. "
+                "Restore it, or start another study."
+            )
     published = {i.id: i for page in pages if not page.is_reversed for i in page.items}
     present = {item.id for item in inputs.items}
     lost = {tuple(i.shown.values()): i.id for i in published.values() if i.id not in present}
@@ -280,10 +281,12 @@ def _check_endpoint_fits(
 
 def _edit_notes(inputs: Inputs, published: Sequence[Page]) -> list[str]:
     notes = []
-    if any(TASK_FILE in option.text for q in inputs.task.questions for option in q.options):
+    if any(TASK_FILE in text for q in inputs.task.questions for text in q.labels.values()):
         notes.append(f"The options are still the placeholders: edit {TASK_FILE} first.")
-    earlier = {o.name for page in published for q in page.task.questions for o in q.options}
-    if gone := earlier - {option.name for q in inputs.task.questions for option in q.options}:
+    earlier = {
+        name for task in {p.task for p in published} for q in task.questions for name in q.labels
+    }
+    if gone := earlier - {name for q in inputs.task.questions for name in q.labels}:
         notes.append(
             f"Earlier HITs offer {', '.join(sorted(gone))}, which the task no longer has. Votes "
             "keep the name that they were given under, so a renamed option becomes two labels."

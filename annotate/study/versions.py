@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from annotate.questions.choice.question import Choice as Question
 from annotate.reports.labels import named
 from annotate.reports.source import Step
 from annotate.stats.scale import as_number
 from annotate.tasks.model import TASK_FILE
-from annotate.tasks.parts import Question
 
 
 @dataclass(frozen=True)

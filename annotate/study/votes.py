@@ -13,6 +13,7 @@ from annotate.errors import InputError, StudyError
 from annotate.messages import counted
 from annotate.mturk.client import AMAZON
 from annotate.mturk.fees import amazon_fee
+from annotate.questions.choice.question import Choice as Question
 from annotate.reports.archive import archive_source
 from annotate.reports.methods_data import extent_sentences
 from annotate.reports.source import EarlyStop, Payment, Screening, Source
@@ -34,7 +35,6 @@ from annotate.study.versions import Versions
 from annotate.tables.write import write_table
 from annotate.tasks.media import stored_image
 from annotate.tasks.model import Task
-from annotate.tasks.parts import Question
 
 
 def study_source(inputs: Inputs, record: Record, question: str | None) -> Source:

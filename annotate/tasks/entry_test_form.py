@@ -6,9 +6,9 @@ from html import escape
 
 from annotate.messages import counted
 from annotate.mturk.elements import NOT_XML, SCHEMAS
+from annotate.questions.choice.question import Choice as Question
 from annotate.tasks.examples import EntryTest, Exercise, item_line
 from annotate.tasks.model import Task
-from annotate.tasks.parts import Question
 
 PASSED, FAILED = 1, 0
 

@@ -11,7 +11,8 @@ import pydantic
 
 from annotate.errors import StudyError
 from annotate.messages import suggestion
-from annotate.tasks.parts import Field, Option, Question
+from annotate.questions.choice.question import Choice as Question
+from annotate.questions.tables import Field, Option, Text
 from annotate.toml_files import duration
 
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
@@ -52,15 +53,8 @@ class EntryTest:
         return math.ceil(Fraction(str(self.pass_mark)) * self.questions)
 
 
-def _number_as_text(value: object) -> object:
-    return str(value) if type(value) in (int, float) else value
-
-
 def _as_list(value: object) -> object:
     return value if isinstance(value, list) else [value]
-
-
-Text = Annotated[str, pydantic.BeforeValidator(_number_as_text)]
 
 
 class ExampleTable(pydantic.BaseModel):

@@ -1,18 +1,19 @@
 """A task: what each item shows, what workers are asked, and the answers they may give."""
 
 import hashlib
-import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import pydantic
 
-from annotate.errors import StudyError
+from annotate.errors import InputError, StudyError
 from annotate.files import bundled_path
+from annotate.questions.choice.question import Choice as Question
+from annotate.questions.question import Key, Shown
+from annotate.questions.tables import Field, Line, Name, repeated
 from annotate.stats.directions import ENTAILMENT_LABELS
 from annotate.tasks.examples import (
     EntryTest,
@@ -22,9 +23,7 @@ from annotate.tasks.examples import (
     ExampleTable,
     Exercise,
     PracticeTable,
-    Text,
 )
-from annotate.tasks.parts import Field, Option, Question, _tidy
 from annotate.toml_files import parse_settings, plain_lines, read_source
 
 TASK_FILE = "task.toml"
@@ -65,6 +64,51 @@ class Task:
     def __hash__(self) -> int:
         return hash(self.version)
 
+    @cached_property
+    def question_names(self) -> list[str]:
+        """What votes are filed under. An MTurk template's whole assignment is one vote."""
+        return [question.name for question in self.questions] or [""]
+
+    @property
+    def why_no_early_stop(self) -> str | None:
+        if self.is_batch:
+            return "an MTurk template's answers are not read until the export"
+        reasons = ((question.name, question.why_no_early_stop) for question in self.questions)
+        return next((f"the question {name!r} {why}" for name, why in reasons if why), None)
+
+    def read_answers(self, posted: Mapping[str, str], position: int, item: Shown) -> dict[str, str]:
+        """Return the valid answers, by question, that a form holds for the item at `position`."""
+        if self.is_batch:
+            return {"": "answered"}
+        answers = {}
+        for question in self.questions:
+            answer = question.parse(posted.get(answer_field(question.name, position), ""), item)
+            if answer is not None:
+                answers[question.name] = answer
+        return answers
+
+    def offers(self, keys: Mapping[str, Key], item: Shown) -> bool:
+        """Whether a worker could give each of these answers, by question, to this version."""
+        asked = {question.name: question for question in self.questions}
+        return all(
+            name in asked and asked[name].parse(answer, item) == answer
+            for name, key in keys.items()
+            for answer in key
+        )
+
+    def forbidden_edit(self, published: "Task") -> str | None:
+        """Name a change from a published version that would make their votes incomparable."""
+        if self.both_orders != published.both_orders:
+            return "both_orders"
+        kinds = {question.name: type(question) for question in published.questions}
+        changed = (q.name for q in self.questions if kinds.get(q.name, type(q)) is not type(q))
+        return next((f"the kind of the question {name!r}" for name in changed), None)
+
+
+def answer_field(question: str, position: int) -> str:
+    """Name the form field that answers `question` for the item at `position`, counted from 1."""
+    return f"{question}_{position}"
+
 
 def bundled_tasks() -> list[str]:
     return sorted(path.parent.name for path in bundled_path("templates").glob(f"*/{TASK_FILE}"))
@@ -84,22 +128,6 @@ def parse_task(toml_source: str, html_source: str) -> Task:
     return _parse(plain_lines(toml_source), plain_lines(html_source), TASK_FILE)
 
 
-def _one_line(text: str) -> str:
-    if not text.strip():
-        raise ValueError("it is empty. Write something between the quotes.")
-    if re.search("[\x00-\x1f\ufffe\uffff]", text.strip()):
-        raise ValueError(f"{text!r} holds a line break or a control character. Remove it.")
-    return text.strip()
-
-
-def _identifier(text: str) -> str:
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,49}", text):
-        raise ValueError(
-            f"{text!r} cannot be a name. Use up to 50 of a-z, 0-9, _ and -, starting with a letter."
-        )
-    return text
-
-
 def _at_most(limit: int) -> pydantic.AfterValidator:
     def check(text: str) -> str:
         if len(text) > limit:
@@ -109,48 +137,16 @@ def _at_most(limit: int) -> pydantic.AfterValidator:
     return pydantic.AfterValidator(check)
 
 
-_Line = Annotated[Text, pydantic.AfterValidator(_one_line)]
-_Name = Annotated[str, pydantic.AfterValidator(_identifier)]
-
-
-class _Named(pydantic.BaseModel):
-    """A table that may be written as its name alone."""
-
-    @pydantic.model_validator(mode="before")
-    @classmethod
-    def _from_name(cls, value: Any) -> Any:
-        return value if isinstance(value, dict) else {"name": value}
-
-
-class _OptionTable(_Named):
-    name: _Line
-    key: _Line | None = None
-    text: Text = ""
-    abstain: bool = False
-
-
-class _FieldTable(_Named):
-    name: Text = pydantic.Field(min_length=1)
-    kind: Literal["text", "image"] = "text"
-
-
-class _QuestionTable(pydantic.BaseModel):
-    name: _Name
-    prompt: str
-    ordered: bool = False
-    options: list[_OptionTable]
-
-
 class _TaskFile(pydantic.BaseModel):
-    name: _Name
+    name: Name
     # The MTurk protocol sets these three limits.
-    title: Annotated[_Line, _at_most(128)]
-    description: Annotated[_Line, _at_most(2000)]
+    title: Annotated[Line, _at_most(128)]
+    description: Annotated[Line, _at_most(2000)]
     keywords: Annotated[str, _at_most(1000)] = ""
     instructions: str = ""
-    fields: list[_FieldTable]
+    fields: list[Field]
     syntax: Literal["jinja", "mturk"] = "jinja"
-    questions: list[_QuestionTable] = []
+    questions: list[Question] = []
     examples: list[ExampleTable] = []
     item_text: str = ""
     practice: list[PracticeTable] = []
@@ -161,8 +157,13 @@ class _TaskFile(pydantic.BaseModel):
 @lru_cache(maxsize=16)
 def _parse(toml_source: str, html_source: str, path: str) -> Task:
     file = parse_settings(toml_source, _TaskFile, name=path)
-    fields = tuple(Field(field.name, field.kind) for field in file.fields)
-    questions = tuple(_question(table, path) for table in file.questions)
+    fields = tuple(file.fields)
+    questions = tuple(file.questions)
+    for question in questions:
+        try:
+            question.check(fields)
+        except InputError as error:
+            raise StudyError(f"{path}, question {question.name!r}: {error}") from None
     is_batch = file.syntax == "mturk"
     if is_batch and questions:
         raise StudyError(f'{path}: with syntax = "mturk" the template asks. Remove the questions.')
@@ -174,7 +175,7 @@ def _parse(toml_source: str, html_source: str, path: str) -> Task:
     for key, entries in (("fields", fields), ("questions", questions)):
         if not entries and not (is_batch and key == "questions"):
             raise StudyError(f"{path}: {key} is empty. Add at least one.")
-        if twice := _repeated(entry.name for entry in entries):
+        if twice := repeated(entry.name for entry in entries):
             raise StudyError(f"{path}: two {key} are named {twice!r}. Rename or remove one.")
     if file.both_orders:
         _check_both_orders(fields, questions, path)
@@ -213,35 +214,6 @@ def _check_both_orders(fields: Sequence[Field], questions: Sequence[Question], p
                 f"options named {', '.join(ENTAILMENT_LABELS)}. Use those names (their text is "
                 "free), or remove both_orders."
             )
-
-
-def _repeated(words: Iterable[str]) -> str | None:
-    return next((word for word, count in Counter(words).items() if count > 1), None)
-
-
-def _question(table: _QuestionTable, path: str) -> Question:
-    place = f"{path}, question {table.name!r}"
-    # A name serves as its own key, which no other option's name can be mistaken for and which
-    # survives reordering. Gold files join keys with "|", so that becomes a broken bar.
-    options = tuple(
-        Option(o.key or o.name.replace("|", "¦"), o.name, o.text.strip() or o.name, o.abstain)
-        for o in table.options
-    )
-    if len(options) < 2:
-        raise StudyError(f"{place}: there is nothing to choose between. Give two or more options.")
-    if twice := _repeated(word for o in options for word in {_tidy(o.key), _tidy(o.name)}):
-        raise StudyError(
-            f"{place}: {twice!r} is the key or name of two options, so an answer could mean "
-            "either. Give each option its own."
-        )
-    if twice := _repeated(option.text for option in options):
-        raise StudyError(f"{place}: two options read {twice!r}. Give each its own text.")
-    if barred := next((option.key for option in options if "|" in option.key), None):
-        raise StudyError(
-            f"{place}: the key {barred!r} holds '|', which separates answers in a gold file. "
-            "Choose another key."
-        )
-    return Question(table.name, table.prompt.strip(), options, table.ordered)
 
 
 BATCH_ID = "annotate_id"

@@ -3,7 +3,6 @@
 import re
 import traceback
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -14,18 +13,14 @@ from markupsafe import Markup
 
 from annotate.errors import StudyError
 from annotate.messages import counted, suggestion
+from annotate.questions.choice.question import Choice as Question
+from annotate.questions.tables import Field
 from annotate.tasks.entry_test_form import terms
 from annotate.tasks.examples import item_line
-from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task
+from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task, answer_field
 from annotate.tasks.outline import Outline, outline
-from annotate.tasks.parts import Field, Question
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-
-
-def answer_field(question: str, position: int) -> str:
-    """Name the form field that answers `question` for the item at `position`, counted from 1."""
-    return f"{question}_{position}"
 
 
 def render_page(task: Task, rows: Sequence[Mapping[str, str]], *, preview: bool = False) -> str:
@@ -164,7 +159,11 @@ def _prepared(task: Task) -> tuple[Template, dict[str, Any]]:
 
     questions = [
         _Record(
-            "question", {**vars(q), "options": [_Record("option", asdict(o)) for o in q.options]}
+            "question",
+            {
+                **q.model_dump(),
+                "options": [_Record("option", q.describe(o.name)._asdict()) for o in q.options],
+            },
         )
         for q in task.questions
     ]
@@ -173,7 +172,12 @@ def _prepared(task: Task) -> tuple[Template, dict[str, Any]]:
             "example",
             {
                 "item": _Record("item", example.item),
-                "answers": [_Record("option", asdict(o)) for o in example.answers.values()],
+                "answers": [
+                    _Record(
+                        "option", {k: getattr(o, k) for k in ("key", "name", "text", "abstain")}
+                    )
+                    for o in example.answers.values()
+                ],
                 "why": example.why,
             },
         )
@@ -183,7 +187,7 @@ def _prepared(task: Task) -> tuple[Template, dict[str, Any]]:
         "title": task.title,
         "description": task.description,
         "instructions": [part for part in re.split(r"\n\s*\n", task.instructions) if part],
-        "fields": [_Record("field", asdict(field)) for field in task.fields],
+        "fields": [_Record("field", field.model_dump()) for field in task.fields],
         "questions": questions,
         "examples": examples,
         "input_name": input_name,

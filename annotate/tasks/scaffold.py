@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from annotate.errors import InputError
 from annotate.files import bundled_path
 from annotate.messages import suggestion
+from annotate.questions.tables import Field
 from annotate.tasks.model import Task, bundled_tasks, load_task, parse_task
-from annotate.tasks.parts import Field
 from annotate.toml_files import read_source
 
 # Copied into each study, so that an upgrade never changes the page under its workers.

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from annotate.errors import StudyError
 from annotate.mturk.xml import html_question
+from annotate.questions.tables import Field
 from annotate.tasks.model import parse_task
-from annotate.tasks.parts import Field
 from annotate.tasks.render import check_template, render_page
 from annotate.tasks.scaffold import new_task
 
@@ -45,7 +45,7 @@ def test_any_text_can_be_published(text):
 
 @pytest.mark.parametrize("name", ["items", "keys", "name", "position", "kind", "_x", "my text"])
 def test_a_field_may_have_any_name(name):
-    task = new_task("classify", fields=[Field(name)])
+    task = new_task("classify", fields=[Field(name=name)])
     check_template(task)
     assert ">the cell<" in render_page(task, [{name: "the cell"}])
     if name.isidentifier():
@@ -93,7 +93,7 @@ def test_a_field_that_workers_cannot_see_is_refused(unseen):
 
 
 def test_an_image_printed_as_text_is_not_shown():
-    task = new_task("classify", fields=[Field("p1", "image"), Field("p2")])
+    task = new_task("classify", fields=[Field(name="p1", kind="image"), Field(name="p2")])
     with pytest.raises(StudyError, match=r"never shows the field 'p1'\. Put <img"):
         check_template(parse_task(task.toml_source, MINIMAL))
 

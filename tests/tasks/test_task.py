@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from annotate.errors import InputError, StudyError
 from annotate.files import bundled_path
+from annotate.questions.tables import Field
 from annotate.tasks.model import bundled_tasks, load_task, parse_task
-from annotate.tasks.parts import Field
 from annotate.tasks.render import check_template
 from annotate.tasks.scaffold import new_task
 
@@ -17,7 +17,7 @@ RELATIONS = new_task("relations")
 
 def test_relations_asks_the_papers_question():
     (question,) = RELATIONS.questions
-    assert RELATIONS.fields == (Field("p1"), Field("p2"))
+    assert RELATIONS.fields == (Field(name="p1"), Field(name="p2"))
     assert question.name == "relation"
     assert [(o.key, o.name, o.text) for o in question.options] == [
         ("E", "synonym", "is the same as"),
@@ -82,8 +82,10 @@ def test_options_are_kept_as_typed_and_no_key_means_another(names):
 
 @given(st.text(min_size=1), st.text())
 def test_any_column_name_and_prompt_survive_the_toml(column, prompt):
-    task = new_task("classify", fields=[Field(column, "image")], prompt=prompt, title="A # title")
-    assert task.fields == (Field(column, "image"),)
+    task = new_task(
+        "classify", fields=[Field(name=column, kind="image")], prompt=prompt, title="A # title"
+    )
+    assert task.fields == (Field(name=column, kind="image"),)
     assert task.questions[0].prompt == prompt.strip()
     assert task.title == "A # title"
 
@@ -93,12 +95,12 @@ def test_any_column_name_and_prompt_survive_the_toml(column, prompt):
     [
         ("relation", {}, "Did you mean 'relations'"),
         ("relations", {"options": ["a", "b"]}, "its own options"),
-        ("relations", {"fields": [Field("a")]}, "shows p1 and p2"),
+        ("relations", {"fields": [Field(name="a")]}, "shows p1 and p2"),
         ("classify", {"options": ["a"]}, "two or more"),
         ("classify", {"options": ["a", "a "]}, "'a' is the key or name of two"),
         ("classify", {"options": ["a", " "]}, r"options\[2\].name: it is empty"),
         ("classify", {"options": ["a", "\udcff"]}, "not valid Unicode"),
-        ("classify", {"fields": [Field("a"), Field("a")]}, "two fields are named 'a'"),
+        ("classify", {"fields": [Field(name="a"), Field(name="a")]}, "two fields are named 'a'"),
         ("classify", {"title": "x" * 129}, "Shorten it to 128"),
     ],
 )

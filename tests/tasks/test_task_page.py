@@ -6,8 +6,8 @@ from urllib.parse import parse_qsl, urlencode
 
 import pytest
 
+from annotate.questions.tables import Field
 from annotate.tasks.model import parse_task
-from annotate.tasks.parts import Field
 from annotate.tasks.render import render_page
 from annotate.tasks.scaffold import new_task
 
@@ -209,7 +209,7 @@ def test_every_option_has_a_key_and_a_number_means_itself(worker, options, keys,
 
 
 def test_images_and_several_questions(worker):
-    task = new_task("classify", fields=[Field("photo", "image")], options=["cat", "dog"])
+    task = new_task("classify", fields=[Field(name="photo", kind="image")], options=["cat", "dog"])
     scale = '[[questions]]\nname = "blur"\nprompt = "Blur?"\nordered = true\noptions = [1, 2, 3]'
     dot = "data:image/gif;base64,R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"
     rows = [{"photo": dot}, {"photo": "/media/gone"}]

@@ -9,13 +9,14 @@ from pathlib import Path
 from annotate.errors import InputError, StudyError
 from annotate.files import bundled_path
 from annotate.messages import raise_problems
+from annotate.questions.choice.question import Choice as Question
+from annotate.questions.tables import Option
 from annotate.readers.ranges import range_ends, refuse_date
 from annotate.study.folder.digest import digest
 from annotate.study.folder.items import csv_source, find_columns
 from annotate.tables.grid import plain, text_key
 from annotate.tables.read import Table, read_table
 from annotate.tasks.model import Task
-from annotate.tasks.parts import Option, Question
 
 GOLD_FILE = "gold.csv"
 WITH_WORDNET = "wordnet+"

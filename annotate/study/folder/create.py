@@ -12,6 +12,7 @@ from annotate.errors import InputError, StudyError
 from annotate.files import PRIVATE, write_text
 from annotate.messages import raise_problems
 from annotate.mturk.layout import placeholders
+from annotate.questions.tables import Field
 from annotate.study.folder.controls import GOLD_FILE, controls_source, read_controls
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.items import (
@@ -30,7 +31,6 @@ from annotate.tables.read import Table
 from annotate.tasks.media import copy_images, local_images, looks_like_image
 from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task
 from annotate.tasks.mturk_template import batch_task
-from annotate.tasks.parts import Field
 from annotate.tasks.scaffold import new_task
 from annotate.toml_files import read_source
 
@@ -190,7 +190,7 @@ def _fields(table: Table, columns: Sequence[str] | None) -> list[Field]:
         images = sum(looks_like_image(row[index]) for row in table.rows)
         return name.lower() in ("image", "image_url") or 2 * images > len(table.rows)
 
-    return [Field(name, "image" if is_image(name) else "text") for name in names]
+    return [Field(name=name, kind="image" if is_image(name) else "text") for name in names]
 
 
 def _columns(table: Table, task: Task, columns: Sequence[str] | None) -> dict[str, str]:

@@ -29,7 +29,7 @@ class Coverage(NamedTuple):
 def stopping_of(settings: Settings, tasks: Collection[Task]) -> Stopping:
     """Tasks that cannot stop early get all their votes, also if the setting changes mid-study."""
     hits = settings.hits
-    rule = "fixed" if any(map(_why_fixed, tasks)) else hits.stopping
+    rule = "fixed" if any(task.why_no_early_stop for task in tasks) else hits.stopping
     cap = min((votes_each(t, hits.votes_per_item) for t in tasks), default=hits.votes_per_item)
     stopping = Stopping(rule, cap, hits.confidence)
     return stopping if stopping.first_votes < stopping.cap else Stopping("fixed", stopping.cap)
@@ -38,7 +38,7 @@ def stopping_of(settings: Settings, tasks: Collection[Task]) -> Stopping:
 def first_places(inputs: Inputs) -> int:
     """The places that a new HIT starts with."""
     rule = inputs.settings.hits.stopping
-    if rule != "fixed" and (why := _why_fixed(inputs.task)):
+    if rule != "fixed" and (why := inputs.task.why_no_early_stop):
         raise StudyError(
             f'{inputs.folder / SETTINGS_FILE}: stopping = "{rule}" cannot be used, as {why}. '
             'Set stopping = "fixed".'
@@ -70,8 +70,7 @@ def coverage(
         ballots[vote.question].append((vote.item, vote.assignment.worker, vote.label))
     asked: dict[str, list[str]] = defaultdict(list)
     for page in first_pages(pages):
-        # A website template asks its own questions, so the whole assignment is the one vote.
-        for name in [question.name for question in page.task.questions] or [""]:
+        for name in page.task.question_names:
             asked[name] += [item.id for item in page.items]
     found: dict[str, Coverage] = {}
     for name, items in asked.items():
@@ -110,11 +109,3 @@ def first_pages(pages: Iterable[Page]) -> list[Page]:
             seen |= new
             first.append(page)
     return first
-
-
-def _why_fixed(task: Task) -> str | None:
-    if task.is_batch:
-        return "an MTurk template's answers are not read until the export"
-    if scale := next((question for question in task.questions if question.ordered), None):
-        return f"the question {scale.name!r} is a scale, whose mean moves with every vote"
-    return None

@@ -11,6 +11,7 @@ from pathlib import Path
 from annotate.errors import InputError, StudyError
 from annotate.files import replacing, write_text
 from annotate.messages import counted
+from annotate.questions.choice.question import Choice as Question
 from annotate.study.folder.both_orders import votes_each
 from annotate.study.folder.controls import (
     GOLD_FILE,
@@ -32,7 +33,6 @@ from annotate.study.folder.settings import SETTINGS_FILE, Settings
 from annotate.study.ledger.records import Record
 from annotate.study.quality.scoring import Vote, score, with_current_gold
 from annotate.tasks.model import Task
-from annotate.tasks.parts import Question
 from annotate.toml_files import parse_settings, read_source
 
 _USUAL_VOTES, _FEWEST_USUAL_VOTES = 5, 3

@@ -39,13 +39,14 @@ class ControlAnswer:
 
 def grade_control(control: Control, labels: Mapping[str, str], task: Task) -> ControlAnswer:
     given = tuple(labels.get(question) for question in control.accepts)
-    abstentions = {(q.name, o.name) for q in task.questions for o in q.options if o.abstain}
+    keyed = [q for q in task.questions if q.name in control.accepts and q.name in labels]
+    blank = len(keyed) < len(given)
     return ControlAnswer(
         control,
         task,
         given,
-        right=all(labels.get(question) in right for question, right in control.accepts.items()),
-        abstained=any(q not in labels or (q, labels[q]) in abstentions for q in control.accepts),
+        right=not blank and all(q.is_right(labels[q.name], control.accepts[q.name]) for q in keyed),
+        abstained=blank or any(q.describe(labels[q.name]).abstain for q in keyed),
     )
 
 

@@ -1,7 +1,7 @@
 """Reads raw answers against the plan: who passes, and which votes count."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -19,7 +19,6 @@ from annotate.study.quality.rules import (
     too_few,
 )
 from annotate.study.quality.unpaid import unpaid_workers
-from annotate.tasks.render import answer_field
 
 Verdict = Literal["pass", "wait", "fail", "kept", "dropped"]
 
@@ -78,7 +77,7 @@ def votes_per_item(votes: Iterable[Vote], pages: Iterable[Page]) -> list[int]:
     """For each item of these pages in turn, the votes on its least answered question."""
     have = Counter((vote.item, vote.question) for vote in votes)
     return [
-        min(have[item.id, question] for question in _asked(page))
+        min(have[item.id, question] for question in page.task.question_names)
         for page in pages
         for item in page.items
     ]
@@ -96,9 +95,7 @@ def with_current_gold(record: Record, inputs: Inputs) -> Record:
             return slot
         edited = current.get(slot.id, replace(slot, accepts={}))
         # Nobody is marked on an answer that their version of the task did not offer.
-        offered = {(q.name, option.name) for q in page.task.questions for option in q.options}
-        accepted = {(q, label) for q, labels in edited.accepts.items() for label in labels}
-        return edited if accepted <= offered else slot
+        return edited if page.task.offers(edited.accepts, slot.shown) else slot
 
     pages = {
         number: replace(page, slots=tuple(refreshed(slot, page) for slot in page.slots))
@@ -122,7 +119,9 @@ def score(record: Record, quality: QualitySettings) -> Scores:
         kept = rejected if assignment.status == "Rejected" else votes
         if assignment.worker in owed:
             kept = unpaid
-        for slot, labels in zip(page.slots, _labels(page, assignment), strict=True):
+        posted = assignment.fields()
+        for position, slot in enumerate(page.slots, 1):
+            labels = page.task.read_answers(posted, position, slot.shown)
             if isinstance(slot, Control):
                 void = quality.gold == "none" or slot.id in record.rulings.retire
                 # Nobody is marked against an answer that their own vote may have made.
@@ -139,25 +138,6 @@ def score(record: Record, quality: QualitySettings) -> Scores:
         for worker, seen in controls.items()
     }
     return Scores(workers, list(votes.values()), list(rejected.values()), list(unpaid.values()))
-
-
-def _asked(page: Page) -> list[str]:
-    """A website template asks its own questions, so the whole assignment is the one vote."""
-    return [question.name for question in page.task.questions] or [""]
-
-
-def _labels(page: Page, assignment: Assignment) -> Iterator[dict[str, str]]:
-    """For each position, the label given to each question, by the page's version of the task."""
-    if page.task.is_batch:
-        yield dict.fromkeys(_asked(page), "answered")
-        return
-    posted = assignment.fields()
-    for position in range(1, len(page.slots) + 1):
-        labels = {}
-        for question in page.task.questions:
-            if option := question.find(posted.get(answer_field(question.name, position), "")):
-                labels[question.name] = option.name
-        yield labels
 
 
 def _judge(

@@ -1,0 +1,1 @@
+"""Pick one of several options, which may form a scale."""

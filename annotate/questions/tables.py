@@ -1,0 +1,75 @@
+"""The types from which task.toml's tables are built."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, model_validator
+from pydantic import Field as Setting
+
+
+def _number_as_text(value: object) -> object:
+    return str(value) if type(value) in (int, float) else value
+
+
+def _one_line(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is empty. Write something between the quotes.")
+    if re.search("[\x00-\x1f\ufffe\uffff]", text.strip()):
+        raise ValueError(f"{text!r} holds a line break or a control character. Remove it.")
+    return text.strip()
+
+
+def _identifier(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,49}", text):
+        raise ValueError(
+            f"{text!r} cannot be a name. Use up to 50 of a-z, 0-9, _ and -, starting with a letter."
+        )
+    return text
+
+
+Text = Annotated[str, BeforeValidator(_number_as_text)]
+Prose = Annotated[str, AfterValidator(str.strip)]
+Line = Annotated[Text, AfterValidator(_one_line)]
+Name = Annotated[str, AfterValidator(_identifier)]
+
+
+class _Named(BaseModel, frozen=True):
+    """A table that may be written as its name alone."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, value: Any) -> Any:
+        return value if isinstance(value, dict) else {"name": value}
+
+
+class Field(_Named, frozen=True):
+    """A column of the items that workers see."""
+
+    name: Text = Setting(min_length=1)
+    kind: Literal["text", "image"] = "text"
+
+
+class Option(_Named, frozen=True):
+    """An answer that a question offers."""
+
+    name: Line
+    own_key: Line | None = Setting(None, alias="key")
+    own_text: Text = Setting("", alias="text")
+    abstain: bool = False
+
+    @property
+    def key(self) -> str:
+        """What a page posts. A name survives reordering; gold files join keys with "|"."""
+        return self.own_key or self.name.replace("|", "¦")
+
+    @property
+    def text(self) -> str:
+        """What workers read."""
+        return self.own_text.strip() or self.name
+
+
+def repeated(words: Iterable[str]) -> str | None:
+    """Return the first word that occurs twice."""
+    return next((word for word, count in Counter(words).items() if count > 1), None)
