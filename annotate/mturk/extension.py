@@ -144,7 +144,7 @@ class Extension:
     client: Any
 
     def workers(self) -> Roster:
-        pages = list(_pages(self.client.list_workers, IncludeClosed=True))
+        pages = list(_pages(self.client.list_workers, IncludeClosed=True, MaxResults=10_000))
         roster = Roster({}, complete=pages[0].get("Complete", True))
         for worker in (worker for page in pages for worker in page["Workers"]):
             names = roster.receipts if worker.get("Closed") else roster.names
@@ -232,11 +232,6 @@ class Extension:
             for found in page["Consents"]
         ]
 
-    def erased_assignments(self) -> set[str]:
-        """The assignments whose answers a withdrawal erased. Erase your own copies too."""
-        pages = _pages(self.client.list_erased_assignments)
-        return {found["AssignmentId"] for page in pages for found in page["ErasedAssignments"]}
-
     def complaints(self, project: str | None = None) -> list[Complaint]:
         """The open ones, oldest first. Reversing a rejection closes its appeal."""
         return [
@@ -263,9 +258,10 @@ class Extension:
 
 
 def _pages(operation: Callable[..., dict[str, Any]], **request: object) -> Iterator[dict[str, Any]]:
+    request.setdefault("MaxResults", 100)
     while True:
-        page = operation(MaxResults=100, **request)
+        page = operation(**request)
         yield page
-        if "NextToken" not in page:
+        if "NextToken" not in page or page["NumResults"] < request["MaxResults"]:
             return
         request["NextToken"] = page["NextToken"]

@@ -7,7 +7,7 @@ from pathlib import Path
 from annotate.errors import AnnotateError, EndpointError, StorageError, StudyError
 from annotate.mturk.client import AMAZON
 from annotate.study.folder.inputs import Inputs
-from annotate.study.hits.collect import fetch_answers
+from annotate.study.hits.collect import fetch_answers, newly_erased
 from annotate.study.hits.edits import restore_fixed
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.ledger.records import Record
@@ -44,7 +44,7 @@ def _fetch(stored: Record, endpoint: Endpoint) -> tuple[Record, list[str]]:
     record = snapshot.record
     if snapshot.strays:
         notes.append("These results lack some of the market's HITs: see `annotate status`.")
-    if holds_erased_answers(stored, record):
+    if newly_erased(stored, record):
         notes.append(
             "A worker has withdrawn, and is left out. Run `annotate collect` to erase the study's "
             "own copy of their answers, and delete earlier exports."
@@ -56,7 +56,3 @@ def _fetch(stored: Record, endpoint: Endpoint) -> tuple[Record, list[str]]:
             *notes,
             f"Prolific's submissions are as last collected. {error}",
         ]
-
-
-def holds_erased_answers(stored: Record, current: Record) -> bool:
-    return any(current.assignments[a.id].erased != a.erased for a in stored.assignments.values())

@@ -14,13 +14,14 @@ from annotate.study.folder.controls import GOLD_FILE, Control
 from annotate.study.folder.inputs import CONSENT_FILE, Inputs
 from annotate.study.folder.items import ITEMS_FILE, Item
 from annotate.study.folder.pages import Page, plan_pages
-from annotate.study.hits.collect import Snapshot, collect
+from annotate.study.hits.collect import collect
 from annotate.study.hits.edits import fixed_settings, hit_terms
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.entry_test import entry_test_notes, update_entry_test
 from annotate.study.hits.orders import hit_type, order_hit, page_question
 from annotate.study.hits.outbox import create_hit
 from annotate.study.hits.recovery import adopt_strays
+from annotate.study.hits.snapshot import Snapshot
 from annotate.study.hits.spend import Spend, spend_of
 from annotate.study.ledger.records import Record
 from annotate.study.ledger.store import Ledger

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from annotate.messages import Progress, counted
 from annotate.mturk.extension import Complaint, Consent
-from annotate.study.current import holds_erased_answers
 from annotate.study.folder.both_orders import row_ids
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.pages import lots
-from annotate.study.hits.collect import fetch
+from annotate.study.hits.collect import fetch, newly_erased
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.spend import Spend, spend_of
 from annotate.study.ledger.prolific_terms import ShiftCounts, shift_counts
@@ -76,7 +75,7 @@ def status(inputs: Inputs, record: Record, endpoint: Endpoint, progress: Progres
     steps = _next_steps(found, obstacles, len(waiting), uncollected, unfilled, len(short))
     if complaints:
         steps.insert(0, "Workers are waiting for an answer: see `annotate complaints`.")
-    if holds_erased_answers(record, snapshot.record):
+    if newly_erased(record, snapshot.record):
         steps.insert(0, "A worker has withdrawn: run `annotate collect` to erase your copy too.")
     latest_consents = {c.worker_id: c for c in endpoint.consents()} if record.hits else {}
     return Status(

@@ -16,9 +16,10 @@ from annotate.mturk.extension import Complaint, Consent
 from annotate.study.current import current_record
 from annotate.study.folder.create import DEFAULT_REWARD, Addition, add_items, create_study
 from annotate.study.folder.inputs import Inputs
-from annotate.study.hits.collect import Collected, collect, market_details
+from annotate.study.hits.collect import Collected, collect
 from annotate.study.hits.edits import not_passed_on, pass_on, restore_fixed
 from annotate.study.hits.endpoint import Endpoint, batch_preview, connect
+from annotate.study.hits.market_state import market_details
 from annotate.study.hits.orders import page_html, page_question
 from annotate.study.ledger.copies import check_original
 from annotate.study.ledger.records import Record

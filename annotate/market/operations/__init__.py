@@ -5,6 +5,7 @@ from collections.abc import Callable
 from annotate.market.operations import (
     accounts,
     assignments,
+    changes,
     complaints,
     entries,
     extension,
@@ -60,6 +61,8 @@ OPERATIONS: dict[str, Callable[[Call, Json], Json | None]] = {
     "PutProject": projects.put_project,
     "GetProject": projects.get_project,
     "ListConsents": projects.list_consents,
+    "ListChanges": changes.list_changes,
+    "GetAnswers": changes.get_answers,
     "PutMedia": extension.put_media,
     "ListErasedAssignments": extension.list_erased_assignments,
     "ListComplaints": complaints.list_complaints,

@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from annotate.market.rules import shifts
+from annotate.market.schema.changes import MARK
 from annotate.market.schema.people import complaints, erasures, payments
 from annotate.market.schema.qualifications import qualification_requests, qualifications
 from annotate.market.schema.questions import answers, drafts
@@ -41,6 +42,7 @@ def erase_work(tx: Transaction, worker_id: str, project_id: str | None) -> None:
     db.execute(change.where(UNDECIDED).values(status=APPROVED, decided_at=tx.now))
     db.execute(change.where(assignments.c.feedback.is_not(None)).values(feedback=_ERASED))
 
+    db.execute(change.values(changed=MARK))
     seqs = sa.select(assignments.c.seq).where(own)
     db.execute(drafts.delete().where(drafts.c.assignment_seq.in_(seqs)))
     blank = answers.update().values(xml=answers_xml({}))

@@ -18,6 +18,10 @@ def _to_format_2(db: sa.Connection) -> None:
         # Format 1 reads this column first in every transaction, and its stamp only on starting.
         # So the new name keeps a server that is still running from writing.
         "ALTER TABLE assignments RENAME COLUMN auto_approval_at TO approval_due_at",
+        "ALTER TABLE hits ADD COLUMN changed BIGINT DEFAULT '0' NOT NULL",
+        "ALTER TABLE assignments ADD COLUMN changed BIGINT DEFAULT '0' NOT NULL",
+        "CREATE INDEX ix_hits_changed ON hits (changed)",
+        "CREATE INDEX ix_assignments_changed ON assignments (changed)",
         "ALTER TABLE workers ADD COLUMN invited_by TEXT REFERENCES requesters (id)",
         "ALTER TABLE class_links ADD COLUMN invited_by TEXT REFERENCES requesters (id)",
         "ALTER TABLE hit_types ADD COLUMN currency TEXT DEFAULT 'USD' NOT NULL",

@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from annotate.market.schema.base import DEFAULT_CURRENCY, metadata, requester_column
+from annotate.market.schema.changes import changed_column
 
 ACCEPTED = "Accepted"
 RETURNED = "Returned"
@@ -43,6 +44,7 @@ hits = sa.Table(
     sa.Column("reviewing", sa.Boolean, nullable=False, default=False),
     sa.Column("places", sa.Integer, nullable=False),
     sa.Column("free_places", sa.Integer, nullable=False),
+    changed_column(),
     sa.CheckConstraint("free_places BETWEEN 0 AND places"),
     sa.Index("hits_by_requester", "requester_id", "seq"),
 )
@@ -61,6 +63,7 @@ assignments = sa.Table(
     sa.Column("approval_due_at", sa.Double),
     sa.Column("decided_at", sa.Double),
     sa.Column("feedback", sa.Text),
+    changed_column(),
     sa.Index("assignments_by_worker", "worker_id", "seq"),
 )
 

@@ -4,18 +4,16 @@ A few settings are fixed, the market holds some, and each HIT keeps those that i
 under. All others are read afresh by every command.
 """
 
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from annotate.errors import AnnotateError
-from annotate.messages import counted
 from annotate.mturk.extension import Project, consent_version
 from annotate.study.folder.inputs import CONSENT_FILE, Inputs
 from annotate.study.folder.items import ITEMS_FILE, read_item_table
 from annotate.study.folder.settings import SETTINGS_FILE, Settings
 from annotate.study.hits.endpoint import Endpoint
-from annotate.study.ledger.records import Hit, Origin, Record
+from annotate.study.ledger.records import Hit, Origin
 from annotate.study.ledger.store import Ledger
 from annotate.units import check_payable, format_money
 
@@ -87,30 +85,17 @@ def not_passed_on(endpoint: Endpoint) -> list[str]:
     return [*(f"{change} {pending}" for change in changes), *_unenforceable(endpoint)]
 
 
-def kept_by_hits(inputs: Inputs, record: Record, unfinished: Sequence[Hit]) -> list[str]:
-    """Say which edits do not reach the HITs that still have work to come or to be decided."""
-    settings, now = inputs.settings, hit_terms(inputs.settings)
-    task = None
-    with suppress(AnnotateError):  # A half-edited task must not stand in the way of collecting.
-        task = inputs.task
-    behind: dict[str, set[str]] = {}
-    for hit in unfinished:
-        names = [f"`{name}`" for name, value in hit.terms.items() if value != now.get(name, value)]
-        if hit.terms.get("votes_per_item", 0) < settings.hits.votes_per_item:
-            names = [name for name in names if name != "`votes_per_item`"]  # Review adds places.
-        if hit.reward != settings.pay.reward:
-            names.append(f"`reward` ({format_money(hit.reward, settings.pay.currency)})")
-        if task and task != record.pages[hit.page].task:
-            names.append("the task")
-        for name in names:
-            behind.setdefault(name, set()).add(hit.token)
-    if not behind:
-        return []
-    return [
-        f"Edited since {counted(len(set().union(*behind.values())), 'unfinished HIT')} went out: "
-        f"{', '.join(sorted(behind))}. A published HIT keeps its page, terms and places. "
-        "The edit applies to what is ordered from now on."
-    ]
+def kept_by(hit: Hit, terms: dict[str, Any], settings: Settings) -> list[str]:
+    """Name the settings that a HIT has kept as they were. `terms` are today's."""
+    edited = (
+        [] if hit.terms == terms else [n for n in terms if hit.terms.get(n, terms[n]) != terms[n]]
+    )
+    if hit.terms.get("votes_per_item", 0) < settings.hits.votes_per_item:
+        edited = [name for name in edited if name != "votes_per_item"]  # Review adds places.
+    names = [f"`{name}`" for name in edited]
+    if hit.reward != settings.pay.reward:
+        names.append(f"`reward` ({format_money(hit.reward, settings.pay.currency)})")
+    return names
 
 
 def _shows_other_columns(inputs: Inputs, published: list[str] | None) -> bool:

@@ -104,11 +104,6 @@ class Endpoint(Caller):
         """The parameter that keeps a HIT type or a block to this study, where the market can."""
         return {} if self.roster is None else {"ProjectName": self.settings.id}
 
-    def erased_assignments(self) -> set[str]:
-        if self.roster is None:
-            return set()
-        return self.patiently("ListErasedAssignments", self._extension.erased_assignments)
-
     def consents(self) -> list[Consent]:
         if self.roster is None:
             return []

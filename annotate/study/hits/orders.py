@@ -14,8 +14,9 @@ from annotate.study.hits.edits import hit_terms
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.entry_test import entry_requirements
 from annotate.study.hits.outbox import create_hit, hit_mark
+from annotate.study.ledger.reading import CREATE_HIT
 from annotate.study.ledger.records import Hit, Intention
-from annotate.study.ledger.store import CREATE_HIT, Ledger
+from annotate.study.ledger.store import Ledger
 from annotate.tasks.media import ImageAddress, displayed
 from annotate.tasks.model import Task
 from annotate.tasks.render import render_page

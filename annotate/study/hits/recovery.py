@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.pages import Page
-from annotate.study.hits.collect import Snapshot
 from annotate.study.hits.edits import hit_terms
 from annotate.study.hits.orders import page_token
+from annotate.study.hits.snapshot import Snapshot
 from annotate.study.ledger.records import Hit
 from annotate.study.ledger.store import Ledger
 from annotate.study.quality.coverage import first_places

@@ -13,11 +13,11 @@ from annotate.mturk.fees import SURCHARGE_FROM
 from annotate.study.folder.both_orders import votes_each
 from annotate.study.folder.pages import Page
 from annotate.study.folder.settings import Settings
-from annotate.study.hits.collect import LiveHit, Snapshot
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.entry_test import failed_entry_test
 from annotate.study.hits.orders import follow_on_type, order_hit, round_type
 from annotate.study.hits.outbox import create_hit, intention, request_token, send
+from annotate.study.hits.snapshot import LiveHit, Snapshot
 from annotate.study.ledger.records import Intention, Record
 from annotate.study.ledger.store import Ledger
 from annotate.study.quality.scoring import Scores, Vote, votes_per_item

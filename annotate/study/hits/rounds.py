@@ -13,7 +13,6 @@ from annotate.study.folder.controls import Control
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.pages import Page, control_kinds, page_of
 from annotate.study.folder.settings import Settings
-from annotate.study.hits.collect import LiveHit, Snapshot
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.repack import Doubt, Pack, repack
 from annotate.study.hits.replacements import (
@@ -23,6 +22,7 @@ from annotate.study.hits.replacements import (
     hopeful_votes,
     under_limit,
 )
+from annotate.study.hits.snapshot import LiveHit, Snapshot
 from annotate.study.quality.coverage import coverage, first_pages, stopping_of
 from annotate.study.quality.rules import controls_to_draw
 from annotate.study.quality.scoring import Scores

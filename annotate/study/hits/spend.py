@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from annotate.study.hits.collect import LiveHit, Snapshot
 from annotate.study.hits.endpoint import Endpoint
+from annotate.study.hits.snapshot import LiveHit, Snapshot
 from annotate.study.ledger.prolific_terms import PAID, UNDECIDED, UNDER_WAY, free_places, terms_of
 from annotate.study.ledger.records import Assignment, Record
 

@@ -12,6 +12,7 @@ def _to_format_2(db: sa.Connection) -> None:
         "ALTER TABLE hits ADD COLUMN withdrawn BOOLEAN DEFAULT 0 NOT NULL",
         "ALTER TABLE hits ADD COLUMN terms JSON DEFAULT '{}' NOT NULL",
         "ALTER TABLE assignments ADD COLUMN paid_by_panel BOOLEAN DEFAULT 0 NOT NULL",
+        "CREATE INDEX ix_outbox_operation ON outbox (operation)",
         # Only the market knows whose work it was. The next look at it corrects this.
         """UPDATE assignments SET paid_by_panel = 1 WHERE EXISTS (SELECT 1 FROM panels
            WHERE name = 'panel' AND json_extract(terms, '$.entry.paid_by_panel'))""",

@@ -1,12 +1,14 @@
 """What a study has done and received, as held in memory."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, Literal
 
 from annotate.errors import AnnotateError
 from annotate.mturk.xml import parse_answers
+from annotate.study.folder.memory import Memory
 from annotate.study.folder.pages import Page
 
 
@@ -61,6 +63,40 @@ class Assignment:
     @property
     def seconds(self) -> float:
         return self.submitted_at - self.accepted_at
+
+
+class Assignments(dict[str, Assignment]):
+    """Assignments by id, never changed in place. `updated` shares the groups that stay."""
+
+    @cached_property
+    def by_hit(self) -> dict[str | None, tuple[Assignment, ...]]:
+        return _regrouped({}, self.values(), attrgetter("hit_id"))
+
+    @cached_property
+    def by_worker(self) -> dict[str, tuple[Assignment, ...]]:
+        return _regrouped({}, self.values(), attrgetter("worker"))
+
+    def updated(self, changed: Collection[Assignment]) -> "Assignments":
+        if not changed:
+            return self
+        after = Assignments(self)
+        after.update((assignment.id, assignment) for assignment in changed)
+        after.by_hit = _regrouped(self.by_hit, changed, attrgetter("hit_id"))
+        after.by_worker = _regrouped(self.by_worker, changed, attrgetter("worker"))
+        return after
+
+
+def _regrouped(
+    groups: Mapping[Any, tuple[Assignment, ...]],
+    changed: Iterable[Assignment],
+    key: Callable[[Assignment], str],
+) -> dict[Any, tuple[Assignment, ...]]:
+    touched: dict[str, dict[str, Assignment]] = {}
+    for assignment in changed:
+        if (name := key(assignment)) not in touched:
+            touched[name] = {earlier.id: earlier for earlier in groups.get(name, ())}
+        touched[name][assignment.id] = assignment
+    return {**groups, **{name: tuple(group.values()) for name, group in touched.items()}}
 
 
 @dataclass(frozen=True)
@@ -139,7 +175,7 @@ class Origin:
 class Record:
     pages: dict[int, Page] = field(default_factory=dict)
     hits: list[Hit] = field(default_factory=list)
-    assignments: dict[str, Assignment] = field(default_factory=dict)
+    assignments: Assignments = field(default_factory=Assignments)
     rulings: Rulings = field(default_factory=Rulings)
     origin: Origin = field(default_factory=Origin)
     capped: bool = False
@@ -154,6 +190,7 @@ class Record:
     panels: dict[str, dict[str, Any]] = field(default_factory=dict)
     """The terms on which each panel was recruited, by its name."""
     shifts: dict[str, Shift] = field(default_factory=dict)
+    memory: Memory = field(default_factory=Memory, compare=False, repr=False)
 
     @cached_property
     def shift_workers(self) -> frozenset[str]:
@@ -161,7 +198,13 @@ class Record:
         return frozenset(shift.worker for shift in self.shifts.values() if shift.worker)
 
     def published_pages(self, in_progress: Collection[int] = ()) -> list[Page]:
-        """All but the pages that were closed with no answer, whose items are free again."""
-        answered = {assignment.hit_id for assignment in self.assignments.values()}
-        alive = {hit.page for hit in self.hits if not hit.closed or hit.hit_id in answered}
-        return [page for n, page in self.pages.items() if n in alive or n in in_progress]
+        """Return all but the pages that were closed with no answer, whose items are free again."""
+        answered = self.assignments.by_hit
+        gone = {hit.page for hit in self.hits if hit.closed and hit.hit_id not in answered}
+        if not gone:
+            return list(self.pages.values())
+        gone -= {hit.page for hit in self.hits if not hit.closed or hit.hit_id in answered}
+        return [page for n, page in self.pages.items() if n not in gone or n in in_progress]
+
+    def with_assignments(self, changed: Collection[Assignment]) -> "Record":
+        return replace(self, assignments=self.assignments.updated(changed))

@@ -73,7 +73,7 @@ outbox = sa.Table(
     "outbox",
     SCHEMA,
     sa.Column("token", sa.Text, primary_key=True),
-    sa.Column("operation", sa.Text, nullable=False),
+    sa.Column("operation", sa.Text, nullable=False, index=True),
     sa.Column("subject", sa.Text, nullable=False),
     sa.Column("parameters", sa.JSON, nullable=False),
     sa.Column("done", sa.Boolean, nullable=False),

@@ -1,6 +1,7 @@
 """The study's own database: the plan, intentions, raw answers, and verdicts with their evidence."""
 
 import json
+import secrets
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict
@@ -14,10 +15,12 @@ from sqlalchemy.dialects.sqlite import insert
 from annotate.database import DamagedError, Database, scrub
 from annotate.errors import AnnotateError, BusyError, StorageError
 from annotate.files import PRIVATE, private_folder
-from annotate.study.folder.controls import Control
 from annotate.study.folder.items import Item
+from annotate.study.folder.memory import Memory
 from annotate.study.folder.pages import Page
+from annotate.study.ledger import reading
 from annotate.study.ledger import schema as tables
+from annotate.study.ledger.reading import CREATE_HIT, read_fact
 from annotate.study.ledger.records import (
     Assignment,
     Bonus,
@@ -25,13 +28,10 @@ from annotate.study.ledger.records import (
     Intention,
     Origin,
     Record,
-    Rulings,
     Shift,
 )
-from annotate.tasks.model import parse_task
 from annotate.toml_files import NewerFormatError
 
-CREATE_HIT = "CreateHITWithHITType"
 _ERASED = "Erased at the worker's request."
 
 
@@ -39,11 +39,11 @@ def ledger_path(folder: Path) -> Path:
     return folder / PRIVATE / "ledger.sqlite"
 
 
-def read_record(folder: Path) -> Record:
+def read_record(folder: Path, memory: Memory | None = None) -> Record:
     """Needs no lock, and changes no file: not even a ledger of an older format."""
     if not ledger_path(folder).exists():
         return Record()
-    with _opened(folder, locked=False) as ledger:
+    with _opened(folder, memory or Memory(), locked=False) as ledger:
         return ledger.read()
 
 
@@ -68,19 +68,21 @@ def study_lock(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def locked_ledger(folder: Path) -> Iterator["Ledger"]:
-    with study_lock(folder), _opened(folder, locked=True) as ledger:
+def locked_ledger(folder: Path, memory: Memory | None = None) -> Iterator["Ledger"]:
+    with study_lock(folder), _opened(folder, memory or Memory(), locked=True) as ledger:
         yield ledger
 
 
 @contextmanager
-def _opened(folder: Path, *, locked: bool) -> Iterator["Ledger"]:
+def _opened(folder: Path, memory: Memory, *, locked: bool) -> Iterator["Ledger"]:
     path = ledger_path(folder)
     try:
         with closing(Database(path, tables.FORMAT, may_migrate=locked)) as db:
-            # Damage that no query happens to meet must not be built upon.
-            db.check()
-            yield Ledger(db)
+            with db.read() as connection:
+                is_known = reading.last_read(connection, memory).assignments is not None
+            if locked and not is_known:
+                db.check()  # Damage that no query happens to meet must not be built upon.
+            yield Ledger(db, memory)
     except DamagedError as error:
         if error.name != str(path):
             raise
@@ -93,16 +95,17 @@ def _opened(folder: Path, *, locked: bool) -> Iterator["Ledger"]:
 class Ledger:
     """Each method is one transaction."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, memory: Memory) -> None:
         self._database = database
+        self._memory = memory
 
     def read(self) -> Record:
         with self._reading() as db:
-            return _read_record(db)
+            return reading.read_record(db, self._memory)
 
     def origin(self) -> Origin:
         with self._reading() as db:
-            return _read_origin(db)
+            return reading.read_origin(db)
 
     @contextmanager
     def _reading(self) -> Iterator[sa.Connection]:
@@ -118,43 +121,58 @@ class Ledger:
             reason = f"a row cannot be read ({type(error).__name__})"
             raise DamagedError(self._database.name, reason) from error
 
+    @contextmanager
+    def _writing(
+        self, *, plan: bool = False, assignments: Iterable[str] = ()
+    ) -> Iterator[sa.Connection]:
+        """Write, and note whether pages and HITs, and which assignments, must be read again."""
+        revision = secrets.token_hex(8)
+        with self._database.write() as db:
+            last = reading.last_read(db, self._memory)
+            last.written.update(assignments)
+            if plan:
+                last.plan = None
+            yield db
+            _upsert(db, tables.facts, [{"name": "revision", "value": revision}], "value")
+        last.revision = revision
+
     def has_panel(self, name: str) -> bool:
         with self._database.read() as db:
             return bool(db.scalar(sa.select(tables.panels.c.name).filter_by(name=name)))
 
     def fact(self, name: str) -> str | None:
         with self._database.read() as db:
-            return _fact(db, name)
+            return read_fact(db, name)
 
     def note(self, name: str, value: str) -> None:
-        with self._database.write() as db:
+        with self._writing() as db:
             _upsert(db, tables.facts, [{"name": name, "value": value}], "value")
 
     def store_settings(self, fixed: Mapping[str, Any], terms: Mapping[str, Any]) -> None:
         """Record the settings in force. HITs whose own terms are unknown are given these."""
         fact = {"name": "settings", "value": json.dumps(fixed)}
         unknown = tables.hits.update().where(sa.cast(tables.hits.c.terms, sa.Text) == "{}")
-        with self._database.write() as db:
+        with self._writing(plan=True) as db:
             _upsert(db, tables.facts, [fact], "value")
             db.execute(unknown, {"terms": terms})
 
     def intend(self, intentions: Sequence[Intention]) -> None:
-        with self._database.write() as db:
+        with self._writing() as db:
             _intend(db, intentions)
 
     def intend_hit(self, page: Page, hit: Hit, intention: Intention) -> None:
         """Freeze the page together with the order that will publish it."""
-        with self._database.write() as db:
+        with self._writing(plan=True) as db:
             _freeze(db, page, hit)
             _intend(db, [intention])
 
     def adopt_hit(self, page: Page, hit: Hit) -> None:
         """Record a HIT that the market already has."""
-        with self._database.write() as db:
+        with self._writing(plan=True) as db:
             _freeze(db, page, hit)
 
     def hit_created(self, token: str, hit_id: str) -> None:
-        with self._database.write() as db:
+        with self._writing(plan=True) as db:
             db.execute(tables.hits.update().where(tables.hits.c.token == token), {"hit_id": hit_id})
             # The page can be rendered again from the plan, and its HTML would dwarf all else.
             finished = tables.outbox.update().where(tables.outbox.c.token == token)
@@ -162,7 +180,7 @@ class Ledger:
 
     def withdraw_hit(self, token: str) -> None:
         """Forget an order that is known not to have been carried out; its items are free again."""
-        with self._database.write() as db:
+        with self._writing(plan=True) as db:
             db.execute(tables.outbox.delete().where(tables.outbox.c.token == token))
             db.execute(tables.hits.delete().where(tables.hits.c.token == token))
             published = sa.select(tables.hits.c.page)
@@ -171,7 +189,7 @@ class Ledger:
     def finish(self, intention: Intention, status: str | None, *, carried_out: bool) -> None:
         """Record a reply, and for a decision the status that it left the assignment in."""
         outbox, assignments = tables.outbox, tables.assignments
-        with self._database.write() as db:
+        with self._writing(assignments=[intention.subject] if status else ()) as db:
             db.execute(outbox.update().where(outbox.c.token == intention.token), {"done": True})
             if intention.operation == "DeleteWorkerBlock" and carried_out:
                 block = {"operation": "CreateWorkerBlock", "subject": intention.subject}
@@ -184,19 +202,27 @@ class Ledger:
         marked = tables.hits.update().where(tables.hits.c.token == sa.bindparam("marked"))
         marked = marked.values(closed=closed, withdrawn=withdrawn)
         if tokens:
-            with self._database.write() as db:
+            with self._writing(plan=True) as db:
                 db.execute(marked, [{"marked": token} for token in tokens])
 
     def store_assignments(self, assignments: Collection[Assignment]) -> None:
         """The first copy of an answer stands; only its status, and who pays, ever change."""
-        with self._database.write() as db:
+        with self._writing(assignments=[a.id for a in assignments]) as db:
             _upsert(db, tables.assignments, map(vars, assignments), "status", "paid_by_panel")
 
     def erase(self, assignments: Collection[Assignment]) -> None:
         """Forget these answers, the evidence drawn from them, and what their workers were told."""
         workers = {assignment.worker for assignment in assignments}
-        with self._database.write() as db:
-            _upsert(db, tables.assignments, map(vars, assignments), "status", "answer", "erased")
+        with self._writing(assignments=[a.id for a in assignments]) as db:
+            _upsert(
+                db,
+                tables.assignments,
+                map(vars, assignments),
+                "status",
+                "answer",
+                "erased",
+                "paid_by_panel",
+            )
             db.execute(tables.verdicts.delete().where(tables.verdicts.c.worker.in_(workers)))
             bonuses = tables.bonuses.update().where(tables.bonuses.c.worker.in_(workers))
             db.execute(bonuses.values(reason=_ERASED))
@@ -208,25 +234,25 @@ class Ledger:
     def mark_final(self, assignment_ids: Collection[str]) -> None:
         rulings = [{"ruling": "final", "subject": id_} for id_ in assignment_ids]
         if rulings:
-            with self._database.write() as db:
+            with self._writing() as db:
                 _upsert(db, tables.rulings, rulings)
 
     def store_bonuses(self, bonuses: Iterable[Bonus]) -> None:
         """Of one that is already there, the amount stands."""
-        with self._database.write() as db:
+        with self._writing() as db:
             _upsert(db, tables.bonuses, map(vars, bonuses), "state", "fees", "details")
 
     def forget_bonuses(self, tokens: Collection[str]) -> None:
         """For bonuses that are known not to have been paid."""
-        with self._database.write() as db:
+        with self._writing() as db:
             db.execute(tables.bonuses.delete().where(tables.bonuses.c.token.in_(tokens)))
 
     def store_panel(self, name: str, terms: Mapping[str, Any]) -> None:
-        with self._database.write() as db:
+        with self._writing() as db:
             _upsert(db, tables.panels, [{"name": name, "terms": dict(terms)}], "terms")
 
     def store_shifts(self, shifts: Iterable[Shift]) -> None:
-        with self._database.write() as db:
+        with self._writing() as db:
             _upsert(db, tables.shifts, map(vars, shifts), "worker", "status", "seconds", "earned")
 
     def store_review(
@@ -238,8 +264,14 @@ class Ledger:
             for ruling, subjects in asdict(record.rulings).items()
             for subject in subjects
         ]
-        with self._database.write() as db:
-            _upsert(db, tables.pages, map(_page_row, record.pages.values()), "slots")
+        stored = self.read().pages
+        pages = (
+            []
+            if record.pages is stored
+            else [p for p in record.pages.values() if p != stored[p.number]]
+        )
+        with self._writing(plan=bool(pages)) as db:
+            _upsert(db, tables.pages, map(_page_row, pages), "slots")
             db.execute(tables.rulings.delete())
             _upsert(db, tables.rulings, rulings)
             _upsert(db, tables.verdicts, [{**verdict, "reached_at": at} for verdict in verdicts])
@@ -261,10 +293,6 @@ def _upsert(
         db.execute(statement, listed)
 
 
-def _rows(db: sa.Connection, table: sa.Table) -> Iterable[sa.RowMapping]:
-    return db.execute(sa.select(table)).mappings()
-
-
 def _freeze(db: sa.Connection, page: Page, hit: Hit) -> None:
     task = page.task
     frozen = {"version": task.version, "toml": task.toml_source, "html": task.html_source}
@@ -281,74 +309,6 @@ def _intend(db: sa.Connection, intentions: Sequence[Intention]) -> None:
         for each in intentions
     ]
     _upsert(db, tables.outbox, rows, "parameters", "done")
-
-
-def _fact(db: sa.Connection, name: str) -> str | None:
-    value: str | None = db.scalar(
-        sa.select(tables.facts.c.value).where(tables.facts.c.name == name)
-    )
-    return value
-
-
-def _read_record(db: sa.Connection) -> Record:
-    rulings = db.execute(sa.select(tables.rulings)).all()
-    hit_columns = (column for column in tables.hits.c if column.name != "number")
-    hits = db.execute(sa.select(*hit_columns).order_by(tables.hits.c.number))
-    return Record(
-        pages=_read_pages(db),
-        hits=[Hit(**row) for row in hits.mappings()],
-        assignments={row["id"]: Assignment(**row) for row in _rows(db, tables.assignments)},
-        rulings=Rulings(
-            **{
-                kind: frozenset(row.subject for row in rulings if row.ruling == kind)
-                for kind in ("keep", "drop", "pay", "retire", "final")
-            },
-            reject={row.subject: row.reason for row in rulings if row.ruling == "reject"},
-        ),
-        origin=_read_origin(db),
-        capped=_fact(db, "capped") is not None,
-        unsent=_read_unsent(db),
-        rejected=_subjects(db, "RejectAssignment"),
-        blocked=_subjects(db, "CreateWorkerBlock"),
-        bonuses={row["token"]: Bonus(**row) for row in _rows(db, tables.bonuses)},
-        panels={row["name"]: row["terms"] for row in _rows(db, tables.panels)},
-        shifts={row["id"]: Shift(**row) for row in _rows(db, tables.shifts)},
-    )
-
-
-def _read_origin(db: sa.Connection) -> Origin:
-    hits = tables.hits.c
-    latest = sa.select(hits.hit_id).order_by(hits.hit_id.is_(None), hits.number.desc())
-    if (last := db.execute(latest.limit(1)).first()) is None:
-        return Origin()
-    has_work = db.scalar(sa.select(tables.assignments.c.id).limit(1)) is not None
-    has_places = any(row["terms"].get("ordered") for row in _rows(db, tables.panels))
-    settings = json.loads(_fact(db, "settings") or "{}")
-    return Origin(_fact(db, "endpoint"), last.hit_id, settings, has_work or has_places)
-
-
-def _read_unsent(db: sa.Connection) -> list[Intention]:
-    outbox = tables.outbox
-    unsent = sa.select(outbox).where(outbox.c.operation == CREATE_HIT, ~outbox.c.done)
-    return [Intention(r.token, r.operation, r.subject, r.parameters) for r in db.execute(unsent)]
-
-
-def _subjects(db: sa.Connection, operation: str) -> frozenset[str]:
-    outbox = tables.outbox
-    return frozenset(db.scalars(sa.select(outbox.c.subject).where(outbox.c.operation == operation)))
-
-
-def _read_pages(db: sa.Connection) -> dict[int, Page]:
-    tasks = {r.version: parse_task(r.toml, r.html) for r in db.execute(sa.select(tables.tasks))}
-    items = {r.id: Item(r.id, r.shown, r.cells) for r in db.execute(sa.select(tables.items))}
-    return {
-        row.number: Page(
-            row.number,
-            tasks[row.task],
-            tuple(items[slot] if isinstance(slot, str) else Control(**slot) for slot in row.slots),
-        )
-        for row in db.execute(sa.select(tables.pages).order_by(tables.pages.c.number))
-    }
 
 
 def _page_row(page: Page) -> dict[str, Any]:

@@ -10,8 +10,9 @@ from annotate.mturk.client import RefusalError
 from annotate.stats.earnings import HOUR
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.settings import SETTINGS_FILE
-from annotate.study.hits.collect import Snapshot, collect
+from annotate.study.hits.collect import collect
 from annotate.study.hits.endpoint import Endpoint
+from annotate.study.hits.snapshot import Snapshot
 from annotate.study.hits.spend import Spend, spend_of
 from annotate.study.hits.worker_names import worker_ids
 from annotate.study.ledger.records import Bonus

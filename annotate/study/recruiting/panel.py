@@ -11,9 +11,9 @@ from annotate.messages import counted
 from annotate.mturk.client import RefusalError
 from annotate.mturk.extension import Entry, ShiftState
 from annotate.study.folder.inputs import Inputs
-from annotate.study.hits.collect import Snapshot
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.replacements import Replacements
+from annotate.study.hits.snapshot import Snapshot
 from annotate.study.ledger.prolific_terms import terms_of
 from annotate.study.ledger.records import Record
 from annotate.study.ledger.store import Ledger

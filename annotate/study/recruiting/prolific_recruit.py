@@ -11,8 +11,9 @@ from annotate.messages import counted
 from annotate.prolific import Listing, Prolific, ProlificBusyError, ProlificRefusalError
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.settings import SETTINGS_FILE, Settings
-from annotate.study.hits.collect import Snapshot, collect
+from annotate.study.hits.collect import collect
 from annotate.study.hits.endpoint import Endpoint
+from annotate.study.hits.snapshot import Snapshot
 from annotate.study.hits.spend import Spend, spend_of
 from annotate.study.ledger.copies import claim_study
 from annotate.study.ledger.prolific_terms import MINIMUM_HOURLY, NO_BLOCKLIST, PANEL, Terms

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from annotate.messages import counted
 from annotate.stats.earnings import median_hourly
 from annotate.study.folder.settings import Settings
-from annotate.study.hits.collect import Snapshot
 from annotate.study.hits.replacements import Replacements
+from annotate.study.hits.snapshot import Snapshot
 from annotate.study.hits.spend import Spend
 from annotate.study.ledger.prolific_terms import (
     MINIMUM_HOURLY,

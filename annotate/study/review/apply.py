@@ -8,10 +8,11 @@ from annotate.errors import StudyError
 from annotate.messages import Progress, counted
 from annotate.mturk.client import RefusalError
 from annotate.study.folder.inputs import Inputs
-from annotate.study.hits.collect import Snapshot, collect
+from annotate.study.hits.collect import collect
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.outbox import intention, send
 from annotate.study.hits.replacements import order_replacements
+from annotate.study.hits.snapshot import Snapshot
 from annotate.study.hits.spend import assignment_cost, spend_of
 from annotate.study.hits.worker_names import worker_ids
 from annotate.study.ledger.records import Assignment, Intention, Record, Rulings

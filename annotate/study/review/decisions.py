@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from annotate.stats.sequential import FAILS_AT
 from annotate.study.folder.settings import Settings
 from annotate.study.hits.blocks import Standing
-from annotate.study.hits.collect import Snapshot
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.outbox import intention
+from annotate.study.hits.snapshot import Snapshot
 from annotate.study.ledger.records import Assignment, Intention, Record, Rulings
 from annotate.study.quality.scoring import Scores, WorkerScore
 
@@ -31,9 +31,9 @@ class Decisions:
 
     def applied_to(self, record: Record) -> Record:
         """The record as it will be if the market carries them all out."""
-        approved = {a.id: replace(a, status="Approved") for a in (*self.approve, *self.reverse)}
-        rejected = {a.id: replace(a, status="Rejected") for a in self.reject}
-        return replace(record, assignments={**record.assignments, **approved, **rejected})
+        approved = [replace(a, status="Approved") for a in (*self.approve, *self.reverse)]
+        rejected = [replace(a, status="Rejected") for a in self.reject]
+        return record.with_assignments([*approved, *rejected])
 
 
 def decide(
@@ -51,7 +51,7 @@ def decide(
     """
     record, rulings = snapshot.record, snapshot.record.rulings
     decisions = Decisions()
-    for live in snapshot.hits:
+    for live in [live for live in snapshot.hits if not live.is_settled]:
         for assignment in live.assignments:
             if live.deleted and assignment.status != "Rejected":
                 continue
@@ -81,7 +81,10 @@ def decide(
                 else:
                     decisions.approve.append(assignment)
     # Withdrawing erases the evidence, which must not lift what was decided on it.
-    withdrawn = {a.worker for a in record.assignments.values() if a.erased} - rulings.keep
+    work = record.assignments.by_worker
+    withdrawn = {
+        w for w in standing.liftable - rulings.keep if any(a.erased for a in work.get(w, ()))
+    }
     for worker_id in sorted({*scores.workers, *rulings.drop, *rulings.keep}):
         judged = scores.workers.get(worker_id)
         barred = worker_id in rulings.drop or (judged is not None and judged.verdict == "fail")

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from annotate.messages import counted
 from annotate.mturk.client import REVERSIBLE_DAYS
-from annotate.study.hits.collect import Snapshot
 from annotate.study.hits.endpoint import Endpoint
+from annotate.study.hits.snapshot import Snapshot
 from annotate.study.ledger.records import Assignment, Record
 from annotate.units import amount_text, format_money
 

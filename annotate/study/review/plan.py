@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from annotate.messages import counted
 from annotate.study.folder.inputs import Inputs
 from annotate.study.hits.blocks import read_standing
-from annotate.study.hits.collect import Snapshot
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.replacements import Replacements, plan_replacements
 from annotate.study.hits.rounds import buys_in_rounds, plan_round
+from annotate.study.hits.snapshot import Snapshot
 from annotate.study.hits.spend import Spend, spend_of
 from annotate.study.ledger.records import Assignment, Rulings
 from annotate.study.quality.scoring import Scores, score, with_current_gold

@@ -79,8 +79,9 @@ def test_anothers_id_is_as_good_as_no_id_in_every_operation(market, requester, o
     own_ids = {"HITId": own["HITId"], "HITTypeId": own["HITTypeId"], "WorkerId": ann}
     before, tried = everything(market), set()
 
+    assert other.get_answers(HITIds=[owned["HITId"]])["Rows"] == "[]"
     assert "Project" not in other.get_project(Name="x", HITId=owned["HITId"])
-    for operation in OPERATIONS.keys() - {"GetProject"}:
+    for operation in OPERATIONS.keys() - {"GetProject", "GetAnswers"}:
         shape = shape_of(operation)
         ids = {name for name in shape["members"] if name.endswith(("Id", "Ids"))}
         base = filled(operation, **{n: v for n, v in own_ids.items() if n in filled(operation)})

@@ -46,6 +46,10 @@ def answers(client, assignment_id):
     return found["AssignmentStatus"], parse_answers(found["Answer"])
 
 
+def erased_ids(client):
+    return {each["AssignmentId"] for each in client.list_erased_assignments()["ErasedAssignments"]}
+
+
 def stored(market):
     return b"".join(path.read_bytes() for path in market.folder.glob(".annotate/*")).lower()
 
@@ -111,7 +115,7 @@ def test_withdrawing_from_one_project_leaves_the_rest(
     assert answers(client, erased) == ("Approved", {})
     assert answers(client, kept) == ("Submitted", {"essay": "marimba"})
     assert client.get_hit(HITId=held["HITId"])["HIT"]["NumberOfAssignmentsAvailable"] == 1
-    assert Extension(client).erased_assignments() == {erased}
+    assert erased_ids(client) == {erased}
     assert Extension(client).consents("p")[0].withdrawn_at == clock.now
     again = http.csrf | {"answer": "agree", "version": consent_version(TEXT)}
     assert http.post(page, data=again).status_code == 409
@@ -151,7 +155,7 @@ def test_a_closed_account_leaves_no_trace_and_is_still_paid(
         ("Approved", {}),
         ("Rejected", {}),
     ]
-    assert Extension(client).erased_assignments() == {approved, rejected, waiting}
+    assert erased_ids(client) == {approved, rejected, waiting}
     assert [complaint.text for complaint in Extension(client).complaints()] == [""]
     assert client.get_hit(HITId=job.hit_id)["HIT"]["NumberOfAssignmentsAvailable"] == 1
     assert http.get(zelda.link).status_code == 404

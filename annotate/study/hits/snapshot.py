@@ -1,0 +1,131 @@
+"""The study's record joined with the state of its HITs on the market."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from annotate.errors import AnnotateError, StudyError
+from annotate.messages import counted
+from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.pages import Page
+from annotate.study.hits.edits import hit_terms, kept_by
+from annotate.study.hits.endpoint import Endpoint
+from annotate.study.ledger.records import Assignment, Hit, Record
+
+_STRAY_ADVICE = (
+    "the ledger is lost or out of date, or another copy of the folder is in use. Work in that "
+    "copy, or restore .annotate/ledger.sqlite. Failing that, `annotate publish` takes such HITs "
+    "back, if the items, task, gold and reward are as they were when those were published. "
+    "It cannot take back the later rounds of a stopping rule."
+)
+
+
+@dataclass(frozen=True)
+class LiveHit:
+    """A HIT as the market has it now."""
+
+    hit: Hit
+    assignments: tuple[Assignment, ...]
+    places: int
+    in_progress: int = 0
+    expired: bool = False
+    deleted: bool = False
+
+    @cached_property
+    def unfilled(self) -> int:
+        """Places that may yet be submitted, and so may yet cost money."""
+        if self.deleted or (self.hit.closed and self.expired):
+            return self.in_progress
+        return max(self.places - len(self.assignments), 0)
+
+    @cached_property
+    def statuses(self) -> list[str]:
+        return [assignment.status for assignment in self.assignments]
+
+    @cached_property
+    def is_settled(self) -> bool:
+        """All of its work is approved, which is final."""
+        return self.statuses.count("Approved") == len(self.assignments)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    record: Record
+    hits: list[LiveHit]
+    strays: dict[str, tuple[str, int]] = field(default_factory=dict)
+    """The study's HITs that the ledger lacks: each one's id and places, by its token."""
+
+    def updated(self, record: Record) -> "Snapshot":
+        """The same HITs with the assignments, and their statuses, of `record`."""
+        hits, by_hit = self.hits, record.assignments.by_hit
+        if record.assignments is not self.record.assignments:
+            hits = [
+                live if work is live.assignments else replace(live, assignments=work)
+                for live in hits
+                for work in [by_hit.get(live.hit.hit_id, ())]
+            ]
+        return replace(self, record=record, hits=hits)
+
+    def marked(self, tokens: Collection[str], *, closed: bool) -> "Snapshot":
+        """As if the HITs with these tokens had been closed, and so ended, or reopened."""
+        if not tokens:
+            return self
+        hits = [
+            replace(h, hit=replace(h.hit, closed=closed), expired=h.expired or closed)
+            if h.hit.token in tokens
+            else h
+            for h in self.hits
+        ]
+        return replace(self, hits=hits)
+
+    def published_pages(self) -> list[Page]:
+        running = {live.hit.page for live in self.hits if live.hit.closed and live.unfilled}
+        return self.record.published_pages(running)
+
+    def warnings(self, endpoint: Endpoint) -> list[str]:
+        found = [*endpoint.notes, *self._edit_notes(endpoint.inputs)]
+        if deleted := [str(live.hit.hit_id) for live in self.hits if live.deleted]:
+            more = f" and {len(deleted) - 5} more" if deleted[5:] else ""
+            named = ", ".join(deleted[:5]) + more
+            found.append(
+                f"Deleted on the market: HIT {named}. The answers already collected are kept."
+            )
+        if self.strays:
+            found.append(f"{self._stray_news} Unless `publish` is running now, {_STRAY_ADVICE}")
+        return found
+
+    def _edit_notes(self, inputs: Inputs) -> list[str]:
+        """Say which edits do not reach the HITs that still have work to come or to be decided."""
+        task = None
+        with suppress(AnnotateError):  # A half-edited task must not stand in the way of collecting.
+            task = inputs.task
+        settings, pages, terms = inputs.settings, self.record.pages, hit_terms(inputs.settings)
+
+        def count(live: LiveHit) -> dict[str | None, int]:
+            edited = kept_by(live.hit, terms, settings)
+            edited += ["the task"] if task and task != pages[live.hit.page].task else []
+            is_unfinished = edited and (live.unfilled or "Submitted" in live.statuses)
+            return dict.fromkeys([None, *edited], 1) if is_unfinished else {}
+
+        hits = self.record.memory.total("edited", (settings, task, pages), self.hits, count)
+        note = (
+            f"Edited since {counted(hits[None], 'unfinished HIT')} went out: "
+            f"{', '.join(sorted(filter(None, hits)))}. A published HIT keeps its page, terms and "
+            "places. The edit applies to what is ordered from now on."
+        )
+        return [note] if hits else []
+
+    def refuse_strays(self) -> None:
+        """Whatever is worked out from a part of the study could order or pay a second time."""
+        if self.strays:
+            raise StudyError(
+                f"{self._stray_news} Nothing more was ordered or paid: {_STRAY_ADVICE}"
+            )
+
+    @property
+    def _stray_news(self) -> str:
+        return (
+            f"The market has {counted(len(self.strays), 'HIT')} of this study that its ledger "
+            "does not know."
+        )
