@@ -237,6 +237,7 @@ def test_hits_that_another_study_took_over_go_back(folder, recorded, paid):
         "UPDATE projects SET currency = 'GBP'",
         "INSERT INTO projects VALUES ('B', 'local', 'later', NULL, 'USD', NULL)",
         "UPDATE hit_types SET project_id = 'B' WHERE project_id IS NOT NULL",
+        "UPDATE consents SET project_id = 'B'",
         "DELETE FROM payments" if not paid else "SELECT 1",
     )
     shares = "SELECT worker_id, sum(total) FROM submissions GROUP BY 1"
@@ -251,7 +252,31 @@ def test_hits_that_another_study_took_over_go_back(folder, recorded, paid):
     assert sql(market, shares) == before
     # What was paid for in dollars must not be owed again in pounds.
     assert {a.currency for a in accounts if a.name == "Zoë"} == {"USD" if paid else "GBP"}
+    assert {a.currency for a in accounts if a.name == "Ben"} == {"GBP"}
+    assert "Ben" in [consent.name for consent in Study(folder).consents() if consent.agreed]
     assert all(account.owed >= 0 for account in accounts)
+
+
+def test_a_study_that_had_changed_its_id_stays_one_project_and_pays_no_bonus_again(
+    folder, recorded
+):
+    market, ledger = folder / stored.MARKET, folder / stored.LEDGER
+    ((name,),) = sql(market, "SELECT name FROM projects")
+    renamed = f"replace({{}}, '{hit_mark(name)}', '{hit_mark('earlier')}')"
+    sql(
+        market,
+        "INSERT INTO projects VALUES ('E', 'local', 'earlier', NULL, 'USD', NULL)",
+        f"UPDATE hits SET annotation = {renamed.format('annotation')} WHERE seq < 3",
+    )
+    sql(ledger, f"UPDATE hits SET token = {renamed.format('token')} WHERE number < 3")
+    sql(ledger, "UPDATE bonuses SET token = 'under the earlier id'")
+    study = Study(folder, clock=lambda: recorded["now"])
+    assert study.status().votes == recorded["contents"]["status"]["votes"]
+
+    assert study.bonus(["Zoë"], "1.50", "Thank you.").repeated
+
+    holders = "SELECT DISTINCT name FROM hit_types JOIN projects ON projects.id = project_id"
+    assert sql(market, holders) == [(name,)]
 
 
 def test_commits_reach_the_disk_on_macos_too(tmp_path):

@@ -15,7 +15,7 @@ from annotate.messages import counted
 from annotate.units import format_money, parse_cents
 
 if TYPE_CHECKING:
-    from annotate.market import Market
+    from annotate import Market, Study
 
 
 def open_market(folder: Path, database: str | None, *, create: bool = False) -> "Market":
@@ -30,6 +30,11 @@ def open_market(folder: Path, database: str | None, *, create: bool = False) -> 
         print_err(f"Starting a new market in {folder}.")
     if endpoint := remote_endpoint(folder):
         print_err(f'This study publishes to "{endpoint}", not to the market in its own folder.')
+    elif not database and (folder / "study.toml").exists():
+        from annotate.study.hits.endpoint import check_local_market
+        from annotate.study.ledger.store import read_home
+
+        check_local_market(folder, read_home(folder))
     return Market(folder, database=database)
 
 
@@ -43,13 +48,14 @@ def remote_endpoint(folder: Path) -> str | None:
     return None if endpoint == "local" else endpoint
 
 
-def apply_settings(folder: Path) -> None:
+def apply_settings(folder: Path, market: "Market | Study") -> None:
     """Before workers come, put a study's latest consent text in force, or say that it is not."""
     from annotate import Study
 
     if (folder / "study.toml").exists() and (folder / ".annotate" / "ledger.sqlite").exists():
         try:
-            print_err(*Study(folder).apply_settings())
+            study = market if isinstance(market, Study) else Study(folder, client=market.client())
+            print_err(*study.apply_settings())
         except AnnotateError as error:
             print_err(
                 f"Any edit of consent.txt is not in force until `annotate collect` runs. {error}"
@@ -81,8 +87,8 @@ def serve(
         print_err(f"Workers sign in by link: {command('invite', folder, 'NAME...')}")
 
     with open_market(folder, database, create=True) as market:
-        if not (database or remote_endpoint(folder)):
-            apply_settings(folder)
+        if not remote_endpoint(folder):
+            apply_settings(folder, market)
         serve_market(
             market,
             host=host,

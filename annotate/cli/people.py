@@ -65,9 +65,8 @@ def invite(
         )
     if class_name is not None and (names or places is None):
         raise InputError("A class's link takes --class NAME --places N, and no workers' names.")
-    if not database:
-        apply_settings(folder)
     with _home(folder, database) as market:
+        apply_settings(folder, market)
         if class_name is not None and places:
             seconds = parse_seconds(expires or "7d")
             url = market.invite_class(

@@ -171,12 +171,18 @@ class Extension:
         max_hits_per_worker: int | None,
         currency: str,
         consent: str | None = None,
+        former_hit_ids: Sequence[str] = (),
     ) -> None:
         """Add HIT types to a project, and set its currency and its limit on one worker's HITs.
 
         `consent` is the plain text of a page that comes before any work. A new text asks again.
+        The projects that hold `former_hit_ids` were this one under another name, and join it.
         """
-        optional = present(MaxHITsPerWorker=max_hits_per_worker, Consent=consent)
+        optional = present(
+            MaxHITsPerWorker=max_hits_per_worker,
+            Consent=consent,
+            FormerHITIds=list(former_hit_ids) or None,
+        )
         self.client.put_project(
             Name=name, HITTypeIds=list(hit_type_ids), Currency=currency, **optional
         )

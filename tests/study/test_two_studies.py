@@ -60,6 +60,13 @@ def test_each_study_has_its_own_blocks(shared):
     assert ann.work(a)
 
 
+def test_keeping_a_worker_says_that_a_scripts_block_stays(shared):
+    study, ann = shared.study("a"), shared.worker("ann")
+    study.publish()
+    shared.market.client().create_worker_block(WorkerId=ann.id, Reason="Spam.")
+    assert "ann stays blocked" in study.review(keep=["ann"]).warnings[0]
+
+
 def test_on_plain_mturk_a_study_lifts_its_block_once(new_lab):
     lab = new_lab(30, min_controls=2)
     lab.interfere = amazon_rules(lab)

@@ -53,6 +53,11 @@ def put_project(call: Call, request: Json) -> None:
     wording = {"project_id": project_id, "version": version}
     if consent and not call.db.scalar(sa.select(consent_texts.c.version).filter_by(**wording)):
         call.db.execute(consent_texts.insert(), wording | {"text": consent})
+    # Under format 1 a study could change its id, which left its earlier HITs in another project.
+    former = sa.select(hit_types.c.project_id).join(hits).where(hits.c.requester_id == REQUESTER)
+    if former_ids := call.run(former.where(hits.c.id.in_(request.get("FormerHITIds", ())))).all():
+        renamed = hit_types.c.project_id.in_([row.project_id for row in former_ids])
+        call.db.execute(hit_types.update().where(renamed).values(project_id=project_id))
     changing: sa.ColumnElement[bool] = hit_types.c.id.in_(
         _newcomers(call, request["HITTypeIds"], project_id)
     )

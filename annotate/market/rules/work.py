@@ -17,6 +17,7 @@ from annotate.market.schema.questions import answers
 from annotate.market.schema.work import (
     ABANDONED,
     ACCEPTED,
+    CURRENCY,
     IN_PROGRESS,
     OPEN,
     RETURNED,
@@ -31,10 +32,11 @@ PREVIEW_ID = "ASSIGNMENT_ID_NOT_AVAILABLE"
 ENDINGS = {ABANDONED: Refusal.LATE, RETURNED: Refusal.RETURNED}
 
 WITH_TERMS = sa.select(
-    assignments,
+    *(column for column in assignments.c if column.name != "currency"),
+    CURRENCY,
     hits.c.id.label("hit_id"),
     hits.c.type_id,
-    *hit_types.c["title", "reward", "currency", "auto_approval_delay"],
+    *hit_types.c["title", "reward", "auto_approval_delay"],
     PROJECT,
     panel_pays(assignments.c.worker_id),
 ).select_from(assignments.join(hits).join(hit_types))

@@ -11,6 +11,32 @@ import sqlalchemy as sa
 
 # How the reason of a block that a study made begins.
 _STUDY_REASONS = ("These HITs include check questions", "The requester has ended your part")
+# Who worked under the other project's consent page must be able to withdraw from this one.
+_KEEP_CONSENT = """
+    INSERT INTO consents (worker_id, project_id, version, agreed, answered_at)
+    SELECT worker_id, :project, version, agreed, answered_at FROM consents AS given
+    WHERE project_id = (SELECT project_id FROM hit_types WHERE id = :old)
+    AND agreed AND withdrawn_at IS NULL
+    AND worker_id IN (
+        SELECT worker_id FROM assignments JOIN hits ON hits.seq = hit_seq WHERE type_id = :new)
+    AND worker_id NOT IN (SELECT worker_id FROM consents WHERE project_id = :project)"""
+# A worker who has been paid more in the old currency than their other work in it comes to was
+# paid for this work too. In the right currency it would be owed again.
+_KEEP_PAID_CURRENCY = """
+    WITH wrong AS (SELECT requester_id, currency FROM hit_types WHERE id = :old),
+    other_work AS (
+        SELECT assignments.id, worker_id, status, reward FROM assignments
+        JOIN hits ON hits.seq = hit_seq JOIN hit_types ON hit_types.id = type_id
+        JOIN wrong ON wrong.requester_id = hits.requester_id
+        WHERE coalesce(assignments.currency, hit_types.currency) = wrong.currency),
+    balances AS (
+        SELECT worker_id, reward AS cents FROM other_work WHERE status = 'Approved'
+        UNION ALL SELECT bonuses.worker_id, amount FROM bonuses
+            JOIN other_work ON other_work.id = assignment_id
+        UNION ALL SELECT worker_id, -amount FROM payments JOIN wrong USING (requester_id, currency))
+    UPDATE assignments SET currency = (SELECT currency FROM wrong)
+    WHERE hit_seq IN (SELECT seq FROM hits WHERE type_id = :new)
+    AND worker_id IN (SELECT worker_id FROM balances GROUP BY worker_id HAVING sum(cents) < 0)"""
 
 
 def _to_format_2(db: sa.Connection) -> None:
@@ -22,6 +48,7 @@ def _to_format_2(db: sa.Connection) -> None:
         "ALTER TABLE assignments ADD COLUMN changed BIGINT DEFAULT '0' NOT NULL",
         "CREATE INDEX ix_hits_changed ON hits (changed)",
         "CREATE INDEX ix_assignments_changed ON assignments (changed)",
+        "ALTER TABLE assignments ADD COLUMN currency TEXT",
         "ALTER TABLE workers ADD COLUMN invited_by TEXT REFERENCES requesters (id)",
         "ALTER TABLE class_links ADD COLUMN invited_by TEXT REFERENCES requesters (id)",
         "ALTER TABLE hit_types ADD COLUMN currency TEXT DEFAULT 'USD' NOT NULL",
@@ -55,20 +82,15 @@ def _give_hits_back(db: sa.Connection) -> None:
             taken[owner, hit.type_id].append({"seq": hit.seq})
     for (owner, old), moved in taken.items():
         names = {"old": old, "new": _digest(owner.id, old)[:30].upper(), "project": owner.id}
-        # Work that has been paid for in the wrong currency would be owed again in the right one.
-        paid = """SELECT 1 FROM payments
-            JOIN assignments ON assignments.worker_id = payments.worker_id
-            JOIN hits ON hits.seq = hit_seq AND hits.requester_id = payments.requester_id
-            JOIN hit_types ON hit_types.id = type_id AND hit_types.currency = payments.currency
-            WHERE hits.seq = :seq"""
-        was_paid = any(db.execute(sa.text(paid), hit).first() for hit in moved)
         terms = "title, description, keywords, reward, duration, auto_approval_delay, requirements"
         copy = f"""INSERT INTO hit_types (id, project_id, currency, requester_id, {terms})
-            SELECT :new, :project, coalesce(:currency, currency), requester_id, {terms}
+            SELECT :new, :project, :currency, requester_id, {terms}
             FROM hit_types WHERE id = :old"""
-        db.execute(sa.text(copy), names | {"currency": None if was_paid else owner.currency})
+        db.execute(sa.text(copy), names | {"currency": owner.currency})
         move = sa.text("UPDATE hits SET type_id = :new WHERE seq = :seq")
         db.execute(move, [names | hit for hit in moved])
+        db.execute(sa.text(_KEEP_CONSENT), names)
+        db.execute(sa.text(_KEEP_PAID_CURRENCY), names)
     if taken:
         db.exec_driver_sql("DELETE FROM submissions")
         db.exec_driver_sql(

@@ -63,6 +63,8 @@ assignments = sa.Table(
     sa.Column("approval_due_at", sa.Double),
     sa.Column("decided_at", sa.Double),
     sa.Column("feedback", sa.Text),
+    # Only for work that format 1 paid for in another currency than its HIT's.
+    sa.Column("currency", sa.Text),
     changed_column(),
     sa.Index("assignments_by_worker", "worker_id", "seq"),
 )
@@ -75,6 +77,9 @@ submissions = sa.Table(
     sa.Column("type_id", sa.ForeignKey("hit_types.id"), primary_key=True),
     sa.Column("total", sa.Integer, nullable=False),
 )
+
+
+CURRENCY = sa.func.coalesce(assignments.c.currency, hit_types.c.currency).label("currency")
 
 
 def _constant(status: str) -> sa.ColumnElement[str]:

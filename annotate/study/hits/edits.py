@@ -13,6 +13,7 @@ from annotate.study.folder.inputs import CONSENT_FILE, Inputs
 from annotate.study.folder.items import ITEMS_FILE, read_item_table
 from annotate.study.folder.settings import SETTINGS_FILE, Settings
 from annotate.study.hits.endpoint import Endpoint
+from annotate.study.hits.outbox import hit_mark
 from annotate.study.ledger.records import Hit, Origin
 from annotate.study.ledger.store import Ledger
 from annotate.units import check_payable, format_money
@@ -37,7 +38,7 @@ def restore_fixed(inputs: Inputs, origin: Origin, endpoint: Endpoint | None) -> 
     place, kept = inputs.folder / SETTINGS_FILE, inputs.settings
     reasons = {
         "id": f'"{kept.id}": by it the study knows its HITs, and which bonuses it has paid',
-        "currency": f'"{kept.pay.currency}": work was offered at a price in that currency',
+        "currency": f'"{kept.pay.currency}": the market has this study\'s work in that currency',
         "columns": f"{kept.items.columns}: those are what workers were shown",
     }
     before, after = fixed_settings(edited), fixed_settings(kept)
@@ -68,8 +69,12 @@ def pass_on(endpoint: Endpoint, ledger: Ledger, origin: Origin) -> list[str]:
     if origin.endpoint is None:
         return []
     settings, changes = endpoint.settings, _market_changes(endpoint, endpoint.project())
-    if changes:
-        endpoint.put_project()
+    earlier = [] if origin.settings else ledger.read().hits
+    # A ledger of format 1 can hold HITs that were published under an earlier id.
+    mark = hit_mark(settings.id)
+    former = {h.token[: len(mark)]: h.hit_id for h in earlier if not h.token.startswith(mark)}
+    if changes or former:
+        endpoint.put_project([hit_id for hit_id in former.values() if hit_id])
     if origin.settings != fixed_settings(settings):
         ledger.store_settings(fixed_settings(settings), hit_terms(settings))
     return [*(f"{change} That is now in force." for change in changes), *_unenforceable(endpoint)]

@@ -1,9 +1,10 @@
 """The market that a study runs on: how to reach it, what it charges and what it can do."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 from annotate.errors import EndpointError, StudyError
@@ -126,7 +127,7 @@ class Endpoint(Caller):
     def consent(self) -> str | None:
         return None if self.simulated else self.inputs.consent
 
-    def put_project(self) -> None:
+    def put_project(self, former_hit_ids: Sequence[str] = ()) -> None:
         """Give the market the study's currency, limit for each worker and consent text."""
         if self.roster is not None:
             put = partial(
@@ -136,6 +137,7 @@ class Endpoint(Caller):
                 max_hits_per_worker=self.settings.hits.max_hits_per_worker,
                 currency=self.settings.pay.currency,
                 consent=self.consent,
+                former_hit_ids=former_hit_ids,
             )
             self.patiently("PutProject", put)
 
@@ -183,6 +185,17 @@ def batch_preview(question: str) -> str:
     return standalone_page(question_html(question))
 
 
+def check_local_market(folder: Path, home: str | None) -> None:
+    """Refuse to start an empty market in place of the one that holds the study's HITs."""
+    path = folder / PRIVATE / MARKET_FILE
+    if home == "local" and not (os.environ.get("ANNOTATE_DATABASE_URL") or path.exists()):
+        raise StudyError(
+            f"This study's HITs are in {path}, which is gone. Restore it, or set "
+            "ANNOTATE_DATABASE_URL if they are on PostgreSQL.\nAnswers already collected can still "
+            "be exported."
+        )
+
+
 @contextmanager
 def connect(
     inputs: Inputs, home: str | None, client: Any, clock: Callable[[], float], *, asks_consent: bool
@@ -202,13 +215,7 @@ def connect(
         )
     with ExitStack() as stack:
         if client is None and name == "local":
-            on_file = not os.environ.get("ANNOTATE_DATABASE_URL")
-            if home and on_file and not (path := folder / PRIVATE / MARKET_FILE).exists():
-                raise StudyError(
-                    f"This study's HITs are in {path}, which is gone. Restore it, or set "
-                    "ANNOTATE_DATABASE_URL if they are on PostgreSQL.\nAnswers already collected "
-                    "can still be exported."
-                )
+            check_local_market(folder, home)
             client = stack.enter_context(Market(folder, clock=clock)).client()
         elif client is None:
             client = stack.enter_context(closing(remote_client(name, settings.market.profile)))

@@ -47,6 +47,14 @@ def read_record(folder: Path, memory: Memory | None = None) -> Record:
         return ledger.read()
 
 
+def read_home(folder: Path) -> str | None:
+    """Return the endpoint that holds the study's HITs, if it has any."""
+    if not ledger_path(folder).exists():
+        return None
+    with _opened(folder, Memory(), locked=False) as ledger:
+        return ledger.origin().endpoint
+
+
 @contextmanager
 def study_lock(folder: Path) -> Iterator[None]:
     """The system drops the lock when its process dies, so a crash leaves nothing to clear."""

@@ -53,10 +53,16 @@ def named_bonuses(
             f"A bonus is paid on submitted work, and this study has none from {', '.join(idle)}. "
             "Nothing was paid."
         )
+    # Under format 1, the same bonus may have been paid while the study had another id.
+    paid = {
+        b.worker: b.token
+        for b in record.bonuses.values()
+        if (b.amount, b.reason) == (cents, reason) and b.kind == "named"
+    }
     return [
         Bonus(token, worker, subjects[worker], cents, 0, reason, "named", "sending", now)
         for worker in workers
-        for token in [named_token(study_id, worker, cents, reason)]
+        for token in [paid.get(worker) or named_token(study_id, worker, cents, reason)]
     ]
 
 

@@ -1,19 +1,20 @@
 """Rejections that should be reversed and no longer can be. A bonus pays for that work instead."""
 
 import shlex
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from annotate.messages import counted
 from annotate.mturk.client import REVERSIBLE_DAYS
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.snapshot import Snapshot
-from annotate.study.ledger.records import Assignment, Record
+from annotate.study.ledger.records import Assignment, Assignments, Record
 from annotate.units import amount_text, format_money
 
+_SHORT_ID = 6
 
-def too_late(reversals: Iterable[Assignment], snapshot: Snapshot, now: float) -> list[Assignment]:
-    deleted = {live.hit.hit_id for live in snapshot.hits if live.deleted}
+
+def too_late(reversals: Sequence[Assignment], snapshot: Snapshot, now: float) -> list[Assignment]:
+    deleted = {live.hit.hit_id for live in snapshot.hits if live.deleted} if reversals else ()
     return [
         a
         for a in reversals
@@ -23,22 +24,27 @@ def too_late(reversals: Iterable[Assignment], snapshot: Snapshot, now: float) ->
     ]
 
 
-def bonus_offers(late: Iterable[Assignment], record: Record, endpoint: Endpoint) -> list[str]:
-    rewards, owed = {hit.hit_id: hit.reward for hit in record.hits}, defaultdict(list)
-    for assignment in late:
-        owed[assignment.worker].append(rewards[assignment.hit_id])
+def bonus_offers(late: Sequence[Assignment], record: Record, endpoint: Endpoint) -> list[str]:
+    """Say for each worker what stands, and give the command that pays for what no bonus has."""
+    rewards = {hit.hit_id: hit.reward for hit in record.hits} if late else {}
     currency, offers = endpoint.settings.pay.currency, []
-    for worker, cents in owed.items():
+    for worker, work in Assignments((a.id, a) for a in late).by_worker.items():
         name = endpoint.names.get(worker, worker)
         offer = (
-            f"{counted(len(cents), 'rejection')} of {name}'s cannot be reversed: a market allows "
+            f"{counted(len(work), 'rejection')} of {name}'s cannot be reversed: a market allows "
             f"that for {REVERSIBLE_DAYS} days after submission, and while the HIT exists. Those "
             "votes stay out."
         )
-        if sum(cents):
+        bonuses = [bonus for bonus in record.bonuses.values() if bonus.worker == worker]
+        if bonuses:
+            earlier = format_money(sum(bonus.amount for bonus in bonuses), currency)
+            offer += f" They have had {earlier} in bonuses."
+        # The reason names the work, so that no two offers are one bonus, and none repeats another.
+        unpaid = [a for a in work if not any(a.id[:_SHORT_ID] in b.reason for b in bonuses)]
+        if cents := sum(rewards[assignment.hit_id] for assignment in unpaid):
+            reason = f"Pay for rejected work {' '.join(a.id[:_SHORT_ID] for a in unpaid)}"
             bonus = ["annotate", "bonus", str(endpoint.inputs.folder), name]
-            bonus += ["--amount", amount_text(sum(cents), currency)]
-            bonus += ["--reason", f"Pay for {counted(len(cents), 'rejected HIT')}"]
-            offer += f" To pay the {format_money(sum(cents), currency)}: {shlex.join(bonus)}"
+            bonus += ["--amount", amount_text(cents, currency), "--reason", reason[:4096]]
+            offer += f" To pay the {format_money(cents, currency)}: {shlex.join(bonus)}"
         offers.append(offer)
     return offers

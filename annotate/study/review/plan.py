@@ -84,7 +84,7 @@ def assess(
     late = too_late(decisions.reverse, snapshot, endpoint.clock())
     decisions = decisions.without({assignment.id for assignment in late})
     barred = {*standing.blocked, *decisions.block} - {*decisions.unblock}
-    blocked = barred | standing.otherwise_out
+    blocked = barred | standing.blocked_everywhere | standing.unwilling
     after = snapshot.updated(decisions.applied_to(record))
     if closing:
         after = after.marked({hit.token for hit in record.hits}, closed=True)
@@ -96,6 +96,11 @@ def assess(
     shifts = plan_shifts(after, rescored, settings, replacements, barred, spend, closing=closing)
     untold = [a for a in late if a.id not in record.rulings.final or rulings.pay & {a.id, a.worker}]
     warnings = [*bonus_offers(untold, record, endpoint), *shifts.warnings]
+    warnings += [
+        f"{endpoint.names.get(worker, worker)} stays blocked from all of your work, by a script or "
+        f"an older annotate. The API's DeleteWorkerBlock lifts that, for the WorkerId {worker}."
+        for worker in sorted(standing.blocked_everywhere & {*rulings.keep, *decisions.unblock})
+    ]
     return Assessment(
         snapshot, scores, decisions, replacements, blocked, spend, shifts, late, warnings
     )

@@ -85,7 +85,10 @@ def test_anothers_id_is_as_good_as_no_id_in_every_operation(market, requester, o
         shape = shape_of(operation)
         ids = {name for name in shape["members"] if name.endswith(("Id", "Ids"))}
         base = filled(operation, **{n: v for n, v in own_ids.items() if n in filled(operation)})
-        cases = [{name: owned[name]} for name in ids - {"WorkerId", "WorkerIds", "HITLayoutId"}]
+        cases = [
+            {name: owned[name]}
+            for name in ids - {"WorkerId", "WorkerIds", "HITLayoutId", "FormerHITIds"}
+        ]
         if "QualificationRequirements" in shape["members"]:
             needs = {"QualificationTypeId": owned["QualificationTypeId"], "Comparator": "Exists"}
             cases.append(terms | {"QualificationRequirements": [needs]})

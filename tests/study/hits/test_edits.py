@@ -2,7 +2,7 @@
 
 import pytest
 
-from annotate import Study, StudyError
+from annotate import Market, Study, StudyError
 from annotate.study.folder.settings import Settings
 from tests.support.browsing import words
 from tests.support.lab import annotate, configure, write_csv
@@ -153,3 +153,15 @@ def test_a_broken_consent_text_does_not_stop_collecting(tmp_path):
     assert "is empty" in study.collect().warnings[0]
     with pytest.raises(StudyError, match="is empty"):
         study.review()
+
+
+def test_invite_and_payouts_start_no_empty_market_in_place_of_the_studys(tmp_path, postgres_url):
+    study = Study.create(tmp_path / "s", write_csv(tmp_path / "i.csv", [("p1", "p2"), ("a", "b")]))
+    with Market(study.folder, database=postgres_url) as market:
+        Study(study.folder, client=market.client()).publish()
+    (study.folder / "consent.txt").write_text("We now ask first.")
+
+    for command in (["payouts"], ["invite", "Cy"]):
+        assert "ANNOTATE_DATABASE_URL" in annotate(*command, cwd=study.folder).stderr
+    done = annotate("invite", "Cy", "--database", postgres_url, cwd=study.folder)
+    assert "That is now in force" in done.stderr

@@ -362,6 +362,9 @@ def test_yen_have_no_cents(new_lab):
     assert [payment.amount for payment in lab.study.top_up().payments] == [1_00]  # Not 0.28.
     with pytest.raises(AnnotateError, match="JPY has no fractions"):
         lab.study.bonus(["Ana"], "0.50", "Thanks")
+    assert annotate(
+        "payouts", "--paid", "Ana", "--amount", "10.50", "-y", cwd=lab.folder
+    ).returncode
     assert ",JPY,11,0,11,0," in annotate("payouts", "--format", "csv", cwd=lab.folder).stdout
     assert set(lab.study.mturk_results()["Reward"]) == {"10 JPY"}
 

@@ -64,3 +64,14 @@ def test_the_markets_clock_has_the_last_word(lab):
     assert (review.pay, review.refused, review.total("reverse")) == (40, (), 0)
     assert "--amount 0.80" in review.warnings[0]
     assert not behind.review().applied
+
+
+def test_offers_add_up_to_the_work_however_it_is_named(lab):
+    first, second = (each["AssignmentId"] for each in lab.assignments("Ann Lee"))
+    for name in (first, "Ann Lee", second):
+        with pytest.raises(StudyError) as refused:
+            lab.study.review(reverse=[name])
+        if offer := shlex.split(str(refused.value).partition(": annotate ")[2]):
+            annotate(*offer, "--yes", cwd=lab.folder)
+
+    assert lab.market.payouts()[0].owed == 80

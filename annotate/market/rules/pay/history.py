@@ -8,7 +8,14 @@ import sqlalchemy as sa
 
 from annotate.market.rules.eligibility import REWARDED, WORKER, Row
 from annotate.market.rules.work import WITH_TERMS
-from annotate.market.schema.work import APPROVED, REJECTED, SUBMITTED, assignments, hit_types
+from annotate.market.schema.work import (
+    APPROVED,
+    CURRENCY,
+    REJECTED,
+    SUBMITTED,
+    assignments,
+    hit_types,
+)
 from annotate.market.store import Transaction
 
 PAGE_SIZE = 50
@@ -16,8 +23,8 @@ PAGE_SIZE = 50
 _OWN = WITH_TERMS.where(assignments.c.worker_id == WORKER)
 _REWARD = sa.case((REWARDED, hit_types.c.reward), else_=0)
 _TOTALS = _OWN.with_only_columns(
-    assignments.c.status, hit_types.c.currency, sa.func.count(), sa.func.sum(_REWARD)
-).group_by(assignments.c.status, hit_types.c.currency)
+    assignments.c.status, CURRENCY, sa.func.count(), sa.func.sum(_REWARD)
+).group_by(assignments.c.status, CURRENCY)
 
 
 @dataclass

@@ -12,10 +12,10 @@ from annotate.market.rules.accounts import NAME, lock
 from annotate.market.rules.eligibility import REWARDED, Row
 from annotate.market.schema.people import payments, workers
 from annotate.market.schema.requesters import bonuses, requesters
-from annotate.market.schema.work import APPROVED, SUBMITTED, assignments, hit_types, hits
+from annotate.market.schema.work import APPROVED, CURRENCY, SUBMITTED, assignments, hit_types, hits
 from annotate.market.store import Transaction
 from annotate.mturk.accounts import Account, Payment
-from annotate.units import format_money
+from annotate.units import check_payable, format_money
 
 _LONGEST_NOTE = 1000
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -24,13 +24,13 @@ _WORK = assignments.join(hits).join(hit_types)
 _REWARDS = sa.select(
     assignments.c.worker_id,
     hits.c.requester_id,
-    hit_types.c.currency,
+    CURRENCY,
     assignments.c.status.label("kind"),
     hit_types.c.reward.label("amount"),
 ).select_from(_WORK)
 _BONUSES = sa.select(
     *bonuses.c["worker_id", "requester_id"],
-    hit_types.c.currency,
+    CURRENCY,
     sa.literal_column("'bonus'").label("kind"),
     bonuses.c.amount,
 ).select_from(_WORK.join(bonuses, bonuses.c.assignment_id == assignments.c.id))
@@ -95,6 +95,8 @@ def record_payment(tx: Transaction, paid: Payment, *, note: str, requester: str 
             f"a payment of {format_money(amount, currency)} was not recorded. It must be above "
             "zero and no more than is owed."
         )
+    if amount != debts.total():
+        check_payable(amount, currency, "The payment")
     details = payment | {"note": note, "reference": reference, "paid_at": tx.now}
     # Each requester's share is its own row, so that their own accounts add up too.
     for requester_id, debt in sorted(debts.items()):
