@@ -19,6 +19,7 @@ from annotate.study.hits.spend import Spend
 from annotate.study.ledger.prolific_terms import ShiftCounts
 from annotate.study.pay.bonuses import Bonuses, WorkerBonus
 from annotate.study.pay.hourly import HourlyPay
+from annotate.study.plans import Plan
 from annotate.study.publish import Publication
 from annotate.study.quality.control_health import ControlReview
 from annotate.study.quality.promotion import Promotion
@@ -26,6 +27,7 @@ from annotate.study.recruiting.panel import Panel, PanelShift
 from annotate.study.recruiting.prolific_recruit import Recruitment
 from annotate.study.review.summary import KindAccuracy, Review, ShiftReview, WorkerReview
 from annotate.study.status import Status
+from annotate.study.steps import Step
 from annotate.study.watch import Mandate, Round
 from annotate.wordnet.gold import GoldPair, GoldPool
 
@@ -53,6 +55,7 @@ __all__ = [
     "Panel",
     "PanelShift",
     "Payment",
+    "Plan",
     "Precision",
     "Progress",
     "Promotion",
@@ -67,6 +70,7 @@ __all__ = [
     "Spend",
     "Splits",
     "Status",
+    "Step",
     "TopPrecision",
     "WorkerBonus",
     "WorkerReview",

@@ -58,13 +58,14 @@ def answers(page: Page, chance: random.Random) -> dict[str, str]:
     return {f"{question.name}_{n}": option.key for n, option in enumerate(chosen, 1) if option}
 
 
-def answer_all(folder: Path, votes: int) -> None:
+def answer_all(folder: Path, votes: int, most_hits: int | None = None) -> None:
     record, chance = read_record(folder), random.Random(0)
+    hits = record.hits[:most_hits]
     with Market(folder, database="") as market:
-        for start in range(0, len(record.hits), HITS_PER_WORKER):
+        for start in range(0, len(hits), HITS_PER_WORKER):
             team = market.invite([f"simulated {start} {n}" for n in range(votes)])
             with market.store.write() as tx:
-                for hit in record.hits[start : start + HITS_PER_WORKER]:
+                for hit in hits[start : start + HITS_PER_WORKER]:
                     for worker in team:
                         accepted = work.accept(tx, worker.worker_id, str(hit.hit_id))
                         given = answers(record.pages[hit.page], chance)

@@ -1,6 +1,7 @@
 """`annotate bonus`."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +9,7 @@ import typer
 
 from annotate.cli.options import Yes
 from annotate.cli.people import folder_and_names
-from annotate.cli.terminal import ProgressBar, ask, command, print_err, print_out, table
+from annotate.cli.terminal import ProgressBar, command, confirmed, print_err, print_out, table
 from annotate.errors import EndpointError, InputError
 from annotate.messages import counted
 from annotate.units import format_money, format_rate
@@ -56,17 +57,17 @@ def bonus(
         return
     told: list[str] = []
 
-    def confirm(plan: "Bonuses") -> bool:
+    def show(plan: "Bonuses") -> None:
         print_out(*_plan(plan))
         told.extend(plan.notes)
         print_err(*plan.notes)
-        return ask("Pay?", yes=yes)
 
     with ProgressBar() as progress:
         if amount is None or reason is None:
-            done = study.top_up(confirm=confirm, progress=progress)
+            paying = partial(study.top_up, progress=progress)
         else:
-            done = study.bonus(names, amount, reason, confirm=confirm, progress=progress)
+            paying = partial(study.bonus, names, amount, reason, progress=progress)
+        done = confirmed(study, paying, show, "Pay?", yes)
     print_out(*_outcome(done, top_up))
     print_err(*(note for note in done.notes if note not in told))
     if trouble := [*_refusals(done), *doubts(done, folder)]:

@@ -1,14 +1,23 @@
 """Commands that make, inspect and retire gold controls."""
 
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from annotate.cli.options import HERE, AsFormat, Folder, Format, TrustGold, Yes
-from annotate.cli.running import conclude, confirmation
-from annotate.cli.terminal import ProgressBar, ask, command, print_err, print_json, print_out, table
+from annotate.cli.running import run_review
+from annotate.cli.terminal import (
+    ProgressBar,
+    command,
+    confirmed,
+    print_err,
+    print_json,
+    print_out,
+    table,
+)
 from annotate.cli.views import controls_table
 from annotate.errors import InputError
 from annotate.messages import counted
@@ -53,20 +62,14 @@ def retire(
         raise InputError("Name the controls by their ids in `annotate gold list`, or --flagged.")
     with ProgressBar() as progress:
         if flagged:
-            study.collect(progress=progress)
             if found := [control for control in study.controls() if control.flagged]:
                 print_out(controls_table(found), "")
             ids += [control.id for control in found]
         if not ids:
             print_out("No control is flagged.")
             return
-        done = study.review(
-            retire=ids,
-            trust_gold=trust_gold,
-            confirm=confirmation("Apply?", yes),
-            progress=progress,
-        )
-    conclude(done, "Applied.")
+        retiring = partial(study.review, retire=ids, trust_gold=trust_gold, progress=progress)
+        run_review(study, retiring, "Apply?", "Applied.", yes)
 
 
 def promote(
@@ -80,17 +83,20 @@ def promote(
     """Turn the items that workers agreed on into private controls, balanced over labels."""
     from annotate import Study
 
-    def confirm(promotion: "Promotion") -> bool:
+    def show(promotion: "Promotion") -> None:
         rows = [
             [label, f"{items:,}", f"{promotion.promoted.get(label, 0):,}"]
             for label, items in promotion.unanimous.items()
         ]
         print_out(
-            table(["Label", "Unanimous items", "New controls"], rows, "lrr"), "", *promotion.notes
+            table(["Label", "Unanimous items", "New controls"], rows, "lrr"),
+            "",
+            *promotion.notes,
+            f"They go in {promotion.path}.",
         )
-        return ask(f"Write {promotion.path}?", yes=yes)
 
-    done = Study(folder).promote_gold(votes=votes, confirm=confirm)
+    study = Study(folder)
+    done = confirmed(study, partial(study.promote_gold, votes=votes), show, "Write them?", yes)
     if done.applied:
         print_out(
             f"Added {counted(sum(done.promoted.values()), 'control')} to {done.path}. Read them: "

@@ -1,6 +1,7 @@
 """The command that brings participants from a panel."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -8,7 +9,14 @@ import typer
 from annotate.cli.json_output import to_plain
 from annotate.cli.options import HERE, Folder, Yes, comma_list
 from annotate.cli.people import SheetFormat
-from annotate.cli.terminal import ask, command, print_err, print_json, print_out, print_raw
+from annotate.cli.terminal import (
+    command,
+    confirmed,
+    print_err,
+    print_json,
+    print_out,
+    print_raw,
+)
 from annotate.errors import InputError
 from annotate.messages import counted
 from annotate.units import format_money
@@ -128,13 +136,14 @@ def recruit(
     show = print_err if as_format == "json" else print_out
     told: list[str] = []
 
-    def confirm(offer: "Recruitment") -> bool:
+    def show_offer(offer: "Recruitment") -> None:
         show(*_recruitment(offer))
         print_err(*(note for note in offer.notes if note not in told))
         told.extend(offer.notes)
-        return ask("Publish on Prolific?", yes=yes)
 
-    done = Study(folder).recruit_prolific(
+    study = Study(folder)
+    recruiting = partial(
+        study.recruit_prolific,
         minutes=minutes,
         reward_per_shift=reward_per_shift,
         hits_per_shift=hits_per_shift,
@@ -144,8 +153,8 @@ def recruit(
         content_warnings=comma_list(content_warning) or (),
         content_warning_details=content_warning_details,
         base_url=base_url,
-        confirm=confirm,
     )
+    done = confirmed(study, recruiting, show_offer, "Publish on Prolific?", yes)
     if done.applied:
         show(f"Published Prolific study {done.prolific_id}.")
         show(f"Next: keep the site up, and run {command('watch', folder)}")

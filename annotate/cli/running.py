@@ -1,6 +1,6 @@
 """Commands that run a study."""
 
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,11 +9,12 @@ import typer
 from annotate.cli import views
 from annotate.cli.json_output import to_plain
 from annotate.cli.options import HERE, AsFormat, Folder, Format, Limit, TrustGold, Yes
-from annotate.cli.terminal import ProgressBar, ask, command, print_err, print_json, print_out
+from annotate.cli.terminal import ProgressBar, command, confirmed, print_err, print_json, print_out
 from annotate.errors import EndpointError
 from annotate.messages import counted
 
 if TYPE_CHECKING:
+    from annotate import Study
     from annotate.study.publish import Publication
     from annotate.study.review.summary import Review
 
@@ -22,13 +23,14 @@ def publish(folder: Folder = HERE, limit: Limit = None, yes: Yes = False) -> Non
     """Show the HITs, votes and cost of the unpublished items, ask, and publish them."""
     from annotate import Study
 
-    def confirm(publication: "Publication") -> bool:
+    def show(publication: "Publication") -> None:
         print_out(*views.publication(publication))
         print_err(*publication.notes)
-        return ask("Publish?", yes=yes)
 
     with ProgressBar() as progress:
-        done = Study(folder).publish(limit, confirm=confirm, progress=progress)
+        study = Study(folder)
+        publishing = partial(study.publish, limit, progress=progress)
+        done = confirmed(study, publishing, show, "Publish?", yes)
     if not done.hits:
         print_err(*done.notes)
     if done.applied:
@@ -96,40 +98,35 @@ def review(
     """Collect, show each worker's verdict, ask, then approve, reject and replace."""
     from annotate import Study
 
-    confirm = confirmation("Apply?", yes)
+    study = Study(folder)
     with ProgressBar() as progress:
-        done = Study(folder).review(
+        reviewing = partial(
+            study.review,
             keep=keep or (),
             drop=drop or (),
             reverse=reverse or (),
             decisions=decisions,
             reopen=reopen,
             trust_gold=trust_gold,
-            confirm=confirm,
             progress=progress,
         )
-    conclude(done, "Applied.")
+        run_review(study, reviewing, "Apply?", "Applied.", yes)
 
 
 def close(folder: Folder = HERE, trust_gold: TrustGold = False, yes: Yes = False) -> None:
     """End the open HITs, and settle the work that is undecided."""
     from annotate import Study
 
-    confirm = confirmation("Close the study?", yes)
+    study = Study(folder)
     with ProgressBar() as progress:
-        done = Study(folder).close(trust_gold=trust_gold, confirm=confirm, progress=progress)
-    conclude(done, "Closed.")
+        closing = partial(study.close, trust_gold=trust_gold, progress=progress)
+        run_review(study, closing, "Close the study?", "Closed.", yes)
 
 
-def confirmation(question: str, yes: bool) -> Callable[["Review"], bool]:
-    def confirm(report: "Review") -> bool:
-        print_out(*views.review(report))
-        return ask(question, yes=yes)
-
-    return confirm
-
-
-def conclude(report: "Review", done: str) -> None:
+def run_review(
+    study: "Study", method: "partial[Review]", question: str, done: str, yes: bool
+) -> None:
+    report = confirmed(study, method, lambda plan: print_out(*views.review(plan)), question, yes)
     if not report.applied:
         print_out(*views.review(report))
     print_err(*report.warnings)

@@ -7,8 +7,9 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
@@ -18,6 +19,9 @@ from annotate.messages import printable
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+    from annotate import Study
+
+R = TypeVar("R")
 _QUIET_SECONDS = 0.5
 _LOG_EVERY_SECONDS = 5
 
@@ -55,6 +59,21 @@ def ask(question: str, *, yes: bool) -> bool:
     except typer.Abort:
         print_err("")
     raise AnnotateError("Not confirmed, so nothing was done. Answer y, or pass --yes.")
+
+
+def confirmed(
+    study: "Study", method: partial[R], show: Callable[[R], object], question: str, yes: bool
+) -> R:
+    """Show what a `partial` of one of the study's methods would do, ask, and do it."""
+    if yes:  # In one step, so that nothing can change in between.
+        return method(confirm=lambda preview: show(preview) or True)
+    while (plan := study.plan(method.func, *method.args, **method.keywords)).digest:
+        show(plan.preview)
+        ask(question, yes=False)
+        if getattr(done := study.apply(plan), "applied", False):
+            return done
+        print_err("The study has changed meanwhile, so nothing was done yet.")
+    return plan.preview
 
 
 def command(*words: object) -> str:

@@ -13,6 +13,7 @@ from annotate.stats.earnings import (
     is_credible,
     median_hourly,
     milliseconds,
+    timesheets,
 )
 from annotate.units import format_money, format_rate
 
@@ -138,7 +139,7 @@ def pay_of(payment: Payment | None, *, use_times: bool) -> Pay | None:
     workers = {job.worker for job in timed}
     earned = sum(job.reward for job in timed) + sum(payment.bonuses.get(w, 0) for w in workers)
     hourly = median_hourly(jobs, payment.bonuses)
-    if hourly is not None and not is_credible(hourly, payment.currency, jobs):
+    if hourly is not None and not is_credible(hourly, payment.currency, timesheets(jobs)):
         hourly = None
     time = sum(job.milliseconds for job in timed)
     return Pay(

@@ -1,9 +1,10 @@
 """Hourly pay from working times. In whole cents and milliseconds, so money meets no float."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import takewhile
 from statistics import median
 
 HOUR = 3_600_000
@@ -51,46 +52,74 @@ def shared_times(spans: Mapping[str, tuple[float, float]]) -> dict[str, int]:
     }
 
 
-def capped(jobs: Iterable[Job]) -> list[Job]:
-    """The timed jobs, with those that were left open for long cut to `LONGEST` usual times.
+class Timesheet:
+    """One worker's jobs, summed once, so that a median over workers need not visit each job."""
 
-    The usual pace is the median worker's, so that one busy idler cannot set it.
-    """
+    def __init__(self, jobs: Sequence[Job]) -> None:
+        self.worker, self.jobs = jobs[0].worker, jobs
+        self.timed = sorted((job for job in jobs if job.milliseconds), key=_pace, reverse=True)
+        self.pace = median(map(_pace, self.timed)) if self.timed else 0
+        self.reward = sum(job.reward for job in self.timed)
+        self._time = sum(job.milliseconds for job in self.timed)
+        self._timed_share = Fraction(sum(j.size for j in self.timed), sum(j.size for j in jobs))
+
+    def hourly(self, bonus: int, usual_pace: float) -> Fraction:
+        time = self._time
+        for job in takewhile(lambda job: _pace(job) > (LONGEST - 1) * usual_pace, self.timed):
+            time -= max(job.milliseconds - _longest(job, usual_pace), 0)
+        # Work with no known time keeps its share of the bonuses out of the rate.
+        return Fraction((self.reward + (bonus and bonus * self._timed_share)) * HOUR, time)
+
+
+def timesheets(jobs: Iterable[Job]) -> list[Timesheet]:
+    return [Timesheet(own) for own in by_worker(jobs).values()]
+
+
+def usual_pace(sheets: Iterable[Timesheet]) -> float:
+    """Return the median worker's milliseconds for an item, which one busy idler cannot set."""
+    return median([sheet.pace for sheet in sheets if sheet.timed] or [0])
+
+
+def capped(jobs: Iterable[Job]) -> list[Job]:
+    """Return the timed jobs, with those that were left open cut to `LONGEST` usual times."""
     timed = [job for job in jobs if job.milliseconds]
-    if not timed:
-        return []
-    pace = median(median(j.milliseconds / j.size for j in own) for own in by_worker(timed).values())
+    pace = usual_pace(timesheets(timed))
     return [
-        job if job.milliseconds <= most else replace(job, milliseconds=most)
+        job
+        if job.milliseconds <= (most := _longest(job, pace))
+        else replace(job, milliseconds=most)
         for job in timed
-        for most in [max(round(LONGEST * pace * job.size), 1)]
     ]
 
 
-def median_hourly(jobs: Sequence[Job], bonuses: Mapping[str, int]) -> int | None:
-    """The median worker's rewards and bonuses over their capped time, in cents an hour.
+def median_rate(sheets: Sequence[Timesheet], bonuses: Mapping[str, int]) -> int | None:
+    """Return the median worker's rewards and bonuses over their capped time, in cents an hour.
 
     Rounded down, so that a rate just under a target never reads as the target.
     """
-    sizes = Counter[str]()
-    for job in jobs:
-        sizes[job.worker] += job.size
-    rates = []
-    for worker, own in by_worker(capped(jobs)).items():
-        # Work with no known time keeps its share of the bonuses out of the rate.
-        bonus = Fraction(bonuses.get(worker, 0) * sum(job.size for job in own), sizes[worker])
-        pay = sum(job.reward for job in own) + bonus
-        rates.append(pay * HOUR / sum(job.milliseconds for job in own))
-    return int(median(rates)) if rates else None
+    pace = usual_pace(sheets)
+    rates = sorted((s.hourly(bonuses.get(s.worker, 0), pace) for s in sheets if s.timed), key=float)
+    return (rates[(len(rates) - 1) // 2] + rates[len(rates) // 2]) // 2 if rates else None
 
 
-def is_credible(hourly: int, currency: str, jobs: Iterable[Job]) -> bool:
-    """False for a rate that says more about the clock than about the pay.
+def median_hourly(jobs: Sequence[Job], bonuses: Mapping[str, int]) -> int | None:
+    return median_rate(timesheets(jobs), bonuses)
+
+
+def is_credible(hourly: int, currency: str, sheets: Iterable[Timesheet]) -> bool:
+    """Return False for a rate that says more about the clock than about the pay.
 
     Scripts give such rates, and so do workers who answer in the preview and only then accept.
     """
-    paces = [job.milliseconds / job.size for job in jobs if job.milliseconds]
-    return median(paces) >= _FASTEST and hourly <= _HIGHEST_RATE.get(currency, hourly)
+    return usual_pace(sheets) >= _FASTEST and hourly <= _HIGHEST_RATE.get(currency, hourly)
+
+
+def _pace(job: Job) -> float:
+    return job.milliseconds / job.size
+
+
+def _longest(job: Job, usual_pace: float) -> int:
+    return max(round(LONGEST * usual_pace * job.size), 1)
 
 
 def wage(hourly: int, time: int | Fraction) -> int:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from pathlib import Path
 
 from annotate.errors import AnnotateError, EndpointError, StorageError, StudyError
 from annotate.mturk.client import AMAZON
@@ -18,13 +17,13 @@ _STALE = "These results are as of the last `annotate collect`, without later ans
 
 
 def current_record(
-    folder: Path, stored: Record, connect: Connect
+    inputs: Inputs, stored: Record, connect: Connect
 ) -> tuple[Inputs, Record, list[str]]:
     """Return the study's inputs, its record with what the market has since, and notes.
 
     It takes no lock and stores nothing, so it also works in an archived folder.
     """
-    inputs, home = Inputs(folder), stored.origin.endpoint
+    home = stored.origin.endpoint
     if home is None:
         return inputs, stored, []
     why = f"{home} was not asked"
@@ -34,7 +33,7 @@ def current_record(
                 return inputs, *_fetch(stored, endpoint)
         except (EndpointError, StorageError, StudyError) as error:
             why = str(error).splitlines()[0].rstrip(".")
-    inputs = Inputs(folder)
+    inputs = Inputs(inputs.folder, inputs.memory)
     return inputs, stored, [*restore_fixed(inputs, stored.origin, None), f"{_STALE}: {why}."]
 
 

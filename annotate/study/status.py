@@ -1,23 +1,26 @@
 """Progress, spend and the next step. Looks at the market and changes nothing."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from annotate.messages import Progress, counted
+from annotate.messages import Progress
 from annotate.mturk.extension import Complaint, Consent
 from annotate.study.folder.both_orders import row_ids
 from annotate.study.folder.inputs import Inputs
-from annotate.study.folder.pages import lots
+from annotate.study.folder.pages import Page, lots
 from annotate.study.hits.collect import fetch, newly_erased
 from annotate.study.hits.endpoint import Endpoint
+from annotate.study.hits.snapshot import LiveHit
 from annotate.study.hits.spend import Spend, spend_of
 from annotate.study.ledger.prolific_terms import ShiftCounts, shift_counts
 from annotate.study.ledger.records import Record, Rulings
-from annotate.study.pay.hourly import HourlyPay, bonus_steps, hourly_pay
+from annotate.study.pay.hourly import HourlyPay, hourly_pay
 from annotate.study.publish import unpublished_items
-from annotate.study.quality.coverage import coverage, short_rows
-from annotate.study.recruiting.panel import link_obstacles
+from annotate.study.quality.coverage import vote_count
 from annotate.study.review.plan import Assessment, assess
+from annotate.study.steps import Step, in_words
 
 
 @dataclass(frozen=True)
@@ -52,91 +55,101 @@ class Status:
     """How many agreed, declined and withdrew; empty if nobody was asked."""
     warnings: list[str]
     next_steps: list[str]
+    """The `steps`, worded for a terminal."""
+    steps: list[Step] = field(default_factory=list)
+
+
+class _Extent(NamedTuple):
+    """Rows of items.csv. A pair can be both published and waiting, in its two orders."""
+
+    published: set[str]
+    waiting: set[str]
+    both: set[str]
+    waiting_hits: int
 
 
 def status(inputs: Inputs, record: Record, endpoint: Endpoint, progress: Progress | None) -> Status:
     snapshot = fetch(record, endpoint, progress)
-    found = assess(snapshot, inputs, endpoint, Rulings())
-    pages = snapshot.published_pages()
-    unpublished = unpublished_items(inputs, pages)
-    covered = coverage(inputs.settings, pages, found.scores.counted())
-    # A pair can be both published and waiting, in its two orders.
-    waiting = row_ids(inputs.task, unpublished)
-    published = {row for page in pages for row in row_ids(page.task, page.items)}
-    statuses = Counter(a.status for a in snapshot.record.assignments.values())
-    hits = sum(hit.hit_id is not None for hit in record.hits)
-    uncollected = len(snapshot.record.assignments) - len(record.assignments)
-    open_places = sum(max(h.unfilled - h.in_progress, 0) for h in snapshot.hits if not h.expired)
-    in_progress = sum(live.in_progress for live in snapshot.hits)
-    short = short_rows(pages, covered)
-    complaints = endpoint.complaints() if record.hits else []
-    obstacles = [*found.obstacles, *link_obstacles(found.snapshot, found.replacements, endpoint)]
-    unfilled = open_places + in_progress
-    steps = _next_steps(found, obstacles, len(waiting), uncollected, unfilled, len(short))
-    if complaints:
-        steps.insert(0, "Workers are waiting for an answer: see `annotate complaints`.")
-    if newly_erased(record, snapshot.record):
-        steps.insert(0, "A worker has withdrawn: run `annotate collect` to erase your copy too.")
+    plan = assess(snapshot, inputs, endpoint, Rulings())
+    memory, pages = record.memory, snapshot.published_pages()
+    basis = inputs.asked, inputs.settings, pages
+    extent = memory.once("extent", basis, lambda: _extent(inputs, pages))
+    votes = vote_count(inputs.settings, pages, plan.scores)
+    counts = memory.total("assignments", (), snapshot.hits, _count_assignments)
     latest_consents = {c.worker_id: c for c in endpoint.consents()} if record.hits else {}
-    return Status(
+    described = Status(
         endpoint=endpoint.endpoint,
-        items=len(published | waiting),
-        published_items=len(published),
-        complete_items=len(published - short - waiting),
-        hits=hits,
-        planned_hits=len(record.hits) + len(list(lots(unpublished, inputs.task, inputs.settings))),
-        votes=sum(item.votes for item in covered.values()),
-        votes_wanted=sum(item.votes + item.needed for item in covered.values()),
-        workers=len(found.scores.workers),
-        approved=statuses["Approved"],
-        rejected=statuses["Rejected"],
-        undecided=statuses["Submitted"],
-        uncollected=uncollected,
-        in_progress=in_progress,
-        open_places=open_places,
+        items=len(extent.published) + len(extent.waiting) - len(extent.both),
+        published_items=len(extent.published),
+        complete_items=len(extent.published)
+        - len(votes.short)
+        - sum(row not in votes.short for row in extent.both),
+        hits=len(record.hits_by_id),
+        planned_hits=len(record.hits) + extent.waiting_hits,
+        votes=votes.good,
+        votes_wanted=votes.good + votes.needed,
+        workers=len(plan.scores.workers),
+        approved=counts["Approved"],
+        rejected=counts["Rejected"],
+        undecided=counts["Submitted"],
+        uncollected=len(snapshot.record.assignments) - len(record.assignments),
+        in_progress=counts["in progress"],
+        open_places=counts["open"],
         spend=spend_of(snapshot, endpoint),
         hourly_pay=hourly_pay(inputs.settings, snapshot.record),
         shifts=shift_counts(snapshot.record),
-        warnings=[*snapshot.warnings(endpoint), *found.warnings],
-        complaints=complaints,
+        warnings=[*snapshot.warnings(endpoint), *plan.warnings],
+        complaints=endpoint.complaints() if record.hits else [],
         consent=dict(Counter(map(consent_state, latest_consents.values()))),
-        next_steps=[*bonus_steps(record), *steps],
+        next_steps=[],
     )
+    steps = [*_chores(record, snapshot.record, described)]
+    steps += _next_steps(described, plan, len(extent.waiting), len(votes.short))
+    worded = [in_words(step, described.spend.currency, endpoint.endpoint) for step in steps]
+    return replace(described, steps=steps, next_steps=worded)
 
 
 def consent_state(consent: Consent) -> str:
     return "withdrew" if consent.withdrawn_at else "agreed" if consent.agreed else "declined"
 
 
-def _next_steps(
-    found: Assessment,
-    obstacles: list[str],
-    unpublished: int,
-    uncollected: int,
-    unfilled: int,
-    short: int,
-) -> list[str]:
-    record = found.snapshot.record
+def _extent(inputs: Inputs, pages: Sequence[Page]) -> _Extent:
+    unpublished = unpublished_items(inputs, pages)
+    published = {row for page in pages for row in row_ids(page.task, page.items)}
+    waiting = row_ids(inputs.task, unpublished)
+    hits = len(list(lots(unpublished, inputs.task, inputs.settings)))
+    return _Extent(published, waiting, published & waiting, hits)
+
+
+def _count_assignments(live: LiveHit) -> Counter[str]:
+    on_offer = 0 if live.expired else max(live.unfilled - live.in_progress, 0)
+    return Counter([*live.statuses]) + Counter({"open": on_offer, "in progress": live.in_progress})
+
+
+def _chores(stored: Record, current: Record, status: Status) -> Iterator[Step]:
+    if doubtful := sum(bonus.state != "paid" for bonus in stored.bonuses.values()):
+        yield Step("settle_bonuses", doubtful)
+    if erased := newly_erased(stored, current):
+        yield Step("erase_copies", erased)
+    if status.complaints:
+        yield Step("answer_complaints", len(status.complaints))
+
+
+def _next_steps(status: Status, plan: Assessment, unpublished: int, short: int) -> list[Step]:
+    record = plan.snapshot.record
     if not record.hits:
-        return ["Look at a HIT with `annotate preview`, then `annotate publish --limit 5`."]
-    steps = []
-    if record.unsent:
-        steps.append("An order was interrupted. Run `annotate publish` again to finish it.")
-    if found.has_work:
-        steps.append("There is work to decide or replace: run `annotate review`.")
-    elif uncollected:
-        steps.append("New answers are in: run `annotate collect`.")
-    steps += obstacles
-    if shifts := shift_counts(record):  # Only Prolific's places say whether more can come.
-        unfilled = shifts.open + shifts.active
-    if unfilled and short:
-        site = " Keep `annotate serve` running." if record.origin.endpoint == "local" else ""
-        places = counted(unfilled, "place") + (" on Prolific" if shifts else "")
-        steps.append(f"Waiting for workers to fill {places}.{site}")
+        return [Step("publish_pilot")]
+    steps = [Step("finish_publishing")] if record.unsent else []
+    if plan.has_work:
+        steps.append(Step("review"))
+    elif status.uncollected:
+        steps.append(Step("collect", status.uncollected))
+    steps += plan.obstacles
+    waiting = Step("wait", status.open_places + status.in_progress)
+    if status.shifts:  # Only Prolific's places say whether more can come.
+        waiting = Step("wait_on_prolific", status.shifts.open + status.shifts.active)
+    if waiting.count and short:
+        steps.append(waiting)
     if unpublished:
-        steps.append(f"{counted(unpublished, 'item')} to go: run `annotate publish` when ready.")
-    if not steps:
-        state = f"Finished, with {counted(short, 'item')} short" if short else "Every item is done"
-        ending = ", and `annotate close`" if not all(hit.closed for hit in record.hits) else ""
-        steps.append(f"{state}. Run `annotate export` and `annotate agreement`{ending}.")
-    return steps
+        steps.append(Step("publish_rest", unpublished))
+    return steps or [Step("export" if all(hit.closed for hit in record.hits) else "close", short)]

@@ -3,10 +3,11 @@
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from annotate.errors import EndpointError, InputError, StudyError
 from annotate.messages import Progress
@@ -16,6 +17,7 @@ from annotate.mturk.extension import Complaint, Consent
 from annotate.study.current import current_record
 from annotate.study.folder.create import DEFAULT_REWARD, Addition, add_items, create_study
 from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.memory import Memory
 from annotate.study.hits.collect import Collected, collect
 from annotate.study.hits.edits import not_passed_on, pass_on, restore_fixed
 from annotate.study.hits.endpoint import Endpoint, batch_preview, connect
@@ -26,6 +28,7 @@ from annotate.study.ledger.records import Record
 from annotate.study.ledger.store import Ledger, locked_ledger, read_record, study_lock
 from annotate.study.pay import bonuses
 from annotate.study.pay.bonuses import Bonuses, WorkerBonus
+from annotate.study.plans import Plan, apply_once, digest_of
 from annotate.study.publish import Publication, next_pages, publish, unpublished_items
 from annotate.study.quality.control_health import ControlReview, list_controls
 from annotate.study.quality.promotion import Promotion, promote
@@ -44,10 +47,14 @@ if TYPE_CHECKING:
     from annotate.reports.source import Source
     from annotate.study.recruiting.prolific_recruit import Recruitment
 
+P = ParamSpec("P")
+R = TypeVar("R")
+
 
 class Study:
-    """The study in `folder`. Its files are read afresh by every call.
+    """The study in `folder`.
 
+    Every call sees its files as they are now, and reads only what has changed.
     `client` is a boto3 MTurk client to use in place of the one that study.toml describes.
     A method that spends money or rejects workers first passes what it is about to do to
     `confirm`, if given, and does nothing unless that returns true. Any method may be killed and
@@ -69,6 +76,8 @@ class Study:
         self._ledger_folder = self.folder
         self._client = client
         self._clock = clock
+        self._memory = Memory()
+        self._only: frozenset[str] | None = None
 
     @staticmethod
     def create(
@@ -112,13 +121,13 @@ class Study:
     def add_items(self, path: str | PathLike[str]) -> Addition:
         """Append a file's items to items.csv; the next `publish` takes them up."""
         with study_lock(self._ledger_folder):
-            pages = read_record(self._ledger_folder).pages.values()
+            pages = self._record().pages.values()
             taken = {item.id for page in pages for item in page.items}
-            return add_items(Inputs(self.folder), Path(path), taken)
+            return add_items(self._inputs(), Path(path), taken)
 
     def preview(self) -> str:
         """The next HIT as a page that needs no server, and sends nothing."""
-        inputs, record = Inputs(self.folder), read_record(self._ledger_folder)
+        inputs, record = self._inputs(), self._record()
         items = unpublished_items(inputs, record.published_pages()) or inputs.asked
         page = next(next_pages(inputs, record, items))
         if page.task.is_batch:
@@ -135,6 +144,31 @@ class Study:
         """Publish the items that have no HIT yet, until the study has `limit` HITs in all."""
         with self._locked() as (inputs, ledger, endpoint):
             return publish(inputs, ledger, endpoint, limit, confirm, progress)
+
+    def plan(self, method: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> Plan[R]:
+        """Work out what one of this study's methods that take `confirm` would do, and do nothing.
+
+        The plan holds no lock, so it can wait for a person, or for the next request of a web page.
+        """
+        digests: list[str] = []
+
+        def look(preview: R) -> bool:
+            digests.append(digest_of(preview, self._inputs()))
+            return False
+
+        preview = getattr(self, method.__name__)(*args, **kwargs, confirm=look)
+        work = self._record().assignments.values()
+        submitted = frozenset(each.id for each in work if each.status == "Submitted")
+        return Plan(preview, next(iter(digests), None), method.__name__, (args, kwargs), submitted)
+
+    def apply(self, plan: Plan[R]) -> R:
+        """Carry out a plan, unless it has been or is no longer the same: see `applied`.
+
+        Work that was submitted after the plan was made stays undecided.
+        """
+        study = copy(self)
+        study._only = plan._submitted
+        return apply_once(plan, self._inputs(), getattr(study, plan._method))
 
     def apply_settings(self) -> list[str]:
         """Put edits of consent.txt and `max_hits_per_worker` in force, and say what changed.
@@ -307,7 +341,7 @@ class Study:
             [n] if isinstance(n, str) else n for n in (keep, drop, reverse, retire)
         )
         with self._locked() as parts:
-            return Reviewer(*parts, trust_gold, confirm, progress).review(
+            return Reviewer(*parts, trust_gold, confirm, progress, self._only).review(
                 keep, drop, reverse, None if decisions is None else Path(decisions), reopen, retire
             )
 
@@ -320,7 +354,7 @@ class Study:
     ) -> Review:
         """End the open HITs, and settle all work. Work that still lacks a verdict is paid."""
         with self._locked(orders=False) as parts:
-            return Reviewer(*parts, trust_gold, confirm, progress).close()
+            return Reviewer(*parts, trust_gold, confirm, progress, self._only).close()
 
     def watch(
         self,
@@ -337,7 +371,7 @@ class Study:
         `top_up` ends with bonuses up to the target rate. Raises StudyError if most workers fail,
         unless `trust_gold`, or if the settings or the gold change meanwhile.
         """
-        watcher = Watcher(self._locked, self._kappas, self._clock, top_up, trust_gold)
+        watcher = Watcher(self._locked, self._clock, top_up, trust_gold)
         for last in watcher.rounds(every, confirm):
             if on_round:
                 on_round(last)
@@ -417,14 +451,6 @@ class Study:
         source = _source_of(inputs, record, question)
         return replace(source, simulated=self._simulated, notes=[*source.notes, *notes])
 
-    def _kappas(self) -> dict[str, float | None]:
-        from annotate.reports.kappa_table import agreement_table
-
-        inputs, record = Inputs(self.folder), read_record(self._ledger_folder)
-        questions = (q.name for page in record.pages.values() for q in page.task.questions)
-        sources = [_source_of(inputs, record, question) for question in dict.fromkeys(questions)]
-        return {s.question: agreement_table(s).kappa for s in sources if not s.votes.empty}
-
     def _worker_names(self) -> dict[str, str]:
         """Names are the market's to keep. Results must not need it, so without it there are ids."""
         try:
@@ -433,13 +459,19 @@ class Study:
         except (EndpointError, StudyError):
             return {}
 
+    def _inputs(self) -> Inputs:
+        return Inputs(self.folder, self._memory)
+
+    def _record(self) -> Record:
+        return read_record(self._ledger_folder, self._memory)
+
     def _current(self) -> tuple[Inputs, Record, list[str]]:
-        return current_record(self.folder, read_record(self._ledger_folder), self._connect)
+        return current_record(self._inputs(), self._record(), self._connect)
 
     @contextmanager
     def _read_only(self) -> Iterator[tuple[Inputs, Record, Endpoint]]:
         """Takes no lock, so it works while another command runs."""
-        inputs, record = Inputs(self.folder), read_record(self._ledger_folder)
+        inputs, record = self._inputs(), self._record()
         with self._connect(inputs, record.origin.endpoint) as endpoint:
             endpoint.notes += restore_fixed(inputs, record.origin, endpoint)
             endpoint.notes += not_passed_on(endpoint) if record.hits else []
@@ -448,8 +480,8 @@ class Study:
     @contextmanager
     def _locked(self, *, orders: bool = True) -> Iterator[tuple[Inputs, Ledger, Endpoint]]:
         """Takes the lock, and passes on edits. What orders nothing goes on despite a bad edit."""
-        inputs = Inputs(self.folder)
-        with locked_ledger(self._ledger_folder) as ledger:
+        inputs = self._inputs()
+        with locked_ledger(self._ledger_folder, self._memory) as ledger:
             origin = ledger.origin()
             with self._connect(inputs, origin.endpoint) as endpoint:
                 problems = restore_fixed(inputs, origin, endpoint)

@@ -7,13 +7,17 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from annotate.errors import BusyError, EndpointError, StudyError, UnavailableError
+from annotate.stats.patterns import kappa_of_patterns
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.settings import SETTINGS_FILE, Settings
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.outbox import create_hit
+from annotate.study.ledger.records import Record
 from annotate.study.ledger.store import Ledger
 from annotate.study.pay.bonuses import Bonuses, top_up
 from annotate.study.pay.plan import top_up_target
+from annotate.study.quality.coverage import PageCount, is_plain, page_counts
+from annotate.study.quality.scoring import score, with_current_gold
 from annotate.study.review.alarm import failure_alarm
 from annotate.study.review.apply import Reviewer
 from annotate.study.review.summary import Review
@@ -57,7 +61,6 @@ class Round:
 class Watcher:
     working: Callable[[], AbstractContextManager[tuple[Inputs, Ledger, Endpoint]]]
     """Holds the study's lock, so other commands run between rounds."""
-    kappa: Callable[[], dict[str, float | None]]
     clock: Callable[[], float]
     top_up: bool
     trust_gold: bool
@@ -76,7 +79,7 @@ class Watcher:
         sound_at = self.clock()
         while True:
             try:
-                last = self._round(terms, last)
+                last = self._round(terms)
             except (BusyError, UnavailableError) as error:
                 last = replace(last, reviews=(), bonuses=None, trouble=str(error))
             yield last
@@ -88,7 +91,7 @@ class Watcher:
                 raise EndpointError(f"Stopped after an hour of failures. {last.trouble}")
             time.sleep(every)
 
-    def _round(self, terms: object, last: Round) -> Round:
+    def _round(self, terms: object) -> Round:
         with self.working() as (inputs, ledger, endpoint):
             if _terms(inputs) != terms:
                 raise StudyError(
@@ -123,13 +126,12 @@ class Watcher:
                 except StudyError as error:  # How the study ended must still be told.
                     bonuses = Bonuses([], now.spend, refused=[str(error)])
                 now = status(inputs, ledger.read(), endpoint, None)
+            kappa = _kappas(inputs, ledger.read())
         refused = [request for review in reviews for request in review.refused]
-        # Votes also come and go with no decision of ours: by auto-approval, or a withdrawal.
-        unchanged = last.kappa and now == last.status and not any(r.applied for r in reviews)
         return Round(
             state,
             now,
-            kappa=last.kappa if unchanged else self.kappa(),
+            kappa=kappa,
             reviews=tuple(review for review in reviews if review.applied),
             bonuses=bonuses,
             obstacles=tuple(reviews[0].obstacles),
@@ -147,6 +149,31 @@ def _state(now: Status, reviews: list[Review]) -> Literal["running", "done", "sh
     # On Prolific the HITs' places are free, so only its own places say whether more can come.
     on_offer = now.shifts.open if now.shifts else now.open_places
     return "running" if on_offer or now.uncollected or reviews[0].applied else "short"
+
+
+def _kappas(inputs: Inputs, record: Record) -> dict[str, float | None]:
+    """Return each question's κ, as `agreement` gives it, from a running count of sets of votes."""
+    settings, memory = inputs.settings, record.memory
+    scores = score(with_current_gold(record, inputs), settings.quality)
+    if not is_plain(settings, record.published_pages(), memory):
+        basis = scores.record.assignments, scores.workers, settings
+        return memory.once("kappas", basis, lambda: _first_votes_kappas(inputs, record))
+    patterns = memory.total("patterns", (), page_counts(settings, scores), PageCount.patterns)
+    return {
+        question: kappa_of_patterns(
+            {votes: n for (q, votes), n in patterns.items() if q == question}
+        )
+        for question in dict.fromkeys(question for question, _ in patterns)
+    }
+
+
+def _first_votes_kappas(inputs: Inputs, record: Record) -> dict[str, float | None]:
+    from annotate.reports.results import Results
+    from annotate.study.votes import study_source
+
+    questions = dict.fromkeys(question.name for task in record.tasks for question in task.questions)
+    sources = [study_source(inputs, record, question) for question in questions]
+    return {s.question: Results(s).agreement().kappa for s in sources if not s.votes.empty}
 
 
 def _terms(inputs: Inputs) -> object:

@@ -85,14 +85,17 @@ def members(cls):
 def signature(function):
     """Each parameter with its text, and the type that is returned."""
     node = _source(function)
-    written = {a.arg: a.annotation for a in (*node.args.args, *node.args.kwonlyargs)}
+    written = {a.arg: a.annotation for a in ast.walk(node.args) if isinstance(a, ast.arg)}
     texts = {}
     for name, parameter in inspect.signature(function).parameters.items():
         if name != "self":
             value = parameter.default
             shown = value.__name__ if inspect.isbuiltin(value) else repr(value)
             given = "" if value is parameter.empty else f" = {shown}"
-            texts[parameter] = f"{name}: {_type(written[name], function)}{given}"
+            stars = {parameter.VAR_POSITIONAL: "*", parameter.VAR_KEYWORD: "**"}
+            star = stars.get(parameter.kind, "")
+            plain = parameter.replace(annotation=parameter.empty)  # a ParamSpec cannot be a key
+            texts[plain] = f"{star}{name}: {_type(written[name], function)}{given}"
     return texts, _type(node.returns, function)
 
 

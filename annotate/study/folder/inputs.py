@@ -1,6 +1,6 @@
 """The files of a study that its user edits, each read when it is first needed."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from annotate.errors import StudyError
@@ -8,6 +8,7 @@ from annotate.files import check_output
 from annotate.study.folder.both_orders import check_ids, with_reversed
 from annotate.study.folder.controls import GOLD_FILE, Control, load_controls, own_gold
 from annotate.study.folder.items import ITEMS_FILE, Item, load_items
+from annotate.study.folder.memory import Memory
 from annotate.study.folder.settings import SETTINGS_FILE, load_settings
 from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task, load_task
 from annotate.toml_files import read_source
@@ -18,8 +19,9 @@ CONSENT_FILE = "consent.txt"
 class Inputs:
     """Lazy, so that a half-edited task or item file never stands in the way of collecting."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, memory: Memory | None = None) -> None:
         self.folder = folder
+        self.memory = memory or Memory()
         self.settings = load_settings(folder)
 
     def override(
@@ -62,24 +64,44 @@ class Inputs:
 
     @cached_property
     def items(self) -> list[Item]:
-        return load_items(self.folder, self.columns, is_batch=self.task.is_batch)
+        load = partial(load_items, self.folder, self.columns, is_batch=self.task.is_batch)
+        basis = self._content(ITEMS_FILE), self.columns, self.task
+        return self.memory.once("items", basis, load)
 
     @cached_property
     def asked(self) -> list[Item]:
         """The items as pages show them: with `both_orders`, two for each row."""
-        if self.task.both_orders:
-            check_ids(self.folder / ITEMS_FILE, (item.id for item in self.items))
-        return with_reversed(self.task, self.items)
+
+        def ask() -> list[Item]:
+            if self.task.both_orders:
+                check_ids(self.folder / ITEMS_FILE, (item.id for item in self.items))
+            return with_reversed(self.task, self.items)
+
+        return self.memory.once("asked", (self.items, self.task), ask)
 
     @cached_property
     def controls(self) -> list[Control]:
-        return load_controls(self.folder, self.settings.quality.gold, self.task, self.columns)
+        gold = self.settings.quality.gold
+        load = partial(load_controls, self.folder, gold, self.task, self.columns)
+        own = (name := own_gold(gold)) and self._content(name)
+        return self.memory.once("controls", (gold, own, self.columns, self.task), load)
+
+    def _content(self, name: str) -> object:
+        """Return a file's bytes, or what equals nothing, so that its reader says what is wrong."""
+        try:
+            return (self.folder / name).read_bytes()
+        except OSError:
+            return object()
 
 
 def output_path(folder: Path, chosen: Path | None, default_name: str) -> Path:
     """Where to write a result: in out/ unless chosen, and never over one of the study's inputs."""
     if chosen is None:
         return folder / "out" / default_name
+    return check_output(chosen, default_name, input_paths(folder))
+
+
+def input_paths(folder: Path) -> list[Path]:
     gold = own_gold(load_settings(folder).quality.gold) or GOLD_FILE
     own = (SETTINGS_FILE, TASK_FILE, TEMPLATE_FILE, ITEMS_FILE, GOLD_FILE, CONSENT_FILE, gold)
-    return check_output(chosen, default_name, [folder / name for name in own])
+    return [folder / name for name in own]

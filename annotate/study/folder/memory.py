@@ -29,9 +29,8 @@ class Memory:
         self, name: str, basis: object, inputs: Sequence[T], make: Callable[[T], R]
     ) -> list[R]:
         """Return `make` of each input, calling it only where that place's input has changed."""
-        earlier: Sequence[T]
-        results: list[R]
-        earlier, results = self.once(name, basis, lambda: ([], []))
+        nothing: tuple[Sequence[T], list[R]] = [], []
+        earlier, results = self.once(name, basis, lambda: nothing)
         results = [
             result if new is old or new == old else make(new)
             for new, old, result in zip(inputs, earlier, results, strict=False)

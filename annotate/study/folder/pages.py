@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 from annotate.study.folder.both_orders import is_reversed, row_id, swapped
@@ -24,9 +25,18 @@ class Page:
     task: Task
     slots: tuple[Item | Control, ...]
 
-    @property
+    @cached_property
     def items(self) -> list[Item]:
         return [slot for slot in self.slots if isinstance(slot, Item)]
+
+    @cached_property
+    def item_positions(self) -> list[int]:
+        return [position for position, slot in enumerate(self.slots) if isinstance(slot, Item)]
+
+    @cached_property
+    def controls(self) -> list[tuple[int, Control]]:
+        """Each control with its position, counted from 0."""
+        return [(n, slot) for n, slot in enumerate(self.slots) if isinstance(slot, Control)]
 
     @property
     def is_reversed(self) -> bool:

@@ -69,7 +69,7 @@ def fetch_answers(
 ) -> Snapshot:
     memory, hits = record.memory, record.hits
     last = memory.once("market", (endpoint.endpoint, endpoint.settings.id), _LastLook)
-    hit_ids = memory.once("ids", hits, lambda: frozenset(h.hit_id for h in hits if h.hit_id))
+    hit_ids = memory.once("ids", hits, lambda: frozenset(record.hits_by_id))
     if ledger and last.unstored:
         _store(ledger, last.unstored.values())
         record, last.unstored = ledger.read(), {}

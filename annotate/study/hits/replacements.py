@@ -1,16 +1,14 @@
 """Works out the places that would bring every item to its good votes, and orders them."""
 
-from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from annotate.messages import Progress, tracked
 from annotate.mturk.client import RefusalError
 from annotate.mturk.fees import SURCHARGE_FROM
-from annotate.study.folder.both_orders import votes_each
 from annotate.study.folder.pages import Page
 from annotate.study.folder.settings import Settings
 from annotate.study.hits.endpoint import Endpoint
@@ -18,9 +16,10 @@ from annotate.study.hits.entry_test import failed_entry_test
 from annotate.study.hits.orders import follow_on_type, order_hit, round_type
 from annotate.study.hits.outbox import create_hit, intention, request_token, send
 from annotate.study.hits.snapshot import LiveHit, Snapshot
-from annotate.study.ledger.records import Intention, Record
+from annotate.study.ledger.records import Intention
 from annotate.study.ledger.store import Ledger
-from annotate.study.quality.scoring import Scores, Vote, votes_per_item
+from annotate.study.quality.coverage import PageCount, page_counts
+from annotate.study.quality.scoring import Scores
 
 _EXTEND = "CreateAdditionalAssignmentsForHIT"
 
@@ -51,6 +50,10 @@ class Replacements:
     """Pages of items in doubt that no worker at hand may take. The next review packs them anew."""
 
     @property
+    def has_work(self) -> bool:
+        return bool(self.orders or self.reopen or self.unsent or self.withdraw)
+
+    @property
     def places(self) -> int:
         return sum(order.places for order in self.orders)
 
@@ -59,31 +62,34 @@ class Replacements:
         return sum(order.cost for order in self.orders)
 
 
+class _Need(NamedTuple):
+    """What one page that is still running lacks."""
+
+    hits: Sequence[LiveHit]
+    votes: int
+    hopeful_votes: int
+    """If every worker who waits for evidence recovers."""
+    takers: int | None
+    """The known workers who could still take it; None in an open crowd."""
+    is_on_order: bool
+    """Open places will bring all that it lacks."""
+
+
 def plan_replacements(
     snapshot: Snapshot, scores: Scores, endpoint: Endpoint, blocked: Collection[str], funds: int
 ) -> Replacements:
     """Spend at most `funds`. Open places count as ordered, so planning twice orders once."""
-    by_page: dict[int, list[LiveHit]] = defaultdict(list)
-    for live in snapshot.hits:
-        by_page[live.hit.page].append(live)
-    running = {n: hits for n, hits in by_page.items() if not hits[-1].hit.closed}
-    eligible = _eligible(snapshot, running, endpoint, blocked)
-
-    hopeful = hopeful_votes(snapshot.record, scores)
-    missing = _missing(snapshot, [*scores.counted(), *hopeful], endpoint)
+    record, needs = snapshot.record, _needs(snapshot, scores, endpoint, blocked)
     # A waiting worker can still recover, as long as there is other work to be had.
-    if not any(missing[n] and (eligible is None or eligible[n]) for n in running):
-        missing = _missing(snapshot, scores.counted(), endpoint)
-
+    hopeful = any(need.hopeful_votes and need.takers != 0 for need in needs)
     orders, reopen = [], []
-    unsent = [h for hits in running.values() for h in hits[1:] if not h.hit.hit_id and funds >= 0]
     unaffordable_places = unaffordable_cost = 0
-    capped = endpoint.is_amazon or snapshot.record.capped
-    for number, hits in running.items():
-        if not missing[number]:
+    capped = endpoint.is_amazon or record.capped
+    for need in (need for need in needs if not need.is_on_order):
+        if not (missing := need.hopeful_votes if hopeful else need.votes):
             continue
-        last = hits[-1]
-        wanted, follow_on = _next_places(hits, missing[number], capped)
+        last = need.hits[-1]
+        wanted, follow_on = _next_places(need.hits, missing, capped)
         reward = endpoint.settings.pay.reward if follow_on else last.hit.reward
         each = endpoint.place_cost(reward, wanted if follow_on else last.places)
         places = min(wanted, max(funds, 0) // each) if each else wanted
@@ -91,15 +97,37 @@ def plan_replacements(
         unaffordable_places += wanted - places
         unaffordable_cost += (wanted - places) * each
         if places:
-            orders.append(
-                Order(snapshot.record.pages[number], hits, places, places * each, follow_on)
-            )
+            page = record.pages[last.hit.page]
+            orders.append(Order(page, need.hits, places, places * each, follow_on))
         if last.expired and not last.deleted and (last.unfilled or (places and not follow_on)):
             reopen.append(last)
-    needed = max((missing[n] - eligible[n] for n in running), default=0) if eligible else 0
+    unsent = []
+    if record.unsent and funds >= 0:
+        unsent = [live for need in needs for live in need.hits[1:] if not live.hit.hit_id]
+    lacking = [
+        (n.hopeful_votes if hopeful else n.votes) - n.takers for n in needs if n.takers is not None
+    ]
     return Replacements(
-        orders, reopen, unsent, unaffordable_places, unaffordable_cost, max(needed, 0)
+        orders, reopen, unsent, unaffordable_places, unaffordable_cost, max([0, *lacking])
     )
+
+
+def _needs(
+    snapshot: Snapshot, scores: Scores, endpoint: Endpoint, blocked: Collection[str]
+) -> list[_Need]:
+    record, free = snapshot.record, free_workers(snapshot, endpoint, blocked)
+    counts = page_counts(endpoint.settings, scores)
+
+    def need_of(parts: tuple[Sequence[LiveHit], PageCount]) -> _Need | None:
+        hits, count = parts
+        if (last := hits[-1]).hit.closed or not count.missing:
+            return None
+        takers = None if free is None else len(free) - len(free & _workers(hits))
+        is_on_order = not last.expired and count.missing <= sum(h.unfilled for h in hits)
+        return _Need(hits, count.missing, count.hopeful_missing, takers, is_on_order)
+
+    parts = list(zip(record.by_page(snapshot.hits), counts, strict=True))
+    return list(filter(None, record.memory.each("needs", free, parts, need_of)))
 
 
 def order_replacements(
@@ -175,35 +203,6 @@ def _next_places(hits: Sequence[LiveHit], missing: int, capped: bool) -> tuple[i
     return wanted, False
 
 
-def _missing(snapshot: Snapshot, votes: Sequence[Vote], endpoint: Endpoint) -> dict[int, int]:
-    """For each page, the votes that its worst-served item still lacks."""
-    pages, wanted = snapshot.record.pages, endpoint.settings.hits.votes_per_item
-    have = iter(votes_per_item(votes, pages.values()))
-    return {
-        n: max(votes_each(page.task, wanted) - min(islice(have, len(page.items))), 0)
-        for n, page in pages.items()
-    }
-
-
-def _eligible(
-    snapshot: Snapshot,
-    pages: dict[int, list[LiveHit]],
-    endpoint: Endpoint,
-    blocked: Collection[str],
-) -> dict[int, int] | None:
-    """For each page, how many known workers could still take it; None in an open crowd."""
-    if (free := free_workers(snapshot, endpoint, blocked)) is None:
-        return None
-    return {number: len(free) - len(free & _workers(hits)) for number, hits in pages.items()}
-
-
-def hopeful_votes(record: Record, scores: Scores) -> list[Vote]:
-    """Those that will count if their worker recovers, as nobody can whose shift is over."""
-    gone = {shift.worker for shift in record.shifts.values() if shift.earned}
-    waiting = {w.worker for w in scores.workers.values() if w.verdict == "wait"} - gone
-    return [vote for vote in scores.votes if vote.assignment.worker in waiting]
-
-
 def free_workers(
     snapshot: Snapshot, endpoint: Endpoint, blocked: Collection[str]
 ) -> set[str] | None:
@@ -211,14 +210,14 @@ def free_workers(
     if endpoint.roster is None or not endpoint.knows_everyone:
         return None
     unblocked = (worker for worker in endpoint.roster if worker not in blocked)
-    failed = failed_entry_test(endpoint, (page.task for page in snapshot.record.pages.values()))
+    failed = failed_entry_test(endpoint, snapshot.record.tasks)
     return under_limit(unblocked, snapshot, endpoint.settings) - failed
 
 
 def under_limit(workers: Iterable[str], snapshot: Snapshot, settings: Settings) -> set[str]:
     limit = settings.hits.max_hits_per_worker
-    done = Counter(assignment.worker for assignment in snapshot.record.assignments.values())
-    return {worker for worker in workers if limit is None or done[worker] < limit}
+    work = snapshot.record.assignments.by_worker
+    return {worker for worker in workers if limit is None or len(work.get(worker, ())) < limit}
 
 
 def _workers(hits: Sequence[LiveHit]) -> set[str]:

@@ -19,11 +19,10 @@ from annotate.study.hits.replacements import (
     Order,
     Replacements,
     free_workers,
-    hopeful_votes,
     under_limit,
 )
 from annotate.study.hits.snapshot import LiveHit, Snapshot
-from annotate.study.quality.coverage import coverage, first_pages, stopping_of
+from annotate.study.quality.coverage import coverage, first_pages, is_plain
 from annotate.study.quality.rules import controls_to_draw
 from annotate.study.quality.scoring import Scores
 from annotate.tasks.model import Task
@@ -43,9 +42,7 @@ class _Offer:
 
 def buys_in_rounds(snapshot: Snapshot, settings: Settings) -> bool:
     """Also after a change back to "fixed": more places on an old HIT could bring second votes."""
-    pages = snapshot.published_pages()
-    stops_early = stopping_of(settings, {page.task for page in pages}).rule != "fixed"
-    return stops_early or len(first_pages(pages)) < len(pages)
+    return not is_plain(settings, snapshot.published_pages(), snapshot.record.memory)
 
 
 def plan_round(
@@ -83,7 +80,8 @@ def plan_round(
     withdraw = [o.live for o in offers if o.live.hit.page not in first and _stranded(o, active)]
     useful = [o for o in offers if o.doubts and not o.live.hit.closed and o.live not in withdraw]
     busy = bool(withdraw) or any(o.live.in_progress or o.takers != 0 for o in useful)
-    waiting = {vote.item for vote in hopeful_votes(record, scores)}
+    hopeful = scores.hopeful
+    waiting = {vote.item for vote in scores.votes if vote.assignment.worker in hopeful}
     packs = _worth_ordering(wanted, waiting, active, settings.hits.items_per_hit, busy=busy)
 
     unsent = [h for h in hits if not h.hit.hit_id and h.hit.page not in first and funds >= 0]

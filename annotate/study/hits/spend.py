@@ -44,11 +44,15 @@ def assignment_cost(
 
 def spend_of(snapshot: Snapshot, endpoint: Endpoint) -> Spend:
     record = snapshot.record
-    cents: Counter[str] = Counter()
-    for live in snapshot.hits:
-        cents["open"] += endpoint.place_cost(live.hit.reward, live.places) * live.unfilled
+
+    def costs(live: LiveHit) -> Counter[str]:
+        cents = Counter(open=endpoint.place_cost(live.hit.reward, live.places) * live.unfilled)
         for assignment in live.assignments:
             cents[assignment.status] += assignment_cost(assignment, live, record, endpoint)
+        return cents
+
+    payers = endpoint.paid_by_shift, bool(record.shifts or terms_of(record)), record.shift_workers
+    cents = record.memory.total("spend", payers, snapshot.hits, costs).copy()
     for bonus in record.bonuses.values():
         cents["Approved"] += bonus.amount + bonus.fees
     for shift in record.shifts.values():

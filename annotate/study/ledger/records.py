@@ -1,15 +1,18 @@
 """What a study has done and received, as held in memory."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from operator import attrgetter
-from typing import Any, Literal
+from operator import attrgetter, itemgetter
+from typing import Any, Literal, TypeVar
 
 from annotate.errors import AnnotateError
 from annotate.mturk.xml import parse_answers
 from annotate.study.folder.memory import Memory
 from annotate.study.folder.pages import Page
+from annotate.tasks.model import Task
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -196,6 +199,31 @@ class Record:
     def shift_workers(self) -> frozenset[str]:
         """Prolific pays them by the shift, so their HITs carry no reward of their own."""
         return frozenset(shift.worker for shift in self.shifts.values() if shift.worker)
+
+    @property
+    def hits_by_id(self) -> dict[str, Hit]:
+        hits = self.hits
+        return self.memory.once("hits", hits, lambda: {h.hit_id: h for h in hits if h.hit_id})
+
+    @property
+    def tasks(self) -> list[Task]:
+        """The versions of the task that were published, the oldest first."""
+        tasks = (page.task for page in self.pages.values())
+        return self.memory.once("tasks", self.pages, lambda: list(dict.fromkeys(tasks)))
+
+    def by_page(self, per_hit: Sequence[T]) -> list[Sequence[T]]:
+        """Group a value for each of `hits` into a sequence for each of `pages`."""
+
+        def places() -> list[Callable[[Sequence[T]], Sequence[T]]]:
+            of_page: dict[int, list[int]] = {number: [] for number in self.pages}
+            for place, hit in enumerate(self.hits):
+                of_page[hit.page].append(place)
+            return [
+                itemgetter(*some) if some[1:] else itemgetter(slice(some[0], some[0] + 1))
+                for some in of_page.values()
+            ]
+
+        return [take(per_hit) for take in self.memory.once("places", self.hits, places)]
 
     def published_pages(self, in_progress: Collection[int] = ()) -> list[Page]:
         """Return all but the pages that were closed with no answer, whose items are free again."""

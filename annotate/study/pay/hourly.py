@@ -1,6 +1,6 @@
 """What the study's work has paid by the hour, and what it should pay."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,18 +10,20 @@ from annotate.messages import counted
 from annotate.stats.earnings import (
     HOUR,
     Job,
+    Timesheet,
     by_worker,
     capped,
     is_credible,
-    median_hourly,
+    median_rate,
     milliseconds,
     shared_times,
+    timesheets,
     wage,
 )
 from annotate.study.folder.pages import Page
 from annotate.study.folder.settings import SETTINGS_FILE, Settings
 from annotate.study.ledger.prolific_terms import PAID, UNDECIDED, terms_of
-from annotate.study.ledger.records import Record
+from annotate.study.ledger.records import Assignment, Record
 from annotate.units import amount_text, format_money, format_rate, round_up
 
 # The rates that Prolific recommends.
@@ -63,45 +65,51 @@ def target_hourly(settings: Settings, record: Record) -> int | None:
 
 
 def paid_jobs(record: Record) -> list[Job]:
-    """The assignments and shifts that are paid, or will be unless they are rejected.
+    """Return the assignments and shifts that are paid, or will be unless they are rejected.
 
     What a panel other than Prolific pays is not known here, so its participants' work is left out.
     """
-    by_panel = {a.id for a in record.assignments.values() if a.paid_by_panel}
-    return [job for job in _jobs(record) if job.id not in by_panel]
+    return [job for sheet in _paid_timesheets(record) for job in sheet.jobs]
 
 
 def usual_time(record: Record, pages: Sequence[Page]) -> Fraction | None:
-    """Milliseconds for the longest of these pages, at the median worker's pace so far."""
+    """Return milliseconds for the longest of these pages, at the median worker's pace so far."""
+    jobs = (job for sheet in _timesheets(record) for job in sheet.jobs)
     paces = [
         Fraction(sum(job.milliseconds for job in own), sum(job.size for job in own))
-        for own in by_worker(capped(_jobs(record))).values()
+        for own in by_worker(capped(jobs)).values()
     ]
     return median(paces) * max(len(page.slots) for page in pages) if paces else None
 
 
-def _jobs(record: Record) -> list[Job]:
-    hits = {hit.hit_id: hit for hit in record.hits}
-    spans: dict[str, dict[str, tuple[float, float]]] = defaultdict(dict)
-    for each in record.assignments.values():
-        spans[each.worker][each.id] = (each.accepted_at, each.submitted_at)
-    times = {id_: time for own in spans.values() for id_, time in shared_times(own).items()}
+def _paid_timesheets(record: Record) -> list[Timesheet]:
+    work = record.assignments.by_worker
+    by_panel = {worker for worker in work if work[worker][0].paid_by_panel} - record.shift_workers
+    return [sheet for sheet in _timesheets(record) if sheet.worker not in by_panel]
 
-    jobs, shift_slots = [], Counter[str]()
-    for each in record.assignments.values():
-        hit = hits[each.hit_id]
-        size = len(record.pages[hit.page].slots)
-        if each.worker in record.shift_workers:
-            shift_slots[each.worker] += size
-        elif each.status != "Rejected":
-            jobs.append(Job(each.id, each.worker, hit.reward, times[each.id], size))
+
+def _timesheets(record: Record) -> list[Timesheet]:
+    hits, work = record.hits_by_id, record.assignments.by_worker
+
+    def size(assignment: Assignment) -> int:
+        return len(record.pages[hits[assignment.hit_id].page].slots)
+
+    def timesheet(own: Sequence[Assignment]) -> Timesheet | None:
+        times = shared_times({a.id: (a.accepted_at, a.submitted_at) for a in own})
+        paid = (a for a in own if a.status != "Rejected")
+        jobs = [Job(a.id, a.worker, hits[a.hit_id].reward, times[a.id], size(a)) for a in paid]
+        return Timesheet(jobs) if jobs else None
+
+    sheets = record.memory.each("timesheets", (), list(work.values()), timesheet)
+    shifts = []
     for shift in record.shifts.values():
         if shift.worker and shift.status in (*PAID, *UNDECIDED):
             # One who found no work left is paid, but says nothing about what the work pays.
-            size = shift_slots[shift.worker]
-            time = milliseconds(shift.seconds or 0) if size else 0
-            jobs.append(Job(shift.id, shift.worker, shift.reward, time, size or 1))
-    return jobs
+            slots = sum(map(size, work.get(shift.worker, ())))
+            time = milliseconds(shift.seconds or 0) if slots else 0
+            shifts.append(Job(shift.id, shift.worker, shift.reward, time, slots or 1))
+    by_hit = [sheet for sheet in sheets if sheet and sheet.worker not in record.shift_workers]
+    return [*by_hit, *timesheets(shifts)]
 
 
 def paid_bonuses(record: Record) -> dict[str, int]:
@@ -115,13 +123,13 @@ def paid_bonuses(record: Record) -> dict[str, int]:
 
 def hourly_pay(settings: Settings, record: Record) -> HourlyPay | None:
     """None before any timed work, and for volunteers."""
-    jobs, bonuses = paid_jobs(record), paid_bonuses(record)
-    rate = median_hourly(jobs, bonuses)
-    if rate is None or not (bonuses or any(job.reward for job in jobs)):
+    sheets, bonuses = _paid_timesheets(record), paid_bonuses(record)
+    rate = median_rate(sheets, bonuses)
+    if rate is None or not (bonuses or any(sheet.reward for sheet in sheets)):
         return None
-    workers = {job.worker for job in jobs if job.milliseconds}
-    credible = is_credible(rate, settings.pay.currency, jobs)
-    return HourlyPay(rate, target_hourly(settings, record), len(workers), credible)
+    workers = sum(bool(sheet.timed) for sheet in sheets)
+    credible = is_credible(rate, settings.pay.currency, sheets)
+    return HourlyPay(rate, target_hourly(settings, record), workers, credible)
 
 
 def reward_notes(settings: Settings, record: Record, pages: Sequence[Page]) -> list[str]:
@@ -146,11 +154,3 @@ def reward_notes(settings: Settings, record: Record, pages: Sequence[Page]) -> l
         f'target of {wanted}. Set reward = "{amount_text(fair, pay.currency)}" in {SETTINGS_FILE}; '
         "`annotate bonus --top-up` makes up for earlier work."
     ]
-
-
-def bonus_steps(record: Record) -> list[str]:
-    doubtful = sum(bonus.state != "paid" for bonus in record.bonuses.values())
-    if not doubtful:
-        return []
-    which = "A bonus is" if doubtful == 1 else f"{doubtful:,} bonuses are"
-    return [f"{which} not known to be paid: run the same `annotate bonus` command again."]

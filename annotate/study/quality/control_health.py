@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
 from math import comb
+from typing import NamedTuple
 
 from annotate.errors import StudyError
 from annotate.study.folder.controls import Control
@@ -12,7 +13,7 @@ from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.settings import QualitySettings
 from annotate.study.ledger.records import Record
 from annotate.study.quality.rules import ControlAnswer, honest_accuracy
-from annotate.study.quality.scoring import Scores, score, with_current_gold
+from annotate.study.quality.scoring import Scores, WorkerScore, score, with_current_gold
 from annotate.study.quality.wrong_key import suspect_controls
 
 _FEWEST_MISSES = 3
@@ -73,45 +74,63 @@ def _known(inputs: Inputs, record: Record) -> dict[str, Control]:
     return shown | {control.id: control for control in inputs.controls}
 
 
+class _Given(NamedTuple):
+    control: str
+    labels: tuple[str | None, ...]
+    right: bool
+    by_passing: bool
+
+
 def _answered(scores: Scores, quality: QualitySettings) -> list[ControlReview]:
-    everyone: dict[str, list[ControlAnswer]] = defaultdict(list)
-    passing: dict[str, list[ControlAnswer]] = defaultdict(list)
-    for worker in scores.workers.values():
-        for answer in worker.answers:
-            everyone[answer.control.id].append(answer)
-            if worker.counts:
-                passing[answer.control.id].append(answer)
+    record = scores.record
+    examples = record.memory.once("control examples", record.pages, dict[str, ControlAnswer])
+
+    def count(worker: WorkerScore) -> dict[_Given, int]:
+        examples.update((answer.control.id, answer) for answer in worker.answers)
+        return {_Given(a.control.id, a.given, a.right, worker.counts): 1 for a in worker.answers}
+
+    by_control: dict[str, dict[_Given, int]] = defaultdict(dict)
+    workers = list(scores.workers.values())
+    for given, number in record.memory.total(
+        "controls given", record.pages, workers, count
+    ).items():
+        by_control[given.control][given] = number
     suspects = {suspect.id for suspect in suspect_controls(scores, quality)}
-    rows = []
-    for id_, answers in everyone.items():
-        control, good = answers[0].control, passing[id_]
-        misses = Counter(
-            ", ".join(label or "nothing" for label in answer.given)
-            for answer in good or answers
-            if not answer.right
+
+    def review(id_: str) -> ControlReview:
+        control, answers = examples[id_].control, by_control[id_]
+        good = {given: number for given, number in answers.items() if given.by_passing}
+        misses = Counter[str]()
+        for given, number in (good or answers).items():
+            if not given.right:
+                misses[", ".join(label or "nothing" for label in given.labels)] += number
+        seen, correct = sum(good.values()), sum(n for given, n in good.items() if given.right)
+        return ControlReview(
+            id=id_,
+            kind=control.kind,
+            text=control.text,
+            accepts=control.key,
+            answers=sum(answers.values()),
+            correct=sum(number for given, number in answers.items() if given.right),
+            passing_answers=seen,
+            passing_correct=correct,
+            commonest_miss=min(misses, key=lambda miss: (-misses[miss], miss), default=None),
+            flagged=id_ in suspects or _mostly_missed(correct, seen, examples[id_], quality),
         )
-        rows.append(
-            ControlReview(
-                id=id_,
-                kind=control.kind,
-                text=control.text,
-                accepts=control.key,
-                answers=len(answers),
-                correct=sum(answer.right for answer in answers),
-                passing_answers=len(good),
-                passing_correct=sum(answer.right for answer in good),
-                commonest_miss=misses.most_common(1)[0][0] if misses else None,
-                flagged=id_ in suspects or _mostly_missed(good, quality),
-            )
-        )
+
+    basis = quality, record.pages, suspects
+    rows = record.memory.each(
+        "control rows", basis, list(by_control.items()), lambda c: review(c[0])
+    )
     return sorted(rows, key=lambda row: (not row.flagged, row.correct / row.answers, row.text))
 
 
-def _mostly_missed(answers: list[ControlAnswer], quality: QualitySettings) -> bool:
-    seen, correct = len(answers), sum(answer.right for answer in answers)
+def _mostly_missed(
+    correct: int, seen: int, example: ControlAnswer, quality: QualitySettings
+) -> bool:
     if seen - correct < _FEWEST_MISSES or 2 * correct >= seen:
         return False
     # In fractions: with a thousand answers, the terms overflow a float.
-    honest = Fraction(f"{honest_accuracy(answers[0].control, answers[0].task, quality):.4f}")
+    honest = Fraction(f"{honest_accuracy(example.control, example.task, quality):.4f}")
     as_few = sum(comb(seen, n) * honest**n * (1 - honest) ** (seen - n) for n in range(correct + 1))
     return as_few < _BY_CHANCE

@@ -1,7 +1,8 @@
 """How many good votes each item has, and how many more its stopping rule wants."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from annotate.errors import StudyError
@@ -9,9 +10,11 @@ from annotate.messages import counted
 from annotate.stats.stopping import Ballot, Stopping, votes_needed
 from annotate.study.folder.both_orders import row_id, votes_each
 from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.memory import Memory
 from annotate.study.folder.pages import Page
 from annotate.study.folder.settings import SETTINGS_FILE, Settings
-from annotate.study.quality.scoring import Vote
+from annotate.study.ledger.records import Assignment
+from annotate.study.quality.scoring import Labels, Scores, Vote, answered
 from annotate.tasks.model import Task
 
 
@@ -20,10 +23,6 @@ class Coverage(NamedTuple):
     """Good votes on the item's least answered question, not counting any past the cap."""
     needed: int
     """More votes to buy before looking again."""
-
-    @property
-    def done(self) -> bool:
-        return not self.needed
 
 
 def stopping_of(settings: Settings, tasks: Collection[Task]) -> Stopping:
@@ -72,32 +71,149 @@ def coverage(
     for page in first_pages(pages):
         for name in page.task.question_names:
             asked[name] += [item.id for item in page.items]
-    found: dict[str, Coverage] = {}
+    covered: dict[str, Coverage] = {}
     for name, items in asked.items():
         have = Counter(item for item, _, _ in ballots[name])
         wanted = votes_needed(stopping, items, ballots[name], random_state=settings.seed)
         for item, needed in wanted.items():
-            so_far = found.get(item, Coverage(stopping.cap, 0))
-            found[item] = Coverage(min(so_far.votes, have[item]), max(so_far.needed, needed))
-    return found
+            so_far = covered.get(item, Coverage(stopping.cap, 0))
+            covered[item] = Coverage(min(so_far.votes, have[item]), max(so_far.needed, needed))
+    return covered
 
 
-def short_rows(pages: Sequence[Page], covered: Mapping[str, Coverage]) -> set[str]:
-    """The ids in items.csv of all that is on these pages and needs more votes."""
-    return {row_id(p.task, item.id) for p in pages for item in p.items if not covered[item.id].done}
+@dataclass(frozen=True, eq=False)
+class PageCount:
+    """The good votes on one page, for a study that wants the same number on every item."""
+
+    page: Page
+    labels: list[Labels]
+    votes: list[int]
+    """For each item, on its least answered question."""
+    missing: int
+    """What the worst-served item lacks."""
+    hopeful_missing: int
+    """The same, if every worker who waits for evidence recovers."""
+
+    def patterns(self) -> Counter[tuple[str, tuple[str, ...]]]:
+        """Count the items by question and sorted labels."""
+        return Counter(
+            (question, tuple(sorted(filter(None, (each[question][n] for each in self.labels)))))
+            for question in (self.labels[0] if self.labels else ())
+            for n in self.page.item_positions
+            if question
+        )
 
 
-def short_notes(settings: Settings, pages: Sequence[Page], votes: Iterable[Vote]) -> list[str]:
-    """What ending the study now would leave undone on these pages."""
-    short = len(short_rows(pages, coverage(settings, pages, votes)))
+class VoteCount(NamedTuple):
+    good: int
+    """Not counting any surplus."""
+    needed: int
+    short: Collection[str]
+    """The ids in items.csv of all that needs more votes."""
+
+
+def is_plain(settings: Settings, pages: Sequence[Page], memory: Memory) -> bool:
+    """Say whether every item is on one page, and wants a fixed number of votes."""
+
+    def check() -> bool:
+        is_fixed = stopping_of(settings, {page.task for page in pages}).rule == "fixed"
+        return is_fixed and len(first_pages(pages)) == len(pages)
+
+    return memory.once("plain", (settings, pages), check)
+
+
+def page_counts(settings: Settings, scores: Scores) -> list[PageCount]:
+    """Count the votes on each of the record's pages, again only where they have changed."""
+    record = scores.record
+
+    def count(
+        parts: tuple[Page, Sequence[Sequence[Assignment]], dict[str, bool] | None],
+    ) -> PageCount:
+        page, hits, left_out = parts[0], parts[1], parts[2] or {}
+        kept = (a for work in hits for a in work if a.status != "Rejected")
+        first = {a.worker: labels for a, _, labels in reversed(list(answered(record, kept)))}
+        good = [labels for worker, labels in first.items() if worker not in left_out]
+        hoped_for = [labels for worker, labels in first.items() if left_out.get(worker)]
+        wanted, votes = (
+            votes_each(page.task, settings.hits.votes_per_item),
+            _votes_per_item(page, good),
+        )
+        hopeful = _votes_per_item(page, good + hoped_for) if hoped_for else votes
+        return PageCount(
+            page, good, votes, max(wanted - min(votes), 0), max(wanted - min(hopeful), 0)
+        )
+
+    def count_all() -> list[PageCount]:
+        left_out: dict[int, dict[str, bool]] = defaultdict(dict)  # and whether they may recover
+        hits, by_hit = record.hits_by_id, record.assignments.by_hit
+        for worker, work in record.assignments.by_worker.items():
+            if worker in scores.unpaid_workers or not scores.workers[worker].counts:
+                for assignment in work:
+                    left_out[hits[assignment.hit_id].page][worker] = worker in scores.hopeful
+        on_pages = record.by_page([by_hit.get(hit.hit_id, ()) for hit in record.hits])
+        parts = zip(record.pages.values(), on_pages, map(left_out.get, record.pages), strict=True)
+        return record.memory.each("page counts", settings, list(parts), count)
+
+    basis = settings, record.pages, scores.workers, scores.hopeful, record.assignments.by_hit
+    return record.memory.once("all page counts", basis, count_all)
+
+
+def vote_count(settings: Settings, pages: Sequence[Page], scores: Scores) -> VoteCount:
+    """Count the good votes on these pages' items, and those still needed."""
+    memory = scores.record.memory
+    if not is_plain(settings, pages, memory):
+        basis = settings, pages, scores.workers, scores.record.assignments.by_hit
+        return memory.once(
+            "votes in rounds", basis, lambda: _count_in_rounds(settings, pages, scores)
+        )
+    counts = page_counts(settings, scores)
+    if len(pages) < len(counts):
+        numbers = {page.number for page in pages}
+        counts = [count for count in counts if count.page.number in numbers]
+    cap = stopping_of(settings, scores.record.tasks).cap
+
+    def sums(count: PageCount) -> dict[str, int]:
+        good = sum([min(votes, cap) for votes in count.votes])
+        return {"good": good, "needed": cap * len(count.votes) - good}
+
+    def short(count: PageCount) -> dict[str, int]:
+        page = count.page
+        pairs = zip(page.items, count.votes, strict=True) if count.missing else ()
+        return {row_id(page.task, item.id): 1 for item, votes in pairs if votes < cap}
+
+    total = memory.total("votes", cap, counts, sums)
+    return VoteCount(total["good"], total["needed"], memory.total("short", cap, counts, short))
+
+
+def short_notes(settings: Settings, pages: Sequence[Page], scores: Scores) -> list[str]:
+    """Say what ending the study now would leave undone on these pages."""
+    short = len(vote_count(settings, pages, scores).short)
     stopping = stopping_of(settings, {page.task for page in pages})
     state = f"with fewer than {stopping.cap} good votes" if stopping.rule == "fixed" else "in doubt"
-    state += " in one order or both" * any(page.task.both_orders for page in pages)
+    if any(page.task.both_orders for page in pages):
+        state += " in one order or both"
     note = (
         f"{counted(short, 'item')} will end {state}. "
         "`annotate review --reopen` can order the rest later."
     )
     return [note] if short else []
+
+
+def _count_in_rounds(settings: Settings, pages: Sequence[Page], scores: Scores) -> VoteCount:
+    items = coverage(settings, pages, scores.counted())
+    short = {row_id(p.task, item.id) for p in pages for item in p.items if items[item.id].needed}
+    return VoteCount(
+        sum(c.votes for c in items.values()), sum(c.needed for c in items.values()), short
+    )
+
+
+def _votes_per_item(page: Page, labels: Sequence[Labels]) -> list[int]:
+    if not any(None in row for each in labels for row in each.values()):
+        return [len(labels)] * len(page.items)
+    return [
+        min(sum(each[question][n] is not None for each in labels) for question in labels[0])
+        for n in page.item_positions
+    ]
 
 
 def first_pages(pages: Iterable[Page]) -> list[Page]:

@@ -1,8 +1,10 @@
 """Reads raw answers against the plan: who passes, and which votes count."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from annotate.study.folder.controls import Control, own_gold, shown_key
@@ -19,10 +21,13 @@ from annotate.study.quality.rules import (
     too_few,
 )
 from annotate.study.quality.unpaid import unpaid_workers
+from annotate.tasks.model import answer_field
 
 Verdict = Literal["pass", "wait", "fail", "kept", "dropped"]
 
 RECENT_CONTROLS = 20
+Labels = Mapping[str, Sequence[str | None]]
+"""One assignment's answers: for each question, the label at each position of its page."""
 
 
 class Vote(NamedTuple):
@@ -45,8 +50,10 @@ class WorkerScore:
     """Passes overall, but not on the most recent controls."""
     unproven: bool
     """Has met controls, but too few for the rule to fail anyone on them."""
+    votes: int
+    """On items, in work that is neither rejected nor unpaid."""
 
-    @property
+    @cached_property
     def correct(self) -> int:
         return sum(answer.right for answer in self.answers)
 
@@ -57,38 +64,116 @@ class WorkerScore:
 
 @dataclass(frozen=True)
 class Scores:
-    workers: dict[str, WorkerScore]
-    votes: list[Vote]
-    """Each worker's first vote on each item, in the order submitted. None rejected or unpaid."""
-    rejected_votes: list[Vote]
-    unpaid_votes: list[Vote]
-    """From Prolific submissions that were returned, timed out or rejected, and not paid since."""
+    """Each worker's standing. The lists of single votes are made only when they are asked for."""
 
-    @property
-    def unpaid_workers(self) -> set[str]:
-        """None of their votes count, whatever their verdict."""
-        return {vote.assignment.worker for vote in self.unpaid_votes}
+    record: Record
+    workers: dict[str, WorkerScore]
+    unpaid_workers: frozenset[str]
+    """Their Prolific submission was returned, timed out or rejected, and not paid since."""
+
+    @cached_property
+    def votes(self) -> list[Vote]:
+        """Each worker's first vote on each item, as submitted. None rejected or unpaid."""
+        unpaid = self.unpaid_workers
+        return self._votes(lambda a: a.status != "Rejected" and a.worker not in unpaid)
+
+    @cached_property
+    def rejected_votes(self) -> list[Vote]:
+        return self._votes(lambda a: a.status == "Rejected" and a.worker not in self.unpaid_workers)
+
+    @cached_property
+    def unpaid_votes(self) -> list[Vote]:
+        return self._votes(lambda a: a.worker in self.unpaid_workers)
+
+    @cached_property
+    def hopeful(self) -> set[str]:
+        """Whose votes will count if they recover, as nobody can whose shift is over."""
+        gone = {shift.worker for shift in self.record.shifts.values() if shift.earned}
+        waiting = {w.worker for w in self.workers.values() if w.verdict == "wait"}
+        return waiting - gone - self.unpaid_workers
 
     def counted(self) -> list[Vote]:
-        return [vote for vote in self.votes if self.workers[vote.assignment.worker].counts]
+        counting = {worker.worker for worker in self.workers.values() if worker.counts}
+        return [vote for vote in self.votes if vote.assignment.worker in counting]
 
-
-def votes_per_item(votes: Iterable[Vote], pages: Iterable[Page]) -> list[int]:
-    """For each item of these pages in turn, the votes on its least answered question."""
-    have = Counter((vote.item, vote.question) for vote in votes)
-    return [
-        min(have[item.id, question] for question in page.task.question_names)
-        for page in pages
-        for item in page.items
-    ]
+    def _votes(self, is_wanted: Callable[[Assignment], bool]) -> list[Vote]:
+        votes: dict[tuple[str, str, str], Vote] = {}
+        for work, page, labels in answered(
+            self.record, filter(is_wanted, self.record.assignments.values())
+        ):
+            for position, slot in enumerate(page.slots):
+                for question, given in labels.items() if isinstance(slot, Item) else ():
+                    if (label := given[position]) is not None:
+                        vote = Vote(slot.id, question, label, work, page)
+                        votes.setdefault((slot.id, question, work.worker), vote)
+        return list(votes.values())
 
 
 def with_current_gold(record: Record, inputs: Inputs) -> Record:
     """Apply edits to the user's gold file: a corrected or deleted row rescores everyone."""
-    check_rule(inputs, record)
-    if own_gold(inputs.settings.quality.gold) is None or not record.pages:
-        return record
-    current = {control.id: control for control in inputs.controls}
+    quality = inputs.settings.quality
+    has_own = bool(record.pages) and own_gold(quality.gold) is not None
+    controls = inputs.controls if has_own or quality.honest_accuracy else []
+
+    def refresh() -> dict[int, Page]:
+        check_rule(inputs, record)
+        return _with_controls(record.pages, controls) if has_own else record.pages
+
+    return replace(
+        record, pages=record.memory.once("gold", (record.pages, controls, quality), refresh)
+    )
+
+
+def score(record: Record, quality: QualitySettings) -> Scores:
+    """Judge each worker whose work has changed since this process last did."""
+    unpaid, rulings = unpaid_workers(record), record.rulings
+
+    def judge(work: Sequence[Assignment]) -> WorkerScore:
+        worker, controls = work[0].worker, dict[str, ControlAnswer]()
+        items: list[Item] = []
+        voted: dict[str, set[str]] = defaultdict(set)
+        for assignment, page, labels in answered(record, work):
+            for position, slot in page.controls if quality.gold != "none" else ():
+                if slot.id in controls or slot.id in rulings.retire or not slot.accepts:
+                    continue
+                # Nobody is marked against an answer that their own vote may have made.
+                earlier = (*items, *page.slots[:position]) if slot.promoted else ()
+                texts = (shown_key(item.shown) for item in earlier if isinstance(item, Item))
+                if not (slot.promoted and shown_key(slot.shown) in texts):
+                    given = {q: label for q in labels if (label := labels[q][position]) is not None}
+                    controls[slot.id] = grade_control(slot, given, page.task)
+            items += page.items
+            if assignment.status != "Rejected" and worker not in unpaid:
+                for question, row in labels.items():
+                    voted[question].update(
+                        [page.slots[n].id for n in page.item_positions if row[n] is not None]
+                    )
+        votes = sum(map(len, voted.values()))
+        return _judge(worker, tuple(controls.values()), votes, quality, rulings)
+
+    work = list(record.assignments.by_worker.values())
+    basis = quality, record.pages, unpaid, rulings.keep, rulings.drop, rulings.retire
+    workers = record.memory.each("scores", basis, work, judge)
+    return Scores(record, {worker.worker: worker for worker in workers}, unpaid)
+
+
+def answered(
+    record: Record, work: Iterable[Assignment]
+) -> Iterator[tuple[Assignment, Page, Labels]]:
+    """Yield those that are not erased in the order submitted, each with its page and labels."""
+    hits, parsed = record.hits_by_id, record.memory.once("labels", (), dict[str, Labels])
+    for assignment in sorted(work, key=attrgetter("submitted_at", "id")):
+        if assignment.erased:
+            parsed.pop(assignment.id, None)
+            continue
+        page = record.pages[hits[assignment.hit_id].page]
+        if assignment.id not in parsed:
+            parsed[assignment.id] = _labels(page, assignment)
+        yield assignment, page, parsed[assignment.id]
+
+
+def _with_controls(pages: dict[int, Page], controls: Sequence[Control]) -> dict[int, Page]:
+    current = {control.id: control for control in controls}
 
     def refreshed(slot: Item | Control, page: Page) -> Item | Control:
         if isinstance(slot, Item) or (slot.source == "wordnet" and slot.id not in current):
@@ -97,62 +182,44 @@ def with_current_gold(record: Record, inputs: Inputs) -> Record:
         # Nobody is marked on an answer that their version of the task did not offer.
         return edited if page.task.offers(edited.accepts, slot.shown) else slot
 
-    pages = {
+    edited = {
         number: replace(page, slots=tuple(refreshed(slot, page) for slot in page.slots))
-        for number, page in record.pages.items()
+        for number, page in pages.items()
     }
-    return replace(record, pages=pages)
+    return pages if edited == pages else edited
 
 
-def score(record: Record, quality: QualitySettings) -> Scores:
-    pages = {hit.hit_id: record.pages[hit.page] for hit in record.hits}
-    controls: dict[str, dict[str, ControlAnswer]] = defaultdict(dict)
-    votes: dict[tuple[str, str, str], Vote] = {}
-    rejected: dict[tuple[str, str, str], Vote] = {}
-    unpaid: dict[tuple[str, str, str], Vote] = {}
-    owed = unpaid_workers(record)
-    met: dict[str, set[tuple[str, ...]]] = defaultdict(set)
-    for assignment in sorted(record.assignments.values(), key=lambda a: (a.submitted_at, a.id)):
-        page, seen = pages[assignment.hit_id], controls[assignment.worker]
-        if assignment.erased:
-            continue
-        kept = rejected if assignment.status == "Rejected" else votes
-        if assignment.worker in owed:
-            kept = unpaid
-        posted = assignment.fields()
-        for position, slot in enumerate(page.slots, 1):
-            labels = page.task.read_answers(posted, position, slot.shown)
-            if isinstance(slot, Control):
-                void = quality.gold == "none" or slot.id in record.rulings.retire
-                # Nobody is marked against an answer that their own vote may have made.
-                own = slot.promoted and shown_key(slot.shown) in met[assignment.worker]
-                if slot.accepts and not (void or own or slot.id in seen):
-                    seen[slot.id] = grade_control(slot, labels, page.task)
-            else:
-                met[assignment.worker].add(shown_key(slot.shown))
-                for question, label in labels.items():
-                    vote = Vote(slot.id, question, label, assignment, page)
-                    kept.setdefault((slot.id, question, assignment.worker), vote)
-    workers = {
-        worker: _judge(worker, tuple(seen.values()), quality, record.rulings)
-        for worker, seen in controls.items()
+def _labels(page: Page, assignment: Assignment) -> Labels:
+    """Read the labels by the page's version of the task."""
+    if page.task.is_batch:  # A website template asks its own, so the assignment is the vote.
+        return {"": ["answered"]}
+    posted = assignment.fields()
+    return {
+        question.name: [
+            question.parse(posted.get(answer_field(question.name, position), ""), slot.shown)
+            for position, slot in enumerate(page.slots, 1)
+        ]
+        for question in page.task.questions
     }
-    return Scores(workers, list(votes.values()), list(rejected.values()), list(unpaid.values()))
 
 
 def _judge(
-    worker: str, answers: tuple[ControlAnswer, ...], quality: QualitySettings, rulings: Rulings
+    worker: str,
+    answers: tuple[ControlAnswer, ...],
+    votes: int,
+    quality: QualitySettings,
+    rulings: Rulings,
 ) -> WorkerScore:
-    found = current_verdict(answers, quality)
+    by_rule = current_verdict(answers, quality)
     recent = current_verdict(answers[-RECENT_CONTROLS:], quality)
     # Any 20 controls may raise a doubt in the sequential test, so there it takes a failure.
-    slipping = found == "pass" and (
+    slipping = by_rule == "pass" and (
         recent == "fail" if quality.rule == "sequential" else recent != "pass"
     )
     unproven = bool(answers) and too_few(answers, quality)
-    verdict: Verdict = found
+    verdict: Verdict = by_rule
     if worker in rulings.keep:
         verdict = "kept"
     elif worker in rulings.drop:
         verdict = "dropped"
-    return WorkerScore(worker, answers, verdict, found == "fail", slipping, unproven)
+    return WorkerScore(worker, answers, verdict, by_rule == "fail", slipping, unproven, votes)

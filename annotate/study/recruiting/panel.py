@@ -7,7 +7,6 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from annotate.errors import StudyError
-from annotate.messages import counted
 from annotate.mturk.client import RefusalError
 from annotate.mturk.extension import Entry, ShiftState
 from annotate.study.folder.inputs import Inputs
@@ -18,6 +17,7 @@ from annotate.study.ledger.prolific_terms import terms_of
 from annotate.study.ledger.records import Record
 from annotate.study.ledger.store import Ledger
 from annotate.study.recruiting.prolific_shifts import open_places, shifts_needed
+from annotate.study.steps import Step
 
 UNVERIFIED = (
     "Arrivals are unverified: anyone who has the link can make up an id. Pay only those whose id "
@@ -118,8 +118,10 @@ def close_link(ledger: Ledger, endpoint: Endpoint) -> None:
         ledger.store_panel(_NAME, record.panels[_NAME] | {"entry": asdict(closed)})
 
 
-def link_obstacles(snapshot: Snapshot, replacements: Replacements, endpoint: Endpoint) -> list[str]:
-    """Says so if HITs are waiting, and nobody more can come to them by the entry link."""
+def link_obstacles(
+    snapshot: Snapshot, replacements: Replacements, endpoint: Endpoint
+) -> list[Step]:
+    """Say so if HITs are waiting, and nobody more can come to them by the entry link."""
     record = snapshot.record
     entry = _stored(record)
     if entry is None or terms_of(record):
@@ -130,14 +132,8 @@ def link_obstacles(snapshot: Snapshot, replacements: Replacements, endpoint: End
     is_full = used >= entry.places
     if not needed or (entry.open and not is_full) or any(s.state == "working" for s in shifts):
         return []
-    options = "" if entry.open else " --reopen"
-    if used + needed > entry.places:
-        options += f" --places {used + needed}"
-    return [
-        f"The entry link is {'full' if entry.open else 'closed'}, and the open HITs need about "
-        f"{counted(needed, 'more shift')}. Run `annotate recruit{options}`, and offer the places "
-        "on the panel."
-    ]
+    places = used + needed if used + needed > entry.places else 0
+    return [Step("enlarge_link" if entry.open else "reopen_link", needed, places)]
 
 
 def _stored(record: Record) -> Entry | None:

@@ -122,6 +122,11 @@ def recruit(
         terms, notes = _shift(terms, snapshot, settings, wishes)
         each = math.ceil(prolific.cost(terms.reward, terms.places) / terms.places)
         terms = replace(terms, fees=each - terms.reward)
+        if (known.reward, known.project) == (
+            terms.reward,
+            terms.project,
+        ) and known.fees > terms.fees:
+            terms, notes = replace(terms, fees=known.fees), [*notes, _HIGHER_FEES]
         offer = _offer(terms, destination, snapshot, endpoint, notes)
         if confirm and not confirm(offer):
             return offer
@@ -131,7 +136,7 @@ def recruit(
         price = prolific.price(str(terms.study))
         check_currency(destination, price.currency, currency)
         if (each := math.ceil(round(terms.reward * price.markup, 4))) > terms.place_cost:
-            terms = replace(terms, fees=each - terms.reward)
+            terms = _store(ledger, replace(terms, fees=each - terms.reward))
             offer = _offer(terms, destination, snapshot, endpoint, [*notes, _HIGHER_FEES])
             if confirm and not confirm(offer):
                 return offer

@@ -23,9 +23,10 @@ from annotate.study.ledger.prolific_terms import (
 )
 from annotate.study.ledger.records import Record
 from annotate.study.pay.hourly import paid_bonuses, paid_jobs
-from annotate.study.quality.coverage import coverage
+from annotate.study.quality.coverage import vote_count
 from annotate.study.quality.scoring import Scores
 from annotate.study.quality.unpaid import unpaid_shifts
+from annotate.study.steps import Step
 from annotate.units import decimal_text, format_money
 
 _IDLE_SHIFTS_BORNE = 2
@@ -49,7 +50,7 @@ class ShiftPlan:
     """What the free places held, when the study stops."""
     barred: tuple[str, ...] | None = None
     """The submissions whose participants belong on the blocklist. None leaves it as it is."""
-    obstacles: list[str] = field(default_factory=list)
+    obstacles: list[Step] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -124,8 +125,7 @@ def plan_shifts(
     if not any(demand) or (terms.behind and not any(live.deleted for live in snapshot.hits)):
         return plan
     # Votes that count again, once paid or kept, leave their replacements' places open.
-    covered = coverage(settings, snapshot.published_pages(), scores.counted())
-    if all(item.done for item in covered.values()):
+    if not vote_count(settings, snapshot.published_pages(), scores).short:
         return plan
     if hindrance := _hindrance(record, terms, done):
         return replace(plan, obstacles=[hindrance])
@@ -142,11 +142,8 @@ def plan_shifts(
     funds = spend.left - replacements.cost - revived * terms.place_cost
     places = min(wanted, max(funds, 0) // terms.place_cost)
     if places < wanted:
-        lacking = format_money(wanted * terms.place_cost - funds, spend.currency)
-        plan.obstacles.append(
-            f"The budget cannot pay for {counted(wanted - places, 'Prolific place')} still needed. "
-            f"Raise `budget` in study.toml by {lacking}, or close the study short."
-        )
+        lacking = wanted * terms.place_cost - funds
+        plan.obstacles.append(Step("raise_prolific_budget", wanted - places, cents=lacking))
     cost = (places + revived) * terms.place_cost if places else 0
     return replace(plan, places=places, cost=cost)
 
@@ -177,24 +174,18 @@ def open_places(snapshot: Snapshot, replacements: Replacements | None = None) ->
     return [places[page] for page in sorted(places)]
 
 
-def _hindrance(record: Record, terms: Terms, done: Counter[str]) -> str | None:
-    """Why more places would not help, or would go over a person's head."""
+def _hindrance(record: Record, terms: Terms, done: Counter[str]) -> Step | None:
+    """Say why more places would not help, or would go over a person's head."""
     if terms.status == "UNPUBLISHED":
-        return "Recruiting was interrupted. Run `annotate recruit --prolific` again."
+        return Step("finish_recruiting")
     if terms.status == "PAUSED":
-        return "The study is paused on Prolific. Start it again there."
+        return Step("resume_on_prolific")
     if not (terms.is_running or terms.stopped) and free_places(record, terms):
-        return (
-            "The study was stopped on Prolific. Run `annotate close`; `annotate review --reopen` "
-            "then starts it again."
-        )
+        return Step("stopped_on_prolific")
     ended = [shift for shift in record.shifts.values() if shift.status in (*PAID, *UNDECIDED)]
     idle = sum(not done[shift.worker or ""] for shift in ended)
     if idle > max(_IDLE_SHIFTS_BORNE, len(ended) - idle):
-        return (
-            f"{idle:,} of {len(ended):,} Prolific participants did no HIT, so no places are added. "
-            "Check that the site can be reached, then add places on Prolific yourself."
-        )
+        return Step("check_site", idle, len(ended))
     return None
 
 

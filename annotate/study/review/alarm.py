@@ -16,12 +16,9 @@ def failure_alarm(review: Review, record: Record) -> str | None:
     """
     if not (review.total("reject") or review.total("block") or review.places):
         return None
-    latest = {
-        a.worker: a.submitted_at
-        for a in sorted(record.assignments.values(), key=lambda a: a.submitted_at)
-    }
+    work = record.assignments.by_worker
     judged = [w for w in review.workers if w.controls and w.verdict != "dropped"]
-    judged.sort(key=lambda worker: latest[worker.worker_id])
+    judged.sort(key=lambda worker: max(a.submitted_at for a in work[worker.worker_id]))
     for which, some in (("", judged), ("the latest ", judged[-_RECENT_WORKERS:])):
         below = sum(worker.verdict in ("wait", "fail") for worker in some)
         if below - (len(some) - below) >= _LEAD:

@@ -19,13 +19,15 @@ from annotate.study.ledger.records import Assignment, Intention, Record, Rulings
 from annotate.study.ledger.store import Ledger
 from annotate.study.quality.control_health import flagged_controls, named_controls
 from annotate.study.quality.coverage import short_notes
+from annotate.study.quality.scoring import WorkerScore
 from annotate.study.quality.wrong_key import wrong_key
-from annotate.study.recruiting.panel import close_link, link_obstacles
+from annotate.study.recruiting.panel import close_link
 from annotate.study.recruiting.prolific_sync import apply_shifts
 from annotate.study.review.decisions import Decisions, requests
 from annotate.study.review.late_reversals import bonus_offers
 from annotate.study.review.plan import Assessment, assess, replan
 from annotate.study.review.summary import Review, kind_accuracies, shift_review, worker_reviews
+from annotate.study.steps import Step, in_words
 
 Refusals = list[tuple[Intention, RefusalError]]
 
@@ -38,6 +40,8 @@ class Reviewer:
     trust_gold: bool
     confirm: Callable[[Review], bool] | None
     progress: Progress | None
+    only: frozenset[str] | None = None
+    """If given, other submitted work is left undecided."""
 
     def review(
         self,
@@ -55,66 +59,65 @@ class Reviewer:
         appealed = rulings.pay
         named = named_controls(retire, self.inputs, snapshot.record)
         rulings = replace(rulings, retire=named - snapshot.record.rulings.retire)
-        only = None
+        only = self.only
         if decisions:
             from annotate.study.review.marked_sheet import read_decisions
 
             marked = read_decisions(decisions, snapshot.record)
             rulings, only = rulings.overridden_by(marked), marked.pay
-        published = {page.number for page in snapshot.published_pages()} if reopen else set()
-        closed = (hit for hit in snapshot.record.hits if hit.closed and not hit.withdrawn)
-        resumed = [hit.token for hit in closed if hit.page in published]
+        resumed = _closed_short(snapshot) if reopen else []
         snapshot = snapshot.marked(set(resumed), closed=False)
-        found = assess(snapshot, self.inputs, self.endpoint, rulings, only=only)
-        self._refuse_if_too_late(appealed, found)
-        if resumed and found.spend.left < 0:
+        plan = assess(snapshot, self.inputs, self.endpoint, rulings, only=only)
+        self._refuse_if_too_late(appealed, plan)
+        if resumed and plan.spend.left < 0:
             raise StudyError("The closed HITs' places would pass the budget. Raise `budget` first.")
-        if doubt := self._doubt(found):
+        if doubt := self._doubt(plan):
             raise StudyError(doubt)
-        report = replace(self._report(found, collected.warnings), retired=len(rulings.retire))
-        if not (found.has_work or resumed or rulings != Rulings()):
-            self.ledger.mark_final([a.id for a in found.too_late])
+        report = replace(self._report(plan, collected.warnings), retired=len(rulings.retire))
+        if not (plan.has_work or resumed or rulings != Rulings()):
+            self.ledger.mark_final([a.id for a in plan.too_late])
             return report
         if self.confirm and not self.confirm(report):
             return report
 
         self.ledger.mark_hits(resumed, closed=False)
-        refused = self._send_decisions(found)
+        refused = self._send_decisions(plan)
         snapshot = snapshot.updated(self.ledger.read())
-        refused += self._replace(snapshot, found)
+        if refused or plan.replacements.has_work:
+            refused += self._replace(snapshot, plan)
         # Participants are bought only for HIT places that the market has really opened.
-        shifts = replace(found.shifts, places=0, cost=0) if refused else found.shifts
+        shifts = replace(plan.shifts, places=0, cost=0) if refused else plan.shifts
         denied = apply_shifts(shifts, self.ledger)
         if refused or denied:
             report = self._corrected(replace(report, shifts=shift_review(shifts)), snapshot)
-        return self._finished(report, found, refused, denied)
+        return self._finished(report, plan, refused, denied)
 
     def close(self) -> Review:
         snapshot, collected = collect(self.ledger, self.endpoint, self.progress)
-        found = assess(snapshot, self.inputs, self.endpoint, Rulings(), closing=True)
+        plan = assess(snapshot, self.inputs, self.endpoint, Rulings(), closing=True, only=self.only)
         # Doubt about the gold must not keep anyone from taking HITs off the market.
-        if doubt := self._doubt(found):
-            found = replace(found, decisions=Decisions())
+        if doubt := self._doubt(plan):
+            plan = replace(plan, decisions=Decisions())
         on_offer = [h.hit.hit_id for h in snapshot.hits if h.hit.hit_id and not h.expired]
         unclosed = [hit.token for hit in snapshot.record.hits if not hit.closed]
-        report = replace(self._report(found, collected.warnings), ended=len(on_offer))
+        report = replace(self._report(plan, collected.warnings), ended=len(on_offer))
         answered = sorted({live.hit.page for live in snapshot.hits if live.assignments})
         pages = [snapshot.record.pages[number] for number in answered]
-        report.obstacles.extend(short_notes(self.inputs.settings, pages, found.scores.counted()))
-        if found.has_work or on_offer or unclosed:
+        report.obstacles.extend(short_notes(self.inputs.settings, pages, plan.scores))
+        if plan.has_work or on_offer or unclosed:
             if self.confirm and not self.confirm(report):
                 return report
             # First, so that no newcomer arrives to ended HITs.
-            denied = apply_shifts(found.shifts, self.ledger)
+            denied = apply_shifts(plan.shifts, self.ledger)
             close_link(self.ledger, self.endpoint)
             for order in snapshot.record.unsent:
                 self.ledger.withdraw_hit(order.token)
             self.ledger.mark_hits(unclosed, closed=True)
-            refused = self._expire(on_offer) + self._send_decisions(found)
+            refused = self._expire(on_offer) + self._send_decisions(plan)
             snapshot, _ = collect(self.ledger, self.endpoint, self.progress)
-            report = self._finished(report, found, refused, denied)
+            report = self._finished(report, plan, refused, denied)
         else:
-            self.ledger.mark_final([a.id for a in found.too_late])
+            self.ledger.mark_final([a.id for a in plan.too_late])
             close_link(self.ledger, self.endpoint)
         if doubt:
             raise StudyError(f"The HITs are ended. {doubt}")
@@ -127,51 +130,51 @@ class Reviewer:
             report = replace(report, warnings=[*report.warnings, again])
         return replace(report, spend=spend_of(snapshot, self.endpoint))
 
-    def _refuse_if_too_late(self, named: frozenset[str], found: Assessment) -> None:
+    def _refuse_if_too_late(self, named: frozenset[str], plan: Assessment) -> None:
         """Raise if all the work that was named to be paid is past reversing."""
 
         def of_named(work: Iterable[Assignment]) -> list[Assignment]:
             return [a for a in work if a.id in named or a.worker in named]
 
-        late = of_named(found.too_late)
-        if late and not of_named([*found.decisions.reverse, *found.decisions.approve]):
-            offers = bonus_offers(late, found.snapshot.record, self.endpoint)
+        late = of_named(plan.too_late)
+        if late and not of_named([*plan.decisions.reverse, *plan.decisions.approve]):
+            offers = bonus_offers(late, plan.snapshot.record, self.endpoint)
             raise StudyError("\n".join(["Nothing was done.", *offers]))
 
-    def _doubt(self, found: Assessment) -> str | None:
+    def _doubt(self, plan: Assessment) -> str | None:
         """Why nothing should be held against anyone yet, if the gold key looks wrong."""
-        workers = found.scores.workers
-        blocks = [w for w in found.decisions.block if w in workers and workers[w].verdict == "fail"]
-        if self.trust_gold or not (found.decisions.reject or blocks or found.replacements.orders):
+        workers = plan.scores.workers
+        blocks = [w for w in plan.decisions.block if w in workers and workers[w].verdict == "fail"]
+        if self.trust_gold or not (plan.decisions.reject or blocks or plan.replacements.orders):
             return None
-        return wrong_key(found.scores, self.inputs.settings.quality)
+        return wrong_key(plan.scores, self.inputs.settings.quality)
 
-    def _report(self, found: Assessment, warnings: list[str]) -> Review:
-        record, scores, replacements = found.snapshot.record, found.scores, found.replacements
+    def _report(self, plan: Assessment, warnings: list[str]) -> Review:
+        record, scores, replacements = plan.snapshot.record, plan.scores, plan.replacements
         quality = self.inputs.settings.quality
-        unproven = {w.worker for w in scores.workers.values() if w.unproven}
-        votes = scores.counted()
+        counting = [worker for worker in scores.workers.values() if worker.counts]
         return Review(
-            workers=worker_reviews(record, scores, found.decisions, self.endpoint.names),
+            workers=worker_reviews(record, scores, plan.decisions, self.endpoint.names),
             kinds=kind_accuracies(scores),
-            votes=len(votes),
-            unproven_votes=sum(vote.assignment.worker in unproven for vote in votes),
-            pay=self._pay(found.decisions, found.snapshot),
+            votes=sum(worker.votes for worker in counting),
+            unproven_votes=sum(worker.votes for worker in counting if worker.unproven),
+            pay=self._pay(plan.decisions, plan.snapshot),
             places=replacements.places + sum(live.places for live in replacements.unsent),
             cost=replacements.cost,
             reopened=len(replacements.reopen),
             ended=len(replacements.withdraw),
-            spend=found.shifts.applied_to(
-                replace(found.spend, reserved=found.spend.reserved + replacements.cost)
+            spend=plan.shifts.applied_to(
+                replace(plan.spend, reserved=plan.spend.reserved + replacements.cost)
             ),
-            obstacles=[
-                *found.obstacles,
-                *link_obstacles(found.snapshot, found.replacements, self.endpoint),
-            ],
-            warnings=[*warnings, *found.warnings],
-            shifts=shift_review(found.shifts),
+            obstacles=self._worded(plan.obstacles),
+            warnings=[*warnings, *plan.warnings],
+            shifts=shift_review(plan.shifts),
             flagged=flagged_controls(scores, quality),
         )
+
+    def _worded(self, steps: Iterable[Step]) -> list[str]:
+        currency = self.inputs.settings.pay.currency
+        return [in_words(step, currency, self.endpoint.endpoint) for step in steps]
 
     def _corrected(self, report: Review, before: Snapshot) -> Review:
         """The report with what was really ordered, when the market did not do as planned."""
@@ -182,10 +185,12 @@ class Reviewer:
             places=sum(h.places for h in after.hits) - sum(h.places for h in before.hits),
             cost=spend.committed - spend_of(before, self.endpoint).committed,
             spend=spend,
-            obstacles=assess(after, self.inputs, self.endpoint, Rulings()).obstacles,
+            obstacles=self._worded(assess(after, self.inputs, self.endpoint, Rulings()).obstacles),
         )
 
-    def _send_decisions(self, found: Assessment) -> Refusals:
+    def _send_decisions(self, plan: Assessment) -> Refusals:
+        stored = plan.snapshot.record.memory.once("stored verdicts", (), dict[str, WorkerScore])
+        new = {id_: w for id_, w in plan.scores.workers.items() if w is not stored.get(id_)}
         verdicts = [
             {
                 "worker": worker.worker,
@@ -194,20 +199,21 @@ class Reviewer:
                 "controls": len(worker.answers),
                 "evidence": {answer.control.id: answer.right for answer in worker.answers},
             }
-            for worker in found.scores.workers.values()
+            for worker in new.values()
         ]
-        self.ledger.store_review(found.snapshot.record, verdicts, self.endpoint.clock())
-        self.ledger.mark_final([a.id for a in found.too_late])
-        rulings = found.snapshot.record.rulings
-        decided = requests(found.decisions, found.scores, rulings, self.endpoint)
+        self.ledger.store_review(plan.snapshot.record, verdicts, self.endpoint.clock())
+        stored |= new
+        self.ledger.mark_final([a.id for a in plan.too_late])
+        rulings = plan.snapshot.record.rulings
+        decided = requests(plan.decisions, plan.scores, rulings, self.endpoint)
         return send(self.ledger, self.endpoint, decided, "Applying decisions", self.progress)
 
-    def _replace(self, snapshot: Snapshot, found: Assessment) -> Refusals:
+    def _replace(self, snapshot: Snapshot, plan: Assessment) -> Refusals:
         """Order replacements, for no more than the user was shown."""
-        ceiling = spend_of(snapshot, self.endpoint).committed + found.replacements.cost
+        ceiling = spend_of(snapshot, self.endpoint).committed + plan.replacements.cost
         while True:
             funds = ceiling - spend_of(snapshot, self.endpoint).committed
-            planned = replan(snapshot, self.inputs, self.endpoint, found.blocked, funds)
+            planned = replan(snapshot, self.inputs, self.endpoint, plan.blocked, funds)
             refused = order_replacements(
                 planned, snapshot, self.ledger, self.endpoint, self.inputs.folder, self.progress
             )
@@ -230,12 +236,13 @@ class Reviewer:
         return sum(
             assignment_cost(assignment, live, snapshot.record, self.endpoint)
             for live in snapshot.hits
+            if paid and not live.is_settled
             for assignment in live.assignments
             if assignment.id in paid
         )
 
     def _finished(
-        self, report: Review, found: Assessment, refused: Refusals, denied: list[str]
+        self, report: Review, plan: Assessment, refused: Refusals, denied: list[str]
     ) -> Review:
         """Return the report with only the decisions that the market carried out."""
         record = self.ledger.read()
@@ -250,15 +257,22 @@ class Reviewer:
             else:
                 failures.append(f"{request.operation} for {request.subject}: {refusal.message}")
         self.ledger.mark_final([assignment.id for assignment in late])
-        done = found.decisions.without({request.subject for request, _ in refused})
+        done = plan.decisions.without({request.subject for request, _ in refused})
         return replace(
             report,
-            workers=worker_reviews(found.snapshot.record, found.scores, done, self.endpoint.names),
-            pay=self._pay(done, found.snapshot),
+            workers=worker_reviews(plan.snapshot.record, plan.scores, done, self.endpoint.names),
+            pay=self._pay(done, plan.snapshot),
             warnings=[*warnings, *bonus_offers(late, record, self.endpoint)],
             refused=tuple(failures),
             applied=True,
         )
+
+
+def _closed_short(snapshot: Snapshot) -> list[str]:
+    """Return the tokens of the closed HITs that can be taken up again."""
+    published = {page.number for page in snapshot.published_pages()}
+    closed = (hit for hit in snapshot.record.hits if hit.closed and not hit.withdrawn)
+    return [hit.token for hit in closed if hit.page in published]
 
 
 def _rulings(

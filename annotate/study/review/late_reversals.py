@@ -26,7 +26,6 @@ def too_late(reversals: Sequence[Assignment], snapshot: Snapshot, now: float) ->
 
 def bonus_offers(late: Sequence[Assignment], record: Record, endpoint: Endpoint) -> list[str]:
     """Say for each worker what stands, and give the command that pays for what no bonus has."""
-    rewards = {hit.hit_id: hit.reward for hit in record.hits} if late else {}
     currency, offers = endpoint.settings.pay.currency, []
     for worker, work in Assignments((a.id, a) for a in late).by_worker.items():
         name = endpoint.names.get(worker, worker)
@@ -41,7 +40,7 @@ def bonus_offers(late: Sequence[Assignment], record: Record, endpoint: Endpoint)
             offer += f" They have had {earlier} in bonuses."
         # The reason names the work, so that no two offers are one bonus, and none repeats another.
         unpaid = [a for a in work if not any(a.id[:_SHORT_ID] in b.reason for b in bonuses)]
-        if cents := sum(rewards[assignment.hit_id] for assignment in unpaid):
+        if cents := sum(record.hits_by_id[assignment.hit_id].reward for assignment in unpaid):
             reason = f"Pay for rejected work {' '.join(a.id[:_SHORT_ID] for a in unpaid)}"
             bonus = ["annotate", "bonus", str(endpoint.inputs.folder), name]
             bonus += ["--amount", amount_text(cents, currency), "--reason", reason[:4096]]

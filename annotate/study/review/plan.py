@@ -1,9 +1,8 @@
 """Everything that follows from the answers so far. Status reports it, and review acts on it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from annotate.messages import counted
 from annotate.study.folder.inputs import Inputs
 from annotate.study.hits.blocks import read_standing
 from annotate.study.hits.endpoint import Endpoint
@@ -13,10 +12,11 @@ from annotate.study.hits.snapshot import Snapshot
 from annotate.study.hits.spend import Spend, spend_of
 from annotate.study.ledger.records import Assignment, Rulings
 from annotate.study.quality.scoring import Scores, score, with_current_gold
+from annotate.study.recruiting.panel import link_obstacles
 from annotate.study.recruiting.prolific_shifts import ShiftPlan, plan_shifts
 from annotate.study.review.decisions import Decisions, decide
 from annotate.study.review.late_reversals import bonus_offers, too_late
-from annotate.units import format_money
+from annotate.study.steps import Step
 
 
 @dataclass(frozen=True)
@@ -32,36 +32,13 @@ class Assessment:
     too_late: list[Assignment]
     """Rejections that should be reversed, and cannot be."""
     warnings: list[str]
+    obstacles: list[Step]
+    """What keeps items from getting their votes."""
 
     @property
     def has_work(self) -> bool:
-        decisions = (found for name, found in vars(self.decisions).items() if name != "wait")
-        wanted = self.replacements
-        orders = [wanted.orders, wanted.reopen, wanted.unsent, wanted.withdraw]
-        return any([*decisions, *orders, self.shifts.has_work])
-
-    @property
-    def obstacles(self) -> list[str]:
-        replacements, obstacles = self.replacements, []
-        if replacements.unaffordable_places:
-            lacking = replacements.unaffordable_cost + replacements.cost - self.spend.left
-            obstacles.append(
-                f"The budget cannot pay for {counted(replacements.unaffordable_places, 'place')} "
-                f"still needed. Raise `budget` in study.toml by "
-                f"{format_money(lacking, self.spend.currency)}, or close the study short."
-            )
-        if self.spend.left < 0 and self.spend.reserved:
-            obstacles.append(
-                "More is ordered than `budget` in study.toml now allows. Places that are on offer "
-                "stay so, and are paid, until `annotate close` ends them."
-            )
-        if needed := replacements.workers_needed:
-            obstacles.append(
-                f"{counted(needed, 'more worker')} {'is' if needed == 1 else 'are'} needed: too "
-                "few of those invited can still take some HITs. Use `annotate invite`, or lower "
-                "`votes_per_item` in study.toml."
-            )
-        return [*obstacles, *self.shifts.obstacles]
+        decided = any(those for name, those in vars(self.decisions).items() if name != "wait")
+        return decided or self.replacements.has_work or self.shifts.has_work
 
 
 def assess(
@@ -73,6 +50,7 @@ def assess(
     closing: bool = False,
     only: Collection[str] | None = None,
 ) -> Assessment:
+    """Work out the verdicts, and all that follows from them and from the new `rulings`."""
     settings = inputs.settings
     record = with_current_gold(snapshot.record, inputs)
     record = replace(record, rulings=record.rulings.overridden_by(rulings))
@@ -101,8 +79,10 @@ def assess(
         f"an older annotate. The API's DeleteWorkerBlock lifts that, for the WorkerId {worker}."
         for worker in sorted(standing.blocked_everywhere & {*rulings.keep, *decisions.unblock})
     ]
+    obstacles = [*_obstacles(replacements, spend), *shifts.obstacles]
+    obstacles += link_obstacles(snapshot, replacements, endpoint)
     return Assessment(
-        snapshot, scores, decisions, replacements, blocked, spend, shifts, late, warnings
+        snapshot, scores, decisions, replacements, blocked, spend, shifts, late, warnings, obstacles
     )
 
 
@@ -113,6 +93,16 @@ def replan(
     scores = score(snapshot.record, endpoint.settings.quality)
     funds = min(spend_of(snapshot, endpoint).left, at_most)
     return _plan(snapshot, scores, inputs, endpoint, blocked, funds)
+
+
+def _obstacles(replacements: Replacements, spend: Spend) -> Iterator[Step]:
+    if replacements.unaffordable_places:
+        lacking = replacements.unaffordable_cost + replacements.cost - spend.left
+        yield Step("raise_budget", replacements.unaffordable_places, cents=lacking)
+    if spend.left < 0 and spend.reserved:
+        yield Step("over_budget", cents=-spend.left)
+    if replacements.workers_needed:
+        yield Step("invite", replacements.workers_needed)
 
 
 def _plan(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from annotate.study.hits.spend import Spend
 from annotate.study.ledger.records import Record
 from annotate.study.quality.control_health import ControlReview
-from annotate.study.quality.scoring import Scores, Verdict
+from annotate.study.quality.scoring import Scores, Verdict, WorkerScore
 from annotate.study.recruiting.prolific_shifts import ShiftPlan
 from annotate.study.review.decisions import Decisions
 
@@ -97,7 +97,6 @@ def worker_reviews(
         action: Counter(entry if isinstance(entry, str) else entry.worker for entry in entries)
         for action, entries in vars(decisions).items()
     }
-    done = Counter(assignment.worker for assignment in record.assignments.values())
     rows = []
     for worker in {*scores.workers, *decisions.block, *decisions.unblock}:
         score = scores.workers.get(worker)
@@ -106,23 +105,22 @@ def worker_reviews(
             WorkerReview(
                 worker_id=worker,
                 name=names.get(worker, worker),
-                assignments=done[worker],
+                assignments=len(record.assignments.by_worker.get(worker, ())),
                 controls=len(score.answers) if score else 0,
                 correct=score.correct if score else 0,
                 verdict=score.verdict if score else ruled,
                 slipping=score.slipping if score else False,
-                actions={action: n[worker] for action, n in tallies.items() if n[worker]},
+                actions={action: n[worker] for action, n in tallies.items() if worker in n},
             )
         )
     return sorted(rows, key=lambda w: (w.correct / w.controls if w.controls else 1, w.name))
 
 
 def kind_accuracies(scores: Scores) -> dict[str, KindAccuracy]:
-    tally = Counter(
-        (answer.control.kind, answer.right, worker.counts)
-        for worker in scores.workers.values()
-        for answer in worker.answers
-    )
+    def count(worker: WorkerScore) -> Counter[tuple[str, bool, bool]]:
+        return Counter((a.control.kind, a.right, worker.counts) for a in worker.answers)
+
+    tally = scores.record.memory.total("kinds", (), list(scores.workers.values()), count)
     kinds = {}
     for kind in sorted({kind for kind, _, _ in tally}):
         right, wrong = tally[kind, True, True], tally[kind, False, True]
