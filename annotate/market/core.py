@@ -27,6 +27,10 @@ class Market:
 
     With `database`, or else ANNOTATE_DATABASE_URL, it is kept at that postgresql:// URL. An empty
     `database` means the folder's file whatever the environment says.
+
+    >>> with annotate.Market("new-market") as new:
+    ...     new.payouts()
+    []
     """
 
     def __init__(
@@ -51,10 +55,18 @@ class Market:
         self.close()
 
     def close(self) -> None:
+        """Close the database, as the end of a `with` block does.
+
+        >>> market.close()
+        """
         self.store.close()
 
     def client(self, requester: str = LOCAL_REQUESTER) -> Any:
-        """A boto3 `mturk` client that opens no socket: by default the folder's own requester's."""
+        """Return a boto3 `mturk` client that opens no socket, by default as the folder's requester.
+
+        >>> market.client().list_hits()["NumResults"]
+        2
+        """
         from annotate.market.wire.in_process import in_process_client
 
         if requester == LOCAL_REQUESTER:
@@ -93,6 +105,9 @@ class Market:
 
         With `renew`, someone already invited keeps their account and gets a new link; their old
         link and its sign-ins stop working. `locale`, such as "US-CA", is for locale requirements.
+
+        >>> market.invite(["Dee"], base_url="https://tasks.example.org")[0].url
+        'https://tasks.example.org/join/...'
         """
         origin = site_origin(base_url or self.base_url)
         with self.store.write() as tx:
@@ -109,9 +124,12 @@ class Market:
         locale: str | None = None,
         renew: bool = False,
     ) -> str:
-        """One link by which `places` people can join, until it `expires` in so many seconds.
+        """Make one link by which `places` people can join, until it `expires` in so many seconds.
 
         `renew` ends the class's old link.
+
+        >>> market.invite_class("Semantics 101", places=30)
+        'http://127.0.0.1:8000/class/...'
         """
         origin = site_origin(base_url or self.base_url)
         with self.store.write() as tx:
@@ -124,28 +142,53 @@ class Market:
     def create_key(
         self, requester: str | None = None, *, balance: str | None = None
     ) -> requesters.Key:
-        """Make a requester who may spend a `balance` such as "500", or a known one's next key."""
+        """Make a requester who may spend a `balance` such as "500", or a known one's next key.
+
+        >>> market.create_key("lab", balance="500").balance
+        50000
+        """
         cents = None if balance is None else parse_cents(balance)
         with self.store.write() as tx:
             return requesters.create_key(tx, name=requester, balance=cents)
 
     def keys(self) -> list[requesters.KeyInfo]:
+        """List every requester's keys, without their secrets.
+
+        >>> key = market.create_key("lab")
+        >>> [each.requester for each in market.keys()]
+        ['lab']
+        """
         with self.store.read() as tx:
             return requesters.list_keys(tx)
 
     def revoke_key(self, access_key_id: str) -> None:
+        """Refuse all further requests that are signed with this key.
+
+        >>> market.revoke_key(market.create_key("lab").access_key_id)
+        >>> market.keys()[0].revoked
+        True
+        """
         with self.store.write() as tx:
             requesters.revoke_key(tx, access_key_id)
 
     def payouts(self, *, requester: str | None = None) -> list[Account]:
-        """What each worker has earned, been paid and is owed, in cents."""
+        """Return what each worker has earned, been paid and is owed, in cents.
+
+        >>> {account.name: account.owed for account in market.payouts()}
+        {'Ana': 80, 'Ben': 80, 'Cy': 80}
+        """
         with self.store.read() as tx:
             return payouts.accounts(tx, requester=requester)
 
     def record_payments(
         self, payments: Sequence[Payment], *, note: str = "", requester: str | None = None
     ) -> list[Payment]:
-        """Record money that was paid outside the market, all or none. Returns the new ones."""
+        """Record money that was paid outside the market, all or none. Returns the new ones.
+
+        >>> new = market.record_payments([annotate.types.Payment("Ana", 50, "USD")])
+        >>> market.payouts()[0].owed
+        30
+        """
         with self.store.write() as tx:
             return [
                 payment
@@ -154,13 +197,22 @@ class Market:
             ]
 
     def complaints(self, *, requester: str = LOCAL_REQUESTER) -> list[Complaint]:
-        """Open appeals, and reports of broken HITs."""
+        """List the open appeals, and reports of broken HITs.
+
+        >>> [(each.name, each.text) for each in market.complaints()]
+        [('Ana', 'The page is blank.')]
+        """
         return Extension(self.client(requester)).complaints()
 
     def answer_complaint(
         self, complaint_id: str, reply: str, *, requester: str = LOCAL_REQUESTER
     ) -> None:
-        """Close a complaint, with a message to its worker."""
+        """Close a complaint, with a message to its worker.
+
+        >>> market.answer_complaint(market.complaints()[0].id, "Thank you. It works now.")
+        >>> market.complaints()
+        []
+        """
         from annotate.mturk.client import Caller
 
         client = self.client(requester)
@@ -168,10 +220,18 @@ class Market:
         Caller(client, "The market").patiently("AnswerComplaint", answer)
 
     def erase_worker(self, worker: str) -> str:
-        """Erase a worker's answers and identity. Returns the receipt under which they are paid."""
+        """Erase a worker's answers and identity. Returns the receipt under which they are paid.
+
+        >>> receipt = market.erase_worker("Cy")
+        >>> {account.name for account in market.payouts()} == {"Ana", "Ben", receipt}
+        True
+        """
         with self.store.write() as tx:
             return consent.erase_worker(tx, worker)
 
     def backup(self, path: AnyPath) -> None:
-        """Copy a SQLite market, consistently, while it is in use."""
+        """Copy a SQLite market, consistently, while it is in use.
+
+        >>> market.backup("market-copy.sqlite")
+        """
         self.store.backup(Path(path))

@@ -1,6 +1,8 @@
 """The two reference pages, written from the code by `make reference`."""
 
+import doctest
 import inspect
+import textwrap
 from collections import defaultdict
 
 import typer
@@ -47,6 +49,11 @@ there is a `to_dict()`, it gives the command's JSON.
 - The statistics take a DataFrame of `item`, `worker` and `label`. Their `random_state` is what \
 the rest calls `seed`.
 - `worker` takes a name or an id; `worker_id` is always an id.
+
+Tests run every example, after `import annotate, annotate.models, annotate.types` and `import \
+pandas as pd`. In them, `study` is a `Study` of 20 pairs that Ana, Ben and Cy have finished, \
+`market` and `results` are its `Market` and `Results`, `draft` is a study that is not yet \
+published, and `votes` is a frame of 12 votes on 4 items.
 """
 
 
@@ -99,7 +106,8 @@ def _class(name, cls):
         if not isinstance(m, str)
     )
     summary = "" if _summary(cls).startswith(f"{name}(") else _summary(cls)
-    return "\n\n".join(filter(None, [f"### {name}", summary, fields, methods.strip()])) + "\n"
+    parts = [f"### {name}", summary, _example(cls).strip(), fields, methods.strip()]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def _function(name, function):
@@ -108,7 +116,17 @@ def _function(name, function):
     if named := [text for p, text in texts.items() if p.kind == p.KEYWORD_ONLY]:
         listed += ["*", *named]
     arrow = "" if returned == "None" else f" -> {returned}"
-    return f"- `{name}({', '.join(listed)}){arrow}` {_summary(function)}".rstrip() + "\n"
+    line = f"- `{name}({', '.join(listed)}){arrow}` {_summary(function)}".rstrip() + "\n"
+    return line + textwrap.indent(_example(function), "  ")
+
+
+def _example(thing):
+    """The docstring's `>>>` lines and their output, as a block of code."""
+    parts = doctest.DocTestParser().get_examples(inspect.getdoc(thing) or "")
+    lines = (
+        ">>> " + part.source.rstrip().replace("\n", "\n... ") + "\n" + part.want for part in parts
+    )
+    return f"```pycon\n{''.join(lines)}```\n" if parts else ""
 
 
 def _summary(thing):
