@@ -39,7 +39,7 @@ def _digits(value: float) -> str:
 
 
 def _masked(digits: str, number_format: str) -> str:
-    """An id is a whole number that fills the zeros of a mask, such as 000 or 00000-0000."""
+    """Fill the zeros of an id's mask, such as 000 or 00000-0000, with its digits."""
     parts = _MASK_PART.findall(number_format)
     if "".join(parts) != number_format or len(digits) > parts.count("0"):
         return digits

@@ -1,136 +1,115 @@
-"""Works out how delimited text separates its cells."""
+"""Works out how delimited text separates its cells, and where its table starts."""
 
 import csv
 import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice
 
-from annotate.tables.grid import Grid, Row, filled, is_blank, matches
-from annotate.tables.header import SAMPLE_ROWS, find_header, is_comment
+from annotate.tables.grid import Grid, filled, is_blank, matches
+from annotate.tables.header import SAMPLE_ROWS, find_header, is_comment, note_titles
 
 SEPARATORS = "\t;,|"  # among equals, the earlier one wins
 ONE_COLUMN = "\0"  # stands in for the separator, since decoded text never holds it
 
-_DECLARATION = re.compile(r'\n*"?sep=([^\w"\n])"?[,;\t ]*(?:\n|\Z)', re.IGNORECASE)
+_DECLARATION = re.compile(r'\n*"?sep=([^\w"\n])"?[,;\t ]*(?=\n|\Z)', re.IGNORECASE)  # Excel's
 _QUOTED = re.compile(r'"[^"]*"')
-_SAMPLE_CHARACTERS = 2**20
 
 
-@dataclass(frozen=True)
+@dataclass
 class Dialect:
     separator: str
     header_line: int  # from 1; lines above it are titles, where a quote means nothing
     space_after: bool = False  # "a, b"
     space_before: bool = False  # "a | b"
+    literal_quotes: bool = False  # set once some rows show that quotes do not wrap cells
 
 
-def without_declaration(text: str) -> tuple[str, str | None]:
-    """Blank out Excel's `sep=;` line, keeping the row numbers, and return its separator."""
-    found = _DECLARATION.match(text)
-    if not found:
-        return text, None
-    return "\n" * found[0].count("\n") + text[found.end() :], found[1]
-
-
-def detect_dialect(text: str, expect: Collection[str], declared: str | None = None) -> Dialect:
-    """Choose the separator under which the first rows look most like a table."""
+def detect_dialect(text: str, expect: Collection[str], notes: list[str]) -> tuple[Dialect, str]:
+    """Return the dialect that makes the first rows most like a table, and the text of the table."""
+    if declared := _DECLARATION.match(text):
+        text = "\n" * declared[0].count("\n") + text[declared.end() :]
     start = text.lstrip("\n")
-    numbered = enumerate(start[:_SAMPLE_CHARACTERS].split("\n"), len(text) - len(start) + 1)
-    lines = list(islice(((at, line) for at, line in numbered if line.strip()), SAMPLE_ROWS))
-    whole_lines = _sample(lines, ONE_COLUMN)
-    if not whole_lines:
-        return Dialect(declared or ONE_COLUMN, 1)
-    single = whole_lines[find_header(whole_lines, expect)]
+    numbered = enumerate(start[: 2**20].split("\n"), len(text) - len(start) + 1)
+    lines = dict(islice(((at, line) for at, line in numbered if line.strip()), SAMPLE_ROWS))
 
-    best: tuple[tuple[float, ...], Dialect] | None = None
-    for separator in declared or SEPARATORS:
-        grid = _sample(lines, separator)
-        if not grid:  # nothing but separators
-            return Dialect(separator, 1)
-        position = find_header(grid, expect)
-        header, body = grid[position], grid[position + 1 :]
-        named = matches(header.cells, expect)
-        if not declared and (
-            len(header.cells) < 2
-            or named < matches(single.cells, expect)
-            or (position and not named and _is_one_column(grid, position, separator))
-        ):
-            continue
-        score = (named, *_shape(header, body))
-        if best is None or score > best[0]:
-            best = score, _spacing(separator, header.number, lines)
-    return best[1] if best else Dialect(declared or ONE_COLUMN, single.number)
+    candidates = []
+    for separator in declared[1] if declared else ONE_COLUMN + SEPARATORS:
+        grid, line_of = _sample(lines, separator)
+        if not grid:
+            return Dialect(separator, 1), ""  # nothing but separators
+        header = find_header(grid, expect)
+        candidates.append((_score(grid, header, separator, expect), separator, line_of[header]))
+    _, separator, header = max(candidates, key=lambda candidate: candidate[0])
+    titles = (line.strip().strip(separator + '" ') for at, line in lines.items() if at < header)
+    if title := next(filter(None, titles), None):
+        note_titles(title, header, notes)
+    rows = [_QUOTED.sub('"', line).split(separator) for at, line in lines.items() if at >= header]
+    spaces = _is_spaced([row[1:] for row in rows], 0), _is_spaced([row[:-1] for row in rows], -1)
+    return Dialect(separator, header, *spaces), text.split("\n", header - 1)[-1]
 
 
-def _sample(lines: list[tuple[int, str]], separator: str) -> Grid:
-    """Split the lines leniently, so that a broken quote spoils only its own row."""
-    grid = []
-    texts = [line for _, line in lines]
-    at = 0
-    while at < len(lines):
+def _sample(lines: dict[int, str], separator: str) -> tuple[Grid, dict[int, int]]:
+    """Return the rows, and the line that each starts on. A broken quote spoils only its row."""
+    numbers, texts = list(lines), list(lines.values())
+    grid, line_of, at, extra_lines = {}, {}, 0, 0
+    while at < len(texts):
         cells, used = texts[at].split(separator), 1
-        if '"' in texts[at]:
-            for spaced in (False, True):
-                reader = csv.reader(
-                    texts[at:], delimiter=separator, strict=True, skipinitialspace=spaced
-                )
-                with suppress(csv.Error):
-                    quoted = next(reader)
-                    if not spaced or len(quoted) < len(cells):
-                        cells, used = quoted, reader.line_num
+        for spaced in (False, True) if '"' in texts[at] else ():
+            reader = csv.reader(
+                texts[at:], delimiter=separator, strict=True, skipinitialspace=spaced
+            )
+            with suppress(csv.Error):
+                if len(quoted := next(reader)) < len(cells) or not spaced:
+                    cells, used = quoted, reader.line_num
         if not is_blank(cells):
-            grid.append(Row(lines[at][0], tuple(cells)))
+            row = numbers[at] - extra_lines
+            grid[row], line_of[row] = tuple(cells), numbers[at]
+        extra_lines += numbers[at + used - 1] - numbers[at]
         at += used
-    return grid
+    return grid, line_of
 
 
-def _shape(header: Row, body: Grid) -> tuple[float, ...]:
-    split = [len(row.cells) > 1 for row in body]
-    fitting = sum(len(row.cells) == len(header.cells) for row in body) / max(len(body), 1)
+def _score(grid: Grid, header: int, separator: str, expect: Collection[str]) -> tuple[float, ...]:
+    """Rank a separator: by the expected names that it finds, then by the shape of its table."""
+    width, named = len(grid[header]), matches(grid[header], expect)
+    if width < 2 or (not named and _is_one_column(grid, header, separator)):
+        return (named,) if separator == ONE_COLUMN else (-1,)
+    widths = [len(row) for number, row in grid.items() if number > header]
     # Among separators that split most rows, one that needs no line skipped is the real one:
     # the others occur inside a cell of every row, as in "E|S|G".
-    splits_most = all(split[:1]) and 2 * sum(split) >= len(split)
-    return splits_most, -header.number, fitting, len(header.cells)
+    splits_most = widths[:1] != [1] and 2 * widths.count(1) <= len(widths)
+    return named, splits_most, -header, widths.count(width) / max(len(widths), 1), width
 
 
-def _is_one_column(grid: Grid, position: int, separator: str) -> bool:
+def _is_one_column(grid: Grid, header: int, separator: str) -> bool:
     """Whether what looks like a title and a table is a header and lines with punctuation."""
-    header, body = grid[position], grid[position + 1 :]
-    titles = [row for row in grid[:position] if not is_comment(row)]
-    if not titles or any(len(row.cells) > 1 for row in titles):
+    titles = [row for number, row in grid.items() if number < header and not is_comment(row)]
+    widths = [len(row) for number, row in grid.items() if number > header]
+    if not titles or any(len(row) > 1 for row in titles):
         return False
-    if not body or 2 * sum(len(row.cells) > 1 for row in body) < len(body):
+    if not widths or 2 * widths.count(1) > len(widths):
         return True
     if separator == "\t":
         return False
-    names = filled(header)
+    names = filled(grid[header])
     if any(len(name.split()) > 4 or name.strip()[0].isdigit() or "://" in name for name in names):
         return True
-    set_apart = any(b.number > a.number + 1 for a, b in pairwise(grid[: position + 1]))
-    if set_apart or not any(cell.startswith(" ") for cell in header.cells):
+    set_apart = any(number not in grid for number in range(min(grid), header))
+    if set_apart or not any(cell.startswith(" ") for cell in grid[header]):
         return False
     # Commas with spaces after them are prose, unless all else says otherwise.
-    return not (
-        len(titles[0].cells[0].split()) > 2
-        and all(len(name.split()) == 1 for name in names)
-        and all(len(row.cells) == len(header.cells) for row in body)
-    )
+    one_word_each = all(len(name.split()) == 1 for name in names)
+    return not (len(titles[0][0].split()) > 2 and one_word_each and set(widths) == {len(names)})
 
 
-def _spacing(separator: str, header_line: int, lines: list[tuple[int, str]]) -> Dialect:
-    """Spaces belong to the separator only where the header and most rows have them."""
-    texts = [_QUOTED.sub('"', line) for number, line in lines if number >= header_line]
-    rows = [text.split(separator) for text in texts]
-
-    def habitual(cells: slice, edge: int) -> bool:
-        # Below the header, a cell in quotes says nothing: people leave the space out before one.
-        spaced = [
-            [cell[edge] == " " for cell in row[cells] if cell and not (at and cell == '"')]
-            for at, row in enumerate(rows)
-        ]
-        habits = [all(row) for row in spaced if row]
-        return bool(habits) and habits[0] and 2 * sum(habits) > len(habits)
-
-    return Dialect(separator, header_line, habitual(slice(1, None), 0), habitual(slice(-1), -1))
+def _is_spaced(rows: list[list[str]], edge: int) -> bool:
+    """Whether the cells of the header and of most rows have a space at this edge."""
+    # Below the header, a cell in quotes says nothing: people leave the space out before one.
+    spaced = [
+        [cell[edge] == " " for cell in row if cell and not (at and cell == '"')]
+        for at, row in enumerate(rows)
+    ]
+    habits = [all(row) for row in spaced if row]
+    return bool(habits) and habits[0] and 2 * sum(habits) > len(habits)

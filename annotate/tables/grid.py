@@ -1,16 +1,11 @@
-"""What every format is reduced to before anyone asks which row is the header."""
+"""Rows of text, which every format is read into, and ways to compare names and cells."""
 
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
-from typing import NamedTuple
 
-
-class Row(NamedTuple):
-    number: int  # from 1, counting the empty rows that a grid leaves out
-    cells: tuple[str, ...]
-
-
-Grid = list[Row]
+Row = tuple[str, ...]
+Grid = dict[int, Row]
+"""The rows that are not empty, in order, by their number from 1."""
 
 
 def is_blank(cells: Iterable[str]) -> bool:
@@ -18,7 +13,11 @@ def is_blank(cells: Iterable[str]) -> bool:
 
 
 def filled(row: Row) -> list[str]:
-    return [cell for cell in row.cells if cell.strip()]
+    return [cell for cell in row if cell.strip()]
+
+
+def is_true(cell: str) -> bool:
+    return cell.strip().lower() in ("true", "1", "yes")
 
 
 def folded(name: str) -> str:
@@ -26,12 +25,12 @@ def folded(name: str) -> str:
 
 
 def retyped(name: str) -> str:
-    """Headers get retyped, as in `Worker Id` for `WorkerId` or `worker_id`."""
+    """Drop case, spaces and underscores, so that `Worker Id` matches `worker_id`."""
     return folded(name).replace(" ", "").replace("_", "")
 
 
 def find_column(columns: Collection[str], name: str) -> str | None:
-    """The column that is most like `name`, if only case, spaces and underscores differ."""
+    """Return the column most like `name`, if only case, spaces and underscores differ."""
     spellings: tuple[Callable[[str], str], ...] = (str, folded, retyped)
     for spelling in spellings:
         wanted = spelling(name)
@@ -42,12 +41,12 @@ def find_column(columns: Collection[str], name: str) -> str | None:
 
 
 def plain(text: str) -> str:
-    """The same however accents are encoded, and whether spaces break or not."""
+    """Normalise accents and non-breaking spaces, and strip outer spaces."""
     return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip()
 
 
 def text_key(text: str) -> str:
-    """The same for texts that a reader would take for one: `plain`, and in any case."""
+    """Return a key for comparing texts as a reader would: `plain`, and in any case."""
     return plain(plain(text).casefold())
 
 

@@ -1,4 +1,4 @@
-"""From JSON lines, or a JSON array of objects, to named columns of text."""
+"""Reads JSON lines, or a JSON array of objects, as named columns of text."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from annotate.errors import InputError
 from annotate.tables import limits
-from annotate.tables.grid import Grid, Row, is_blank, matches
+from annotate.tables.grid import Grid, is_blank, matches
 
 _COMMENTS = r"(?:\s++|(?:#|//)[^\n]*+)*+"
 _START = re.compile(_COMMENTS + r"""(?:\{\s*+(?:["'][^\n]*?["']\s*+:|\})|\[\s*+[{\]])""")
@@ -34,40 +34,31 @@ def json_rows(
     A null or an absent key is an empty cell, and a nested value stays JSON. Where objects share
     a line, the rows are numbered by position instead.
     """
-    values = list(_within_limits(_values(text, path), path))
+    values, keys = [], set[str]()
+    for line, value in _values(text, path):
+        values.append((line, value))
+        keys.update(value if isinstance(value, dict) else ())
+        # Checked on the way, before the rest fills the memory.
+        if min(len(keys), limits.MAX_COLUMNS) * len(values) > limits.MAX_CELLS:
+            raise limits.too_many_cells(path)
     if len(values) == 1 and (wrapped := _wrapped_records(values[0][1], expect)):
         notes.append(f"The rows were read from the list under {wrapped[0]!r}.")
         values = list(enumerate(wrapped[1], 1))
     elif len({line for line, _ in values}) < len(values):
         values = [(position, value) for position, (_, value) in enumerate(values, 1)]
 
-    columns: dict[str, None] = {}
-    records = []
+    columns: dict[str, str] = {}
+    records = {}
     for number, value in values:
         record = _record(value, path, number)
-        columns.update(dict.fromkeys(record))
+        columns.update(dict.fromkeys(record, ""))
         if len(columns) > limits.MAX_COLUMNS:
             raise limits.too_wide(path, number)
         if not is_blank(record.values()):
-            records.append((number, record))
+            records[number] = record
     if len(columns) * len(records) > limits.MAX_CELLS:
         raise limits.too_many_cells(path)
-    return tuple(columns), [
-        Row(number, tuple(record.get(name, "") for name in columns)) for number, record in records
-    ]
-
-
-def _within_limits(
-    values: Iterator[tuple[int, object]], path: Path
-) -> Iterator[tuple[int, object]]:
-    """Stop at the row that passes the limit on cells, before the rest fills the memory."""
-    keys: set[str] = set()
-    for rows, (line, value) in enumerate(values, 1):
-        if isinstance(value, dict):
-            keys.update(value)
-        if min(len(keys), limits.MAX_COLUMNS) * rows > limits.MAX_CELLS:
-            raise limits.too_many_cells(path)
-        yield line, value
+    return tuple(columns), {n: tuple((columns | record).values()) for n, record in records.items()}
 
 
 def _values(text: str, path: Path) -> Iterator[tuple[int, object]]:
@@ -92,8 +83,8 @@ def _values(text: str, path: Path) -> Iterator[tuple[int, object]]:
         try:
             value, at = decoder.raw_decode(text, at)
         except json.JSONDecodeError as error:
-            found = "" if error.lineno == line else f" on line {error.lineno}"
-            raise _invalid(path, line, f"{error.msg.removesuffix(' at')}{found}") from None
+            place = "" if error.lineno == line else f" on line {error.lineno}"
+            raise _invalid(path, line, f"{error.msg.removesuffix(' at')}{place}") from None
         except RecursionError:
             raise _invalid(path, line, "It is nested too deeply") from None
         except InputError as error:
@@ -104,12 +95,12 @@ def _values(text: str, path: Path) -> Iterator[tuple[int, object]]:
 
 
 def _unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    found = {}
+    record = {}
     for key, value in pairs:
-        if key in found:
+        if key in record:
             raise InputError(f"the key {key[:60]!r} appears twice. Give each its own name.")
-        found[key] = value
-    return found
+        record[key] = value
+    return record
 
 
 def _wrapped_records(value: object, expect: Collection[str]) -> tuple[str, list[object]] | None:

@@ -56,7 +56,7 @@ _LIGATURES = {"--", "''", ",,", "-–", "–-", "-—", "––"}
 
 
 def escape_latex(text: str) -> str:
-    """A character that the base fonts lack, such as a CJK one, appears as its code: [U+72D7]."""
+    """Escape text for LaTeX. A character that the base fonts lack becomes its code: [U+72D7]."""
     text = " ".join(unicodedata.normalize("NFC", text).split())
     if len(text) > MAX_CHARACTERS:
         text = text[:MAX_CHARACTERS] + "…"

@@ -1,4 +1,4 @@
-"""From a Parquet file to named columns of text."""
+"""Reads a Parquet file as named columns of text. A nested value becomes JSON."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -8,39 +8,58 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
 from annotate.errors import InputError
 from annotate.tables import limits
-from annotate.tables.grid import Grid, Row, is_blank
+from annotate.tables.blocks import Block, numbered_rows
+from annotate.tables.grid import Grid
 
 _BATCH_ROWS = 4096
 _BATCH_BYTES = 2**25
 
 
-def is_parquet(data: bytes) -> bool:
-    return data.startswith(b"PAR1\x15")
-
-
 def parquet_rows(data: bytes, path: Path) -> tuple[tuple[str, ...], Grid]:
-    """Return the columns and the rows, numbered from 1. A nested value becomes JSON."""
-    grid: Grid = []
-    with open_parquet(source := BytesIO(data), path) as file:
-        names = column_names(file, path)
-        if len(names) * file.metadata.num_rows > limits.MAX_CELLS:
-            raise limits.too_many_cells(path)
-        number = 0
-        for columns in text_batches(source, file, names, path, limits.MAX_FILE_BYTES):
-            for cells in zip(*(column.to_pylist() for column in columns), strict=True):
-                number += 1
-                if not is_blank(cells):
-                    grid.append(Row(number, cells))
-    return tuple(names), grid
+    """Return the columns and the rows, numbered from 1."""
+    names, length = parquet_shape(BytesIO(data), path)
+    if len(names) * length > limits.MAX_CELLS:
+        raise limits.too_many_cells(path)
+    return names, dict(numbered_rows(parquet_blocks(BytesIO(data), path, names), 1))
+
+
+def parquet_shape(source: BytesIO | Path, path: Path) -> tuple[tuple[str, ...], int]:
+    """Return the columns' names and the number of rows."""
+    with _open(source, path) as file:
+        names, length = tuple(file.schema_arrow.names), file.metadata.num_rows
+    if len(names) > limits.MAX_COLUMNS:
+        raise limits.too_wide(path, 1)
+    if len(set(names)) < len(names):
+        raise InputError(f"{path} has two columns of one name. Give every column its own name.")
+    return names, length
+
+
+def parquet_blocks(source: BytesIO | Path, path: Path, names: Sequence[str]) -> Iterator[Block]:
+    """Yield the named columns, some rows at a time."""
+    limit = limits.MAX_STREAMED_BYTES if source is path else limits.MAX_FILE_BYTES
+    with _open(source, path) as file:
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        if sum(group.total_byte_size for group in groups) > limit:
+            raise limits.unpacks_too_far(path, limit)
+        total = 0
+        # A repeated value is stored once, so only small batches show the true size in good time.
+        rows = min(_BATCH_ROWS, 1 + _BATCH_BYTES // (1 + _widest_row(source, file, names, path)))
+        for batch in file.iter_batches(batch_size=rows, columns=list(names)):
+            columns = [_text(batch.column(name)) for name in names]
+            total += sum(column.nbytes for column in columns)
+            if total > limit:
+                raise limits.unpacks_too_far(path, limit)
+            yield columns
 
 
 @contextmanager
-def open_parquet(source: BytesIO | Path, path: Path) -> Iterator[Any]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
+def _open(source: BytesIO | Path, path: Path) -> Iterator[Any]:
     try:
         with pq.ParquetFile(source) as file:
             yield file
@@ -51,39 +70,8 @@ def open_parquet(source: BytesIO | Path, path: Path) -> Iterator[Any]:
         ) from error
 
 
-def column_names(file: Any, path: Path) -> list[str]:
-    names: list[str] = file.schema_arrow.names
-    if len(names) > limits.MAX_COLUMNS:
-        raise limits.too_wide(path, 1)
-    if len(set(names)) < len(names):
-        raise InputError(f"{path} has two columns of one name. Give every column its own name.")
-    return names
-
-
-def text_batches(
-    source: BytesIO | Path, file: Any, names: Sequence[str], path: Path, limit: int
-) -> Iterator[list[Any]]:
-    """Yield the named columns as Arrow text, some rows at a time, up to `limit` bytes in all."""
-    groups = map(file.metadata.row_group, range(file.num_row_groups))
-    if sum(group.total_byte_size for group in groups) > limit:
-        raise limits.unpacks_too_far(path, limit)
-    total = 0
-    # A repeated value is stored once, so only small batches show the true size in good time.
-    rows = min(_BATCH_ROWS, 1 + _BATCH_BYTES // (1 + _widest_row(source, file, names, path)))
-    for batch in file.iter_batches(batch_size=rows, columns=list(names)):
-        columns = [_text(batch.column(name)) for name in names]
-        total += sum(column.nbytes for column in columns)
-        if total > limit:
-            raise limits.unpacks_too_far(path, limit)
-        yield columns
-
-
 def _widest_row(source: BytesIO | Path, file: Any, names: Sequence[str], path: Path) -> int:
-    """The most bytes that a row can take from the dictionaries of repeated values."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-    import pyarrow.parquet as pq
-
+    """Return the most bytes that a row can take from the dictionaries of repeated values."""
     texts = [c.path for c in file.schema if c.physical_type == "BYTE_ARRAY" and c.path in names]
     coded = pq.ParquetFile(source, metadata=file.metadata, read_dictionary=texts)
     widest = 0
@@ -102,9 +90,6 @@ def _widest_row(source: BytesIO | Path, file: Any, names: Sequence[str], path: P
 
 
 def _text(column: Any) -> Any:
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
     if pa.types.is_nested(column.type):
         cells = [
             "" if value is None else json.dumps(value, ensure_ascii=False, default=str)

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from annotate.errors import InputError
 from annotate.tables import limits
-from annotate.tables.compressed import unpacked
-from annotate.tables.delimited import delimited_grid
+from annotate.tables.delimited import split_rows
+from annotate.tables.dialect import detect_dialect
 from annotate.tables.grid import Grid, Row, filled, find_column
-from annotate.tables.header import find_header, name_columns
+from annotate.tables.header import find_header, name_columns, note_titles
 from annotate.tables.json_records import json_rows, looks_like_json
-from annotate.tables.parquet import is_parquet, parquet_rows
-from annotate.tables.text import decode, read_bytes
-from annotate.tables.workbook import is_zip, workbook_grid
+from annotate.tables.source import PARQUET, ZIP, file_type, read_bytes
+from annotate.tables.text import decode
 
 _FENCE = re.compile(r"\s*+```\w*+ *(?=\n)")
 _MARKUP = re.compile(r"\s*<(?:!doctype|html|\?xml|table)\b", re.IGNORECASE)
@@ -26,13 +26,22 @@ class Table:
 
     path: Path
     columns: tuple[str, ...]
-    rows: list[tuple[str, ...]] = field(repr=False)
+    rows: list[Row] = field(repr=False)
     row_numbers: list[int] = field(repr=False)  # as a spreadsheet shows them; lines for JSON
     notes: list[str]  # guesses worth telling the user
 
     def find(self, name: str) -> str | None:
         """Return the column of that name: exact first, then in any case, then as retyped."""
         return find_column(self.columns, name)
+
+    def column(self, *names: str, fix: str) -> str:
+        """Return the first of these columns that is there, or refuse the table and advise `fix`."""
+        if column := next(filter(None, map(self.find, names)), None):
+            return column
+        raise InputError(
+            f"{self.path} has no column {' or '.join(map(repr, names))}; its columns are "
+            f"{', '.join(repr(name[:60]) for name in self.columns[:20])}. {fix}"
+        )
 
     def records(self) -> Iterator[tuple[int, dict[str, str]]]:
         """Yield each row's number and its cells by column."""
@@ -51,24 +60,29 @@ def read_table(path: Path, *, expect: Collection[str] = (), has_header: bool = T
     columns, body = _read(path, expect, notes, has_header)
     if not columns:
         raise InputError(f"{path} is empty. Give it a row of column names, and rows below that.")
-    for number, cells in body:
-        if max(map(len, cells)) > limits.MAX_CELL_CHARACTERS:
-            raise limits.too_long(path, number)
-    return Table(path, columns, [row.cells for row in body], [row.number for row in body], notes)
+    if max(map(len, chain.from_iterable(body.values())), default=0) > limits.MAX_CELL_CHARACTERS:
+        long = (n for n, row in body.items() if max(map(len, row)) > limits.MAX_CELL_CHARACTERS)
+        raise limits.too_long(path, next(long))
+    return Table(path, columns, list(body.values()), list(body), notes)
 
 
 def _read(
     path: Path, expect: Collection[str], notes: list[str], has_header: bool
 ) -> tuple[tuple[str, ...], Grid]:
-    data = unpacked(read_bytes(path), path)
-    if is_parquet(data):
+    data = read_bytes(path)
+    if file_type(data) == PARQUET:
+        from annotate.tables.parquet import parquet_rows
+
         return parquet_rows(data, path)
-    if is_zip(data):
+    if file_type(data) == ZIP:
+        from annotate.tables.workbook import workbook_grid
+
         grid = workbook_grid(data, path, expect, notes)
-        position = find_header(grid, expect) if grid else 0
-        titles, grid = grid[:position], grid[position:]
+        if grid and (header := find_header(grid, expect)) > min(grid):
+            note_titles(filled(grid[min(grid)])[0], header, notes)
+            grid = {number: row for number, row in grid.items() if number >= header}
     else:
-        text = _without_fence(decode(data, path, notes))
+        text = _without_fence("".join(decode([data], path, notes)))
         if looks_like_json(text, path):
             return json_rows(text, path, expect, notes)
         if _MARKUP.match(text):
@@ -76,22 +90,15 @@ def _read(
                 f"{path} is a web page or XML, not a table. If it is a download, fetch the raw "
                 "file; if a spreadsheet opens it, save it as .xlsx or CSV."
             )
-        titles, grid = delimited_grid(text, path, expect, notes)
+        dialect, text = detect_dialect(text, expect, notes)
+        grid = split_rows(text, dialect, dialect.header_line, path, notes)
     if not grid:
-        return (), []
-    if titles:
-        notes.append(skipped_titles(titles, grid[0]))
-    if not has_header:
-        names = tuple(f"column_{at}" for at, _ in enumerate(grid[0].cells, 1))
-        grid = [Row(grid[0].number, names), *grid]
-    return name_columns(grid, path, notes)
-
-
-def skipped_titles(titles: Grid, header: Row) -> str:
-    return (
-        f"Row {header.number} was taken as the header; what is above it was skipped, "
-        f"starting with {filled(titles[0])[0][:60]!r}."
-    )
+        return (), {}
+    width = len(grid[min(grid)])
+    places, body = name_columns(grid, has_header, path, notes)
+    if len(places) < width:
+        body = {number: tuple([row[at] for at in places.values()]) for number, row in body.items()}
+    return tuple(places), body
 
 
 def _without_fence(text: str) -> str:

@@ -1,169 +1,125 @@
-"""Reads chosen columns of a large table a block at a time, keeping each distinct text once."""
+"""Reads a table of any size a block at a time: delimited text, JSON lines or Parquet."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-import pandas as pd
-import pyarrow as pa
-from numpy.typing import NDArray
 
 from annotate.errors import InputError
 from annotate.tables import limits
-from annotate.tables.blocks import Block, Layout, is_json_lines, json_block
-from annotate.tables.categories import categorical
-from annotate.tables.compressed import is_gzip
+from annotate.tables.blocks import Block, Delimited, json_block, numbered_rows
+from annotate.tables.delimited import split_rows
+from annotate.tables.dialect import ONE_COLUMN, detect_dialect
+from annotate.tables.grid import Row
+from annotate.tables.header import name_columns
 from annotate.tables.json_records import json_rows, looks_like_json
-from annotate.tables.parquet import column_names, is_parquet, open_parquet, text_batches
-from annotate.tables.pieces import refuse_oversize, text_pieces
-from annotate.tables.workbook import is_zip
+from annotate.tables.parquet import parquet_blocks, parquet_shape
+from annotate.tables.read import Table, read_table
+from annotate.tables.source import GZIP, PARQUET, read_blocks, stored_type
+from annotate.tables.text import decode
 
 SMALL_BYTES = 2**18  # up to this size, `read_table` is quick enough
-_CHECKED_ROWS = 50_000
-_WAITING_BYTES = 2**24
-_REREAD_BYTES = 2**24  # up to this size, `read_table` has the last word on a fault
-
-Choose = Callable[[Sequence[str]], Sequence[str]]
 
 
-def stream_columns(
-    path: Path,
-    *,
-    expect: Collection[str],
-    has_header: bool,
-    choose: Choose,
-    check_start: Callable[[pd.DataFrame], None],
-    notes: list[str],
-) -> pd.DataFrame | None:
-    """Return the columns that `choose` picks, as categories, indexed by row number.
+@dataclass(frozen=True)
+class Stream:
+    """A large table that is open for reading, once."""
 
-    None means that the file is for `read_table`: it is small, or a workbook, or `choose` picked
-    nothing. `check_start` sees the first rows, and may refuse them before the rest is read.
-    """
+    path: Path
+    columns: tuple[str, ...]
+    blocks: Callable[[Sequence[str]], Iterator[Block]]
+    """Yields the columns that it is given the names of."""
+    first_row: int
+    notes: list[str]
+    """Complete once the blocks have been read."""
+
+
+def stream_rows(path: Path, expect: Collection[str]) -> tuple[Table, Iterator[tuple[int, Row]]]:
+    """Return the table without its rows, and the numbered rows. Notes grow as they are read."""
+    if stream := open_stream(path, expect):
+        rows = numbered_rows(stream.blocks(stream.columns), stream.first_row)
+        return Table(path, stream.columns, [], [], stream.notes), rows
+    table = read_table(path, expect=expect)
+    return table, zip(table.row_numbers, table.rows, strict=True)
+
+
+def open_stream(path: Path, expect: Collection[str], *, has_header: bool = True) -> Stream | None:
+    """Open a large table, or return None for one that only `read_table` reads, or reads as fast."""
+    kind = stored_type(path)
+    if kind != GZIP and path.stat().st_size <= SMALL_BYTES:
+        return None
+    if kind == PARQUET:
+        columns, _ = parquet_shape(path, path)
+        return Stream(path, columns, partial(parquet_blocks, path, path), 1, [])
     try:
-        size = path.stat().st_size if path.is_file() else 0
-        if size <= SMALL_BYTES:
+        return _open_text(path, expect, has_header)
+    except InputError:  # a workbook, a JSON array on one line, or a fault for `read_table` to name
+        return None
+
+
+def refuse_too_many_rows(path: Path) -> None:
+    """Count a file's rows before it is kept in memory, which is far quicker than reading it."""
+    kind, rows = stored_type(path), 0
+    if kind == PARQUET:
+        _, rows = parquet_shape(path, path)
+    elif kind == GZIP or path.stat().st_size > limits.MAX_STREAMED_ROWS:
+        blocks = read_blocks(path, limits.MAX_STREAMED_BYTES)
+        rows = sum(block.count(b"\n") or block.count(b"\r") for block in blocks) - 1
+    if rows > limits.MAX_STREAMED_ROWS:
+        raise limits.too_many_rows(path)
+
+
+def _open_text(path: Path, expect: Collection[str], has_header: bool) -> Stream | None:
+    notes: list[str] = []
+    data = read_blocks(path, limits.MAX_STREAMED_BYTES)
+    pieces = _whole_rows(decode(data, path, notes, limits.MAX_STREAMED_LINE))
+    start = next(pieces)
+    if len(start) <= SMALL_BYTES and stored_type(path) == GZIP:
+        return None
+    if looks_like_json(start, path):
+        if any(line[0] + line[-1] != "{}" for line in map(str.strip, start.split("\n")) if line):
             return None
-        with path.open("rb") as file:
-            start = file.read(8)
-    except OSError:
+        blocks = partial(_blocks, chain([start], pieces), 1, partial(json_block, path))
+        return Stream(path, json_rows(start, path, expect, [])[0], blocks, 1, notes)
+    dialect, table = detect_dialect(start, expect, notes)
+    grid = split_rows(table, dialect, dialect.header_line, path, [])
+    if len(grid) < 2 or dialect.separator == ONE_COLUMN or "\n" in "".join(grid[min(grid)]):
         return None
-    if is_zip(start):
-        return None
-    if is_parquet(start):
-        blocks = parquet_blocks(path, choose)
-    else:
-        refuse_oversize(path, is_gzip(start))
-        blocks = text_blocks(path, is_gzip(start), expect, has_header, choose, notes)
-    try:
-        return _gathered(blocks, path, check_start)
-    except UnreadableError as error:
-        if size <= _REREAD_BYTES and not is_gzip(start):
-            return None
-        raise InputError(str(error)) from None
+    places, _ = name_columns(grid, has_header, path, notes)
+    header, _, body = table.partition("\n")
+    if not has_header:
+        header, body = dialect.separator.join(places), table
+    first, parser = (
+        dialect.header_line + has_header,
+        Delimited(path, dialect, header, places, notes),
+    )
+    blocks = partial(_blocks, chain([body], pieces), first, parser.block)
+    return Stream(path, tuple(places), blocks, first, notes)
 
 
-class UnreadableError(Exception):
-    """A block has a fault, which a reading of the whole file may resolve or place better."""
+def _blocks(
+    pieces: Iterator[str],
+    first: int,
+    parse: Callable[[str, int, Sequence[str]], Block],
+    names: Sequence[str],
+) -> Iterator[Block]:
+    for text in filter(None, pieces):
+        yield (block := parse(text, first, names))
+        first += len(block[0])
 
 
-def _gathered(
-    blocks: Iterator[tuple[int, Block]], path: Path, check_start: Callable[[pd.DataFrame], None]
-) -> pd.DataFrame | None:
-    columns: defaultdict[str, _Encoder] = defaultdict(_Encoder)
-    first_row = rows = 0
-    for number, block in blocks:
-        first_row, before = first_row or number, rows
-        rows += len(next(iter(block.values())))
-        if rows > limits.MAX_STREAMED_ROWS:
-            raise limits.too_many_rows(path)
-        for name, cells in block.items():
-            columns[name].add(cells)
-        if before < _CHECKED_ROWS <= rows:
-            check_start(pd.DataFrame({name: each.column() for name, each in columns.items()}))
-    if not rows:
-        return None
-    whole = {name: columns.pop(name).column() for name in list(columns)}
-    return pd.DataFrame(whole, pd.RangeIndex(first_row, first_row + rows), copy=False)
-
-
-class _Encoder:
-    """Numbers a column's texts in the order of their first appearance."""
-
-    def __init__(self) -> None:
-        self._known = pa.array([], pa.large_string())
-        self._codes: list[NDArray[np.int32]] = []
-        self._waiting: list[Any] = []
-        self._waiting_bytes = 0
-
-    def add(self, cells: Any) -> None:
-        self._waiting.append(cells.cast(pa.large_string()))
-        self._waiting_bytes += cells.nbytes
-        # Arrow hashes the known texts anew each time. Waiting for as many again keeps that linear.
-        if self._waiting_bytes > max(self._known.nbytes, _WAITING_BYTES):
-            self._encode()
-
-    def column(self) -> "pd.Categorical":
-        self._encode()
-        values = pd.Index(pd.array(self._known, dtype="str"))
-        return categorical(np.concatenate(self._codes), values)
-
-    def _encode(self) -> None:
-        if self._waiting:
-            encoded = pa.chunked_array([self._known, *self._waiting]).dictionary_encode()
-            codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])
-            self._codes.append(codes[len(self._known) :].copy())
-            self._known = encoded.chunks[-1].dictionary
-            self._waiting, self._waiting_bytes = [], 0
-            pa.default_memory_pool().release_unused()
-
-
-def parquet_blocks(path: Path, choose: Choose) -> Iterator[tuple[int, Block]]:
-    with open_parquet(path, path) as file:
-        if file.metadata.num_rows > limits.MAX_STREAMED_ROWS:
-            raise limits.too_many_rows(path)
-        if names := choose(column_names(file, path)):
-            for columns in text_batches(path, file, names, path, limits.MAX_STREAMED_BYTES):
-                yield 1, dict(zip(names, columns, strict=True))
-
-
-def text_blocks(
-    path: Path,
-    packed: bool,
-    expect: Collection[str],
-    has_header: bool,
-    choose: Choose,
-    notes: list[str],
-) -> Iterator[tuple[int, Block]]:
-    with closing(text_pieces(path, packed, notes)) as texts:
-        try:
-            start = next(texts, "")
-            if looks_like_json(start, path):
-                layout = None
-                names = (
-                    choose(json_rows(start, path, expect, [])[0]) if is_json_lines(start) else []
-                )
-            else:
-                layout = Layout(start, path, expect, has_header, notes)
-                names, start = choose(layout.names), layout.body
-        except InputError:  # `read_table` will say what is wrong
-            return
-        if not names:
-            return
-        number = layout.first_row if layout else 1
-        try:
-            for text in chain([start], texts):
-                if not text:
-                    continue
-                if layout:
-                    block = layout.block(text, names, number, notes)
-                else:
-                    block = json_block(text, names, path, number)
-                yield number, block
-                number += len(block[names[0]])
-        except InputError as error:
-            raise UnreadableError(str(error)) from None
+def _whole_rows(texts: Iterator[str]) -> Iterator[str]:
+    """Cut the text again, at line ends that are outside double quotes."""
+    rest = ""
+    for text in texts:
+        text = rest + text
+        cut, inside = len(text), text.count('"') % 2
+        while inside and cut and len(text) - cut < limits.MAX_CELL_CHARACTERS:
+            line = text.rfind("\n", 0, cut - 1) + 1
+            inside, cut = inside ^ text.count('"', line, cut) % 2, line
+        cut = len(text) if inside else cut  # a stray quote opens nothing
+        rest = text[cut:]
+        if cut:
+            yield text[:cut]
+    yield rest

@@ -1,15 +1,17 @@
-"""From an xlsx workbook to the grid of the sheet that holds the table."""
+"""Reads the sheet of an xlsx workbook that holds the table."""
 
 import re
 import warnings
 import zipfile
-from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
 from typing import Any
+
+from openpyxl import load_workbook
+from openpyxl.utils import column_index_from_string
 
 from annotate.errors import InputError
 from annotate.tables import limits
@@ -21,10 +23,6 @@ _LAST_ROW = 1_048_576  # Excel's own limit
 _FORMULA_TAG = re.compile(rb"<(?:\w{1,20}:)?f[ >/]")
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})["']""")
 _ESCAPED_CONTROL = re.compile(r"_x(000[1-9A-F]|001[0-9A-F])_")
-
-
-def is_zip(data: bytes) -> bool:
-    return data.startswith(b"PK\x03\x04")
 
 
 def workbook_grid(data: bytes, path: Path, expect: Collection[str], notes: list[str]) -> Grid:
@@ -44,45 +42,36 @@ def workbook_grid(data: bytes, path: Path, expect: Collection[str], notes: list[
 
 
 def _read(data: bytes, path: Path, expect: Collection[str], notes: list[str]) -> Grid:
-    from openpyxl import load_workbook
-
     has_formulas = _inspect(data, path)
     with closing(load_workbook(BytesIO(data), read_only=True, data_only=True)) as book:
         sheet = _choose_sheet(book.worksheets, path, expect, notes)
         if sheet is None:
-            return []
+            return {}
         if has_formulas:
             with closing(load_workbook(BytesIO(data), read_only=True)) as sources:
                 _refuse_uncomputed(sheet, sources[sheet.title], path)
-        grid = _rectangular(list(_rows(sheet, path)), path)
+        grid = _rectangular(dict(_rows(sheet, path)), path)
         _fill_merged(grid, sheet, find_header(grid, expect), path, notes)
         return grid
 
 
 def _fill_merged(grid: Grid, sheet: Any, header: int, path: Path, notes: list[str]) -> None:
-    """A cell that is merged down several rows shows in them all, but is stored in the first."""
-    from openpyxl.utils import column_index_from_string
-
+    """Copy a cell that is merged down several rows, and stored in the first, into them all."""
     with sheet._get_source() as source:  # a read-only sheet does not list its merged cells
         merges = _MERGED.findall(source.read())
-    numbers = [row.number for row in grid]
     changed: dict[int, list[str]] = {}
     covered = 0
     for letters, top, bottom in merges:
         column = column_index_from_string(letters.decode()) - 1
-        first, end = bisect_left(numbers, int(top)), bisect_right(numbers, int(bottom))
-        if not header < first < end or numbers[first] != int(top):
-            continue
-        covered += end - first
-        if covered > limits.MAX_CELLS:
-            raise limits.too_many_cells(path)
-        if column < len(grid[first].cells) and (text := grid[first].cells[column]):
-            for at in range(first + 1, end):
-                if at not in changed:
-                    changed[at] = list(grid[at].cells)
-                changed[at][column] = text
-    for at, cells in changed.items():
-        grid[at] = Row(numbers[at], tuple(cells))
+        below = range(int(top) + 1, int(bottom) + 1)
+        if int(top) > header and (text := "".join(grid.get(int(top), ())[column : column + 1])):
+            if (covered := covered + len(below)) > limits.MAX_CELLS:
+                raise limits.too_many_cells(path)
+            for number in filter(grid.__contains__, below):
+                if number not in changed:
+                    changed[number] = list(grid[number])
+                changed[number][column] = text
+    grid.update((number, tuple(cells)) for number, cells in changed.items())
     if changed:
         notes.append("A cell that is merged down several rows was read in each of them.")
 
@@ -97,11 +86,8 @@ def _inspect(data: bytes, path: Path) -> bool:
                 "an .ods, .xlsb or Numbers file, save it as .xlsx or CSV."
             )
         # zipfile never unpacks more than a member declares, so the sum is a true bound.
-        if sum(member.file_size for member in archive.infolist()) > limits.MAX_WORKBOOK_BYTES:
-            raise InputError(
-                f"{path} unpacks to more than {limits.MAX_WORKBOOK_BYTES // 2**20} MB, which is "
-                "the limit. Save the sheet as CSV."
-            )
+        if sum(member.file_size for member in archive.infolist()) > limits.MAX_FILE_BYTES:
+            raise limits.unpacks_too_far(path, limits.MAX_FILE_BYTES)
         sheets = (name for name in names if "worksheets/" in name)
         return any(_FORMULA_TAG.search(archive.read(name)) for name in sheets)
 
@@ -109,12 +95,12 @@ def _inspect(data: bytes, path: Path) -> bool:
 def _choose_sheet(sheets: list[Any], path: Path, expect: Collection[str], notes: list[str]) -> Any:
     scores = {}
     for sheet in sheets:
-        if sheet.sheet_state == "visible":
-            sample = list(islice(_rows(sheet, path), SAMPLE_ROWS))
-            if sample:
-                header = sample[find_header(sample, expect)]
-                is_table = header is not sample[-1], len(filled(header)) > 1
-                scores[sheet] = (matches(header.cells, expect), *is_table)
+        if sheet.sheet_state == "visible" and (
+            top := dict(islice(_rows(sheet, path), SAMPLE_ROWS))
+        ):
+            header = find_header(top, expect)
+            is_table = header < max(top), len(filled(top[header])) > 1
+            scores[sheet] = (matches(top[header], expect), *is_table)
     chosen = max(scores, key=scores.__getitem__, default=None)
     if chosen is not None and len(scores) > 1:
         others = ", ".join(repr(sheet.title) for sheet in scores if sheet is not chosen)
@@ -139,7 +125,7 @@ def _cells(sheet: Any, path: Path) -> Iterator[tuple[int, tuple[Any, ...]]]:
             yield number, cells
 
 
-def _rows(sheet: Any, path: Path) -> Iterator[Row]:
+def _rows(sheet: Any, path: Path) -> Iterator[tuple[int, Row]]:
     for number, cells in _cells(sheet, path):
         texts = ["" if cell.value is None else _text(cell) for cell in cells]
         while texts and not texts[-1]:
@@ -147,7 +133,7 @@ def _rows(sheet: Any, path: Path) -> Iterator[Row]:
         if len(texts) > limits.MAX_COLUMNS:
             raise limits.too_wide(path, number)
         if not is_blank(texts):
-            yield Row(number, tuple(texts))
+            yield number, tuple(texts)
 
 
 def _text(cell: Any) -> str:
@@ -173,7 +159,7 @@ def _refuse_uncomputed(sheet: Any, source: Any, path: Path) -> None:
 
 def _rectangular(grid: Grid, path: Path) -> Grid:
     """Pad the rows: in a sheet, a cell beyond the header has not slipped out of place."""
-    width = max(len(row.cells) for row in grid)
+    width = max(map(len, grid.values()))
     if width * len(grid) > limits.MAX_CELLS:
         raise limits.too_many_cells(path)
-    return [Row(number, cells + ("",) * (width - len(cells))) for number, cells in grid]
+    return {number: row + ("",) * (width - len(row)) for number, row in grid.items()}

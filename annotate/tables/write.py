@@ -3,10 +3,11 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from annotate.errors import InputError
 from annotate.files import replacing
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 FORMATS = (".csv", ".tsv", ".jsonl", ".parquet")
 
 _ROWS_AT_ONCE = 50_000
+_SEPARATORS = {".csv": ",", ".tsv": "\t"}
 # A sign alone, such as the label "-", computes nothing.
 _FORMULA = re.compile(r"[\s\ufeff]*+[=+\-@\uff1d\uff0b\uff0d\uff20]\s*+\S")
 _NUMBER = re.compile(r" *[+-](?:[0-9]++(?:[.,][0-9]*+)*+|\.[0-9]+)(?:[eE][+-]?[0-9]+)?%? *")
@@ -24,6 +26,7 @@ _NUMBER = re.compile(r" *[+-](?:[0-9]++(?:[.,][0-9]*+)*+|\.[0-9]+)(?:[eE][+-]?[0
 _NEEDS_QUOTES = {",": re.compile(r'[,;\t"\r\n]'), "\t": re.compile(r'[\t"\r\n]')}
 # Legal inside a JSON string, but `str.splitlines` and some editors break the line there.
 _LINE_BREAKS = re.compile(r"[\x85\u2028\u2029]")
+_to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 def inert(cell: str) -> str:
@@ -44,34 +47,57 @@ def write_table(frame: "pd.DataFrame", path: Path, *, inert_formulas: bool = Tru
     Text is UTF-8 with `\\n` line ends. Only CSV and TSV have formulas to make inert. The index is
     written only if it has a name.
     """
-    suffix = path.suffix.lower()
-    if suffix not in FORMATS:
-        raise InputError(
-            f"Cannot tell which format to write {path} in. "
-            f"End its name with {', '.join(FORMATS[:-1])} or {FORMATS[-1]}."
-        )
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index()
     frame = frame.rename(columns=str)
     if frame.columns.has_duplicates:
         name = frame.columns[frame.columns.duplicated()][0]
         raise InputError(f"Cannot write {path}: two columns are named {name!r}. Rename one.")
+    if path.suffix.lower() == ".parquet":
+        _write_parquet(frame, path)
+        return 0
+    columns = dict.fromkeys(frame.columns, object)
+    return write_rows(columns, _rows(frame), path, inert_formulas=inert_formulas)
 
-    with replacing(path) as scratch:
-        try:
-            if suffix == ".parquet":
-                _write_parquet(frame, scratch)
-            elif suffix == ".jsonl":
-                _write_jsonl(frame, scratch)
-            else:
-                separator = "," if suffix == ".csv" else "\t"
-                return _write_delimited(frame, scratch, separator, inert_formulas)
-        except UnicodeEncodeError as error:
-            raise InputError(
-                f"Cannot write {path}: a cell holds {error.object[error.start]!r}, which is half "
-                "of a character. Mend or remove it."
-            ) from None
-    return 0
+
+def write_rows(
+    columns: Mapping[str, type],
+    rows: Iterator[Sequence[object]],
+    path: Path,
+    *,
+    inert_formulas: bool = True,
+) -> int:
+    """Write rows as they come, as `write_table` would. Only Parquet needs the columns' types."""
+    suffix, changed = path.suffix.lower(), 0
+    if suffix not in FORMATS:
+        raise InputError(
+            f"Cannot tell which format to write {path} in. "
+            f"End its name with {', '.join(FORMATS[:-1])} or {FORMATS[-1]}."
+        )
+    with _output(path) as file:
+        if suffix == ".parquet":
+            _stream_parquet(columns, rows, file)
+        elif suffix == ".jsonl":
+            file.writelines(_json_line(columns, row).encode() for row in rows)
+        else:
+            for row in chain([tuple(columns)], rows):
+                cells = texts = ["" if value is None else str(value) for value in row]
+                if inert_formulas and (cells := list(map(inert, texts))) != texts:
+                    changed += sum(map(str.__ne__, cells, texts))
+                file.write(f"{delimited_line(cells, _SEPARATORS[suffix])}\n".encode())
+    return changed
+
+
+@contextmanager
+def _output(path: Path) -> Iterator[BinaryIO]:
+    try:
+        with replacing(path) as scratch, scratch.open("wb") as file:
+            yield file
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"Cannot write {path}: a cell holds {error.object[error.start]!r}, which is half "
+            "of a character. Mend or remove it."
+        ) from None
 
 
 def _rows(frame: "pd.DataFrame") -> Iterator[tuple[object, ...]]:
@@ -82,43 +108,34 @@ def _rows(frame: "pd.DataFrame") -> Iterator[tuple[object, ...]]:
         yield from zip(*(column.tolist() for column in columns), strict=True)
 
 
-def _write_delimited(
-    frame: "pd.DataFrame", path: Path, separator: str, inert_formulas: bool
-) -> int:
-    changed = 0
-    with path.open("w", encoding="utf-8", newline="") as file:
-        for row in chain([tuple(frame.columns)], _rows(frame)):
-            cells = []
-            for value in row:
-                cell = "" if value is None else str(value)
-                if inert_formulas and isinstance(value, str):
-                    cell = inert(value)
-                    changed += cell != value
-                cells.append(cell)
-            file.write(delimited_line(cells, separator) + "\n")
-    return changed
-
-
-def _write_jsonl(frame: "pd.DataFrame", path: Path) -> None:
-    names = list(frame.columns)
-    to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
-    with path.open("w", encoding="utf-8", newline="") as file:
-        for row in _rows(frame):
-            values = (None if isinstance(v, float) and math.isinf(v) else v for v in row)
-            line = to_json(dict(zip(names, values, strict=True)))
-            file.write(_LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n")
+def _json_line(names: Iterable[str], row: Sequence[object]) -> str:
+    values = (None if isinstance(value, float) and math.isinf(value) else value for value in row)
+    line = _to_json(dict(zip(names, values, strict=True)))
+    return _LINE_BREAKS.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n"
 
 
 def _write_parquet(frame: "pd.DataFrame", path: Path) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    columns = {}
-    for name, column in frame.items():
-        try:
-            columns[name] = pa.array(column, from_pandas=True)
-        except (pa.ArrowException, OverflowError):
-            # A Parquet column has one type, and only text can hold a mixture.
-            columns[name] = pa.array(column.map(str, na_action="ignore"), from_pandas=True)
-    with path.open("wb") as file:
+    with _output(path) as file:
+        columns = {}
+        for name, column in frame.items():
+            try:
+                columns[name] = pa.array(column, from_pandas=True)
+            except (pa.ArrowException, OverflowError):
+                # A Parquet column has one type, and only text can hold a mixture.
+                columns[name] = pa.array(column.map(str, na_action="ignore"), from_pandas=True)
         pq.write_table(pa.table(columns).combine_chunks(), file)
+
+
+def _stream_parquet(
+    columns: Mapping[str, type], rows: Iterator[Sequence[object]], file: BinaryIO
+) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    schema = pa.schema((name, pa.from_numpy_dtype(kind)) for name, kind in columns.items())
+    with pq.ParquetWriter(file, schema) as writer:
+        while some := list(islice(rows, _ROWS_AT_ONCE)):
+            writer.write_table(pa.table(list(zip(*some, strict=True)), schema=schema))

@@ -125,7 +125,7 @@ FILES = {
     "streamed rows": (AGREE, repeated(VOTES + b"a,b,c\n" * MB, b"\n", 10**8), "100,000,000 rows"),
     "Parquet rows": (AGREE, parquet(["item"], "a" * 5000, 10**6, 101), "100,000,000 rows"),
     "expansion": (AGREE, repeated(VOTES, b"a,b,c\n", 70 * MB, packed=True), "than 256 MB"),
-    "streamed line": (AGREE, repeated(VOTES + b"a,b,c\n" * MB, b"d", 20 * MB), "over 16 MB"),
+    "streamed line": (AGREE, repeated(VOTES + b"a,b,c\n" * MB, b"d", 20 * MB), "more than 16 MB"),
     "labels": (AGREE, numbered("item,worker,label\n", "{0},w,l{0}\n", 200_000), "free text"),
     "labels in a table": (
         AGREE,

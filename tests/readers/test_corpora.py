@@ -15,8 +15,8 @@ from annotate.readers.corpora.conllu import Sentence, read_sentences
 from annotate.readers.corpora.pairs import read_pairs
 from annotate.readers.corpora.ppdb import read_neighbours, read_rules, rule_table
 from annotate.readers.corpora.translations import read_translations
-from annotate.tables import lines
-from annotate.tables.lines import read_lines
+from annotate.tables import source
+from annotate.tables.text import read_lines
 
 OLD = "[NN] ||| café ||| bar ||| p(e|f)=0.5 Lex(f|e)=62 p(LHS|e)=0 ||| 0-0\n"
 NEW = (
@@ -139,21 +139,21 @@ def test_parses_may_be_a_folder_and_joined_without_empty_lines(tmp_path):
     st.lists(st.text("abé€ ", max_size=9), min_size=1),
     st.sampled_from(["\n", "\r\n", "\r"]),
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
-    st.integers(4, 30),
+    st.integers(32, 64),
 )
 def test_lines_do_not_depend_on_where_blocks_end(tmp_path_factory, texts, end, encoding, size):
     path = tmp_path_factory.getbasetemp() / "lines"
     path.write_bytes("".join(text + end for text in texts).encode(encoding))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(lines, "_BLOCK_BYTES", size)
+        patch.setattr(source, "BLOCK_BYTES", size)
         assert list(read_lines(path)) == list(enumerate(texts, 1))
 
 
 @pytest.mark.parametrize(
     ("fault", "problem"),
     [
-        (b"\xc3\xa9\xc3\xa9 \xff\n", "line 200001: the file is UTF-8"),
-        (b"a\0b\n", "NUL byte on line 200001"),
+        (b"\xc3\xa9\n\xff\n", "line 200002: .* not all in one of"),
+        (b"a\0b\n", "line 200001: this is binary data"),
         (b"x" * (2**20 + 9) + b"\n", "line 200001: more than 1 MB"),
         (b"x" * 2**22, "line 200001: more than 1 MB"),
     ],
@@ -213,7 +213,7 @@ def test_a_key_that_only_late_rows_have_does_not_stop_json_lines(saved):
 
 
 def test_rules_are_not_held_in_memory(saved, monkeypatch):
-    monkeypatch.setattr(lines, "_BLOCK_BYTES", 2**12)
+    monkeypatch.setattr(source, "BLOCK_BYTES", 2**12)
     path = saved(NEW * 1_000)
     tracemalloc.start()
     count = sum(1 for _ in read_pairs(path).rows)

@@ -56,6 +56,7 @@ def test_saved_any_way_it_reads_like_the_clean_file(read, content, expect):
         ("text\nfine\na, b\n1,000; c\n", [("text",), ("fine",), ("a, b",), ("1,000; c",)]),
         ('text\n"a, b"\n"c\nd"\n', [("text",), ("a, b",), ("c\nd",)]),
         ('text\n"Hi" she said\nb\n', [("text",), ('"Hi" she said',), ("b",)]),
+        ('My text\n"a\nb"\nc\nd\n', [("My text",), ("a\nb",), ("c",), ("d",)]),
         ("Monthly report\n\ntext\na b\n", [("text",), ("a b",)]),
         (",text\n0,a\n1,b\n", [("text",), ("a",), ("b",)]),
         (",text\nx,a\n7,b\n,c\n", [("column_1", "text"), ("x", "a"), ("7", "b"), ("", "c")]),

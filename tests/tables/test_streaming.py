@@ -9,7 +9,7 @@ import pytest
 
 from annotate.errors import InputError
 from annotate.readers.platforms import recognise
-from annotate.tables import limits, pieces, streaming
+from annotate.tables import categories, limits, source, streaming
 
 LABELS = ["yes", "Yes", " no", "NA", "", "1", "1.0", "café", 'say "hi"', "a, b; c", "two\nlines"]
 
@@ -20,10 +20,9 @@ def stream(monkeypatch):
 
     def start():
         monkeypatch.setattr(streaming, "SMALL_BYTES", 0)
-        monkeypatch.setattr(streaming, "_REREAD_BYTES", 0)
-        monkeypatch.setattr(streaming, "_WAITING_BYTES", 200)
-        monkeypatch.setattr(pieces, "FIRST_BLOCK_BYTES", 1000)
-        monkeypatch.setattr(pieces, "BLOCK_BYTES", 301)
+        monkeypatch.setattr(recognise, "_REREAD_BYTES", 0)
+        monkeypatch.setattr(categories, "_WAITING_BYTES", 200)
+        monkeypatch.setattr(source, "BLOCK_BYTES", 301)
         monkeypatch.setattr(recognise, "read_table", None)
 
     return start
@@ -91,7 +90,7 @@ def test_a_fault_far_down_names_its_row(archive, stream):
 
 def test_free_text_is_refused_before_the_end_is_read(archive, stream, monkeypatch):
     stream()
-    monkeypatch.setattr(streaming, "_CHECKED_ROWS", 2100)
+    monkeypatch.setattr(categories, "_CHECKED_ROWS", 2100)
     with pytest.raises(InputError, match="free text"):
         archive("item,worker,label\n" + rows(2500, "remark {}") + "i,w,x,never reached\n")
 

@@ -99,6 +99,6 @@ def test_damaged_empty_and_oversized_workbooks(read, monkeypatch):
             read(broken)
     with pytest.raises(InputError, match="is empty"):
         read(workbook())
-    monkeypatch.setattr(limits, "MAX_WORKBOOK_BYTES", len(data))
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", len(data))
     with pytest.raises(InputError, match="unpacks to more than"):
         read(data)

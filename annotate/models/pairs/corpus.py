@@ -5,8 +5,8 @@ from pathlib import Path
 
 from annotate.errors import InputError
 from annotate.models.lemmas import tokens
-from annotate.tables.compressed import unpacked
-from annotate.tables.text import decode, read_bytes
+from annotate.tables.source import read_bytes
+from annotate.tables.text import decode
 from annotate.wordnet.lexicon import WordNet
 
 SEGMENT = 250  # words, as in the paper
@@ -22,7 +22,7 @@ def text_documents(paths: Sequence[Path], notes: list[str]) -> Iterator[list[str
     """One for each line, or for each 250 words of a longer one. A folder gives its text files."""
     for path in [file for given in paths for file in _files(given)]:
         guesses: list[str] = []
-        for line in decode(unpacked(read_bytes(path), path), path, guesses).split("\n"):
+        for line in "".join(decode([read_bytes(path)], path, guesses)).split("\n"):
             words = tokens(line)
             yield from (words[start : start + SEGMENT] for start in range(0, len(words), SEGMENT))
         notes += [f"{path}: {guess}" for guess in guesses]

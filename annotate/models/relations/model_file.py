@@ -13,8 +13,7 @@ from annotate.files import write_text
 from annotate.messages import newer_format
 from annotate.models.relations.model import RelationModel
 from annotate.models.relations.resources import NEEDS, Fingerprint
-from annotate.tables.compressed import unpacked
-from annotate.tables.text import read_bytes
+from annotate.tables.source import read_bytes
 
 # Raise it whenever a feature changes its meaning: old weights would be applied to new values.
 FORMAT = 1
@@ -67,7 +66,7 @@ def write_model(model: RelationModel, path: str | PathLike[str]) -> None:
 
 def read_model(path: str | PathLike[str]) -> RelationModel:
     path = Path(path)
-    data = unpacked(read_bytes(path), path)
+    data = read_bytes(path)
     try:
         found = json.loads(data)
     except (ValueError, RecursionError) as error:

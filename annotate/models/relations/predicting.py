@@ -14,7 +14,7 @@ from annotate.models.relations.model_file import read_model
 from annotate.models.relations.resources import Resources
 from annotate.readers.corpora.pairs import Pair, read_pairs
 from annotate.tables.grid import folded
-from annotate.tables.write_rows import Cell, write_rows
+from annotate.tables.write import write_rows
 from annotate.wordnet.garbage import collection_paused
 
 # Each batch goes through every resource once, so larger is faster; this many take about 100 MB.
@@ -57,7 +57,7 @@ def predict_relations(
     others, notes = _renamed(source.others)
     labels, syntactic = Counter(dict.fromkeys(trained.labels, 0)), 0
 
-    def rows() -> Iterator[tuple[Cell, ...]]:
+    def rows() -> Iterator[tuple[object, ...]]:
         nonlocal syntactic
         groups = trained.open(resources)
         while batch := _batch(source.rows):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from annotate.errors import InputError
-from annotate.tables.lines import read_lines
+from annotate.tables.text import read_lines
 
 MAX_SENTENCE_WORDS = 10_000
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple
 
 from annotate.errors import InputError
 from annotate.readers.corpora import ppdb
 from annotate.tables.grid import Row
-from annotate.tables.rows import stream_rows
+from annotate.tables.streaming import stream_rows
 
 _PHRASES = ("p1", "p2")
 
@@ -56,8 +57,7 @@ def read_pairs(path: Path, columns: Sequence[str] | None = None) -> PairFile:
     flag = names.index(found) if (found := table.find("syntactic")) else None
     others = [at for at in range(len(names)) if at not in (first, second, flag)]
 
-    def pair(row: Row) -> Pair:
-        number, cells = row
+    def pair(number: int, cells: Row) -> Pair:
         syntactic = flag is not None and cells[flag].strip().lower() in ("true", "1", "yes")
         p1, p2 = cells[first].strip(), cells[second].strip()
         # A syntactic rule may have nothing but nonterminals on one side.
@@ -68,4 +68,4 @@ def read_pairs(path: Path, columns: Sequence[str] | None = None) -> PairFile:
             )
         return Pair(p1, p2, syntactic, tuple(cells[at] for at in others), number)
 
-    return PairFile(tuple(names[at] for at in others), map(pair, rows), table.notes)
+    return PairFile(tuple(names[at] for at in others), starmap(pair, rows), table.notes)

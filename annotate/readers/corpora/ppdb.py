@@ -3,16 +3,13 @@
 import math
 import re
 from collections.abc import Iterator
-from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from annotate.errors import InputError
-from annotate.tables.lines import first_bytes, read_lines
-from annotate.tables.parquet import is_parquet
 from annotate.tables.read import Table
-from annotate.tables.workbook import is_zip
+from annotate.tables.text import read_lines
 
 COLUMNS = ("p1", "p2", "syntactic", "category", "ppdb_label")
 """A rule as a row of a table. The label is not called `label`: no person gave it."""
@@ -76,12 +73,9 @@ class Rule(NamedTuple):
 
 def is_ppdb(path: Path) -> bool:
     """Whether the first line is meant as a rule, whatever the file's name."""
-    start = first_bytes(path)
-    if is_zip(start) or is_parquet(start):
-        return False
+    lines = (line.strip() for _, line in read_lines(path, []))
     try:
-        with closing(read_lines(path)) as lines:
-            first = next((text for _, line in lines if (text := line.strip())[:1] not in "#"), "")
+        first = next((line for line in lines if line[:1] not in "#"), "")
     except InputError:  # the reader that is tried instead will say what is wrong
         return False
     return first.split().count("|||") >= (1 if first.startswith("[") else 3)

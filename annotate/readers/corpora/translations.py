@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from annotate.errors import InputError
-from annotate.tables.rows import stream_rows
+from annotate.tables.streaming import stream_rows
 
 _COLUMNS = ("english", "language", "translation")
 

@@ -12,9 +12,12 @@ from annotate.readers.platforms.batch import Batch, Sheet, find
 from annotate.readers.platforms.criteria import frequent_repeats
 from annotate.readers.platforms.flags import Flags, just_one, matching
 from annotate.readers.platforms.labels import refuse_too_many
+from annotate.tables.categories import read_categories
 from annotate.tables.read import read_table
-from annotate.tables.streaming import stream_columns
+from annotate.tables.source import stored_type
+from annotate.tables.streaming import Stream, open_stream, refuse_too_many_rows
 
+_REREAD_BYTES = 2**24
 _HEADERS = [
     name
     for module in (plain, mturk, crowdflower, toloka, label_studio, surveys)
@@ -29,14 +32,18 @@ _PLATFORMS = (
 
 
 def read_batch(path: Path, flags: Flags, *, with_inputs: bool, alone: bool = True) -> Batch:
-    notes: list[str] = []
-    unread: list[str] = []
-    if (cells := _streamed(path, flags, with_inputs, unread, notes)) is None:
-        table = read_table(path, expect=[*_HEADERS, *flags.names], has_header=not flags.headerless)
+    """Read one result file. Without `with_inputs`, a large one keeps only its votes' columns."""
+    expect = [*_HEADERS, *flags.names]
+    refuse_too_many_rows(path)
+    stream = open_stream(path, expect, has_header=not flags.headerless)
+    if stream and (cells := _streamed(stream, flags, with_inputs)) is not None:
+        notes, skipped = stream.notes, len(cells.columns) < len(stream.columns)
+    else:
+        table = read_table(path, expect=expect, has_header=not flags.headerless)
         cells = pd.DataFrame(table.rows, table.row_numbers, list(table.columns), dtype="str")
-        notes, unread = table.notes, []
+        notes, skipped = table.notes, False
     batch = _recognised(Sheet(path, cells), flags, alone)
-    if unread and frequent_repeats(batch) is not None:
+    if skipped and frequent_repeats(batch) is not None:
         # One of the columns that were skipped may tell the repeats apart.
         del batch, cells
         return read_batch(path, flags, with_inputs=True, alone=alone)
@@ -86,28 +93,19 @@ def _with_named_worker(batch: Batch, flags: Flags, path: Path) -> Batch:
     return replace(batch, rows=rows)
 
 
-def _streamed(
-    path: Path, flags: Flags, with_inputs: bool, unread: list[str], notes: list[str]
-) -> pd.DataFrame | None:
-    """Read a large long table a block at a time; return None for any other file."""
-    label = ""
-
-    def choose(names: Sequence[str]) -> Sequence[str]:
-        nonlocal label
-        columns = plain.long_columns(names, flags)
-        if not columns or not _is_plain(names, flags):
-            return []
-        label = columns.label
-        extras = (find(names, name) for name in plain.EXTRAS)
-        needed = (*columns.item, columns.worker, label, *extras)
-        unread[:] = [] if with_inputs else [name for name in names if name not in needed]
-        return [name for name in names if name not in unread]
-
-    return stream_columns(
-        path,
-        expect=[*_HEADERS, *flags.names],
-        has_header=not flags.headerless,
-        choose=choose,
-        check_start=lambda start: refuse_too_many(start[label], label, path),
-        notes=notes,
-    )
+def _streamed(stream: Stream, flags: Flags, with_inputs: bool) -> pd.DataFrame | None:
+    """Read a long table a block at a time; return None for a file that must be read whole."""
+    names, path = stream.columns, stream.path
+    columns = plain.long_columns(names, flags)
+    if not columns or not _is_plain(names, flags):
+        return None
+    label = columns.label
+    needed = (*columns.item, columns.worker, label, *(find(names, name) for name in plain.EXTRAS))
+    chosen = [name for name in names if with_inputs or name in needed]
+    try:
+        return read_categories(stream, chosen, lambda top: refuse_too_many(top[label], label, path))
+    except InputError:
+        # Stray quotes can spoil a block's ends, and a reading of the whole has none.
+        if path.stat().st_size <= _REREAD_BYTES and not stored_type(path):
+            return None
+        raise
