@@ -84,7 +84,6 @@ WITHOUT_EXAMPLE = {
     "annotate.krippendorff_alpha",
     "annotate.majority_vote",
     "annotate.mean_rating",
-    "annotate.read_votes",
     "annotate.rehearse",
     "annotate.types.Agreement.to_dict",
     "annotate.types.Agreement.render",

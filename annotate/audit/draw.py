@@ -18,13 +18,14 @@ from annotate.study.folder.create import DEFAULT_REWARD
 from annotate.study.folder.items import csv_source
 from annotate.study.folder.settings import SETTINGS_FILE
 from annotate.study.study import Study
+from annotate.tables.frames import AnyTable, table_path
 
 LARGEST_SAMPLE = 100_000
 
 
 def draw_audit(
     folder: str | PathLike[str],
-    predictions: str | PathLike[str],
+    predictions: AnyTable,
     *,
     size: int = 1000,
     columns: Sequence[str] | None = None,
@@ -40,7 +41,7 @@ def draw_audit(
     `predictions` is a table or a PPDB 2.0 file. `columns`, `label` and `confidence` name the
     table's columns, where they are not `p1`, `p2`, `label` and `confidence`.
     """
-    folder, path = Path(folder), Path(predictions)
+    folder, path = Path(folder), table_path(predictions, "predictions")
     if not SMALLEST_SAMPLE <= size <= LARGEST_SAMPLE or seed < 0:
         raise InputError(
             f"The size is {size:,} and the seed {seed}. Draw {SMALLEST_SAMPLE} to "

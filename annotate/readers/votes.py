@@ -1,7 +1,6 @@
 """Reads one question's votes from the result files of any crowd platform."""
 
 import logging
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,6 +20,7 @@ from annotate.readers.platforms.flags import Flags, listed, typed
 from annotate.readers.platforms.questions import choose_question
 from annotate.readers.platforms.recognise import read_batch
 from annotate.readers.platforms.unfolding import item_table, note_repeated_inputs, unfolded
+from annotate.tables.frames import AnyTable, table_paths
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Archive:
 
 
 def read_votes(
-    paths: str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
+    paths: "AnyTable | Sequence[AnyTable]",
     *,
     item: str | None = None,
     worker: str | None = None,
@@ -54,10 +54,12 @@ def read_votes(
     a glob. Answers listed in `missing`, such as "NA", are no vote.
 
     What was read and left out is logged to "annotate" and kept in `.attrs["notes"]`.
+
+    >>> annotate.read_votes("votes.csv").iloc[0].tolist()
+    ['a', 'Ana', 'cat']
     """
-    files = [paths] if isinstance(paths, str | os.PathLike) else paths
     archive = read_archive(
-        [Path(file) for file in files],
+        table_paths(paths, "paths"),
         item=item,
         worker=worker,
         label=label,

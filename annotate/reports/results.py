@@ -1,7 +1,6 @@
 """Everything that can be made of one question's votes."""
 
 from collections.abc import Callable, Mapping, Sequence
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -9,6 +8,7 @@ import pandas as pd
 
 from annotate.files import AnyPath
 from annotate.reports.source import Source
+from annotate.tables.frames import AnyTable, table_path, table_paths
 
 if TYPE_CHECKING:
     from annotate.reports.agreement import Agreement
@@ -32,14 +32,14 @@ class Results:
 
     @staticmethod
     def read(
-        paths: AnyPath | Sequence[AnyPath],
+        paths: "AnyTable | Sequence[AnyTable]",
         *,
         item: str | None = None,
         worker: str | None = None,
         label: str | None = None,
         raters: Sequence[str] | None = None,
         missing: Sequence[str] | None = None,
-        gold: AnyPath | None = None,
+        gold: "AnyTable | None" = None,
         seed: int = 0,
         with_items: bool = True,
     ) -> "Results":
@@ -50,16 +50,15 @@ class Results:
         """
         from annotate.reports.archive import archive_source
 
-        listed = [paths] if isinstance(paths, str | PathLike) else paths
         return Results(
             archive_source(
-                [Path(path) for path in listed],
+                table_paths(paths, "paths"),
                 item=item,
                 worker=worker,
                 label=label,
                 raters=raters,
                 missing=missing,
-                gold=None if gold is None else Path(gold),
+                gold=None if gold is None else table_path(gold, "gold"),
                 seed=seed,
                 with_items=with_items,
             )

@@ -38,6 +38,7 @@ from annotate.study.review.apply import Reviewer
 from annotate.study.review.summary import Review
 from annotate.study.status import Status, status
 from annotate.study.watch import Mandate, Round, Watcher
+from annotate.tables.frames import AnyTable, table_path
 from annotate.tasks.media import inline_address
 
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ class Study:
     @staticmethod
     def create(
         folder: str | PathLike[str],
-        items: str | PathLike[str],
+        items: AnyTable,
         *,
         task: str = "relations",
         mturk_template: str | PathLike[str] | None = None,
@@ -90,26 +91,26 @@ class Study:
         columns: Sequence[str] | None = None,
         options: Sequence[str] | None = None,
         prompt: str | None = None,
-        gold: str | PathLike[str] | None = None,
+        gold: "AnyTable | None" = None,
         reward: str = DEFAULT_REWARD,
         budget: str | None = None,
         seed: int | None = None,
     ) -> "Study":
-        """Make a study from a CSV, TSV, JSONL or xlsx file of items. Nothing is published.
+        """Make a study from a file or a DataFrame of items. Nothing is published.
 
         `mturk_template`, a page from MTurk's requester website, takes the place of `task`.
         `votes` is 5 by default, or 10 for a task that shows both orders of a pair.
         """
         notes = create_study(
             Path(folder),
-            Path(items),
+            table_path(items, "items"),
             task=task,
             mturk_template=None if mturk_template is None else Path(mturk_template),
             votes=votes,
             columns=columns,
             options=options,
             prompt=prompt,
-            gold=None if gold is None else Path(gold),
+            gold=None if gold is None else table_path(gold, "gold"),
             reward=reward,
             budget=budget,
             seed=seed,
@@ -118,12 +119,12 @@ class Study:
         study.notes = notes
         return study
 
-    def add_items(self, path: str | PathLike[str]) -> Addition:
+    def add_items(self, path: AnyTable) -> Addition:
         """Append a file's items to items.csv; the next `publish` takes them up."""
         with study_lock(self._ledger_folder):
             pages = self._record().pages.values()
             taken = {item.id for page in pages for item in page.items}
-            return add_items(self._inputs(), Path(path), taken)
+            return add_items(self._inputs(), table_path(path, "path"), taken)
 
     def preview(self) -> str:
         """The next HIT as a page that needs no server, and sends nothing."""
@@ -320,7 +321,7 @@ class Study:
         drop: Collection[str] = (),
         reverse: Collection[str] = (),
         retire: Collection[str] = (),
-        decisions: str | PathLike[str] | None = None,
+        decisions: "AnyTable | None" = None,
         reopen: bool = False,
         trust_gold: bool = False,
         confirm: Callable[[Review], bool] | None = None,
@@ -340,9 +341,10 @@ class Study:
         keep, drop, reverse, retire = (
             [n] if isinstance(n, str) else n for n in (keep, drop, reverse, retire)
         )
+        marks = None if decisions is None else table_path(decisions, "decisions")
         with self._locked() as parts:
             return Reviewer(*parts, trust_gold, confirm, progress, self._only).review(
-                keep, drop, reverse, None if decisions is None else Path(decisions), reopen, retire
+                keep, drop, reverse, marks, reopen, retire
             )
 
     def close(

@@ -62,7 +62,7 @@ class _Encoder:
         return categorical(np.concatenate(self._codes), values)
 
     def _encode(self) -> None:
-        if self._waiting:
+        if any(map(len, self._waiting)):
             encoded = pa.chunked_array([self._known, *self._waiting]).dictionary_encode()
             codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])
             self._codes.append(codes[len(self._known) :].copy())

@@ -10,7 +10,8 @@ from annotate.errors import InputError
 from annotate.tables import limits
 from annotate.tables.delimited import split_rows
 from annotate.tables.dialect import detect_dialect
-from annotate.tables.grid import Grid, Row, filled, find_column
+from annotate.tables.frames import FramePath
+from annotate.tables.grid import Grid, Row, filled, find_column, is_blank
 from annotate.tables.header import find_header, name_columns, note_titles
 from annotate.tables.json_records import json_rows, looks_like_json
 from annotate.tables.source import PARQUET, ZIP, file_type, read_bytes
@@ -69,6 +70,9 @@ def read_table(path: Path, *, expect: Collection[str] = (), has_header: bool = T
 def _read(
     path: Path, expect: Collection[str], notes: list[str], has_header: bool
 ) -> tuple[tuple[str, ...], Grid]:
+    if isinstance(path, FramePath):
+        rows = enumerate(zip(*(cells.tolist() for _, cells in path.cells.items()), strict=True), 1)
+        return tuple(path.cells.columns), {number: row for number, row in rows if not is_blank(row)}
     data = read_bytes(path)
     if file_type(data) == PARQUET:
         from annotate.tables.parquet import parquet_rows

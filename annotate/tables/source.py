@@ -1,6 +1,7 @@
 """Reads a file's bytes, unpacking gzip, within the limits on size."""
 
 import gzip
+import hashlib
 import stat
 import zlib
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from annotate.errors import InputError
 from annotate.tables import limits
+from annotate.tables.frames import FramePath
 
 BLOCK_BYTES = 2**20
 
@@ -40,6 +42,15 @@ def stored_type(path: Path) -> str | None:
             return file_type(file.read(8))
     except OSError as error:
         raise _unreadable(path, error) from error
+
+
+def content_digest(path: Path) -> str:
+    """Return the SHA-256 of a file, or of a DataFrame as CSV."""
+    if isinstance(path, FramePath):
+        text = path.cells.to_csv(index=False, lineterminator="\n")
+        return hashlib.sha256(text.encode()).hexdigest()
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def read_bytes(path: Path) -> bytes:

@@ -1,16 +1,19 @@
 """Reads a table of any size a block at a time: delimited text, JSON lines or Parquet."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
+
+import pyarrow as pa
 
 from annotate.errors import InputError
 from annotate.tables import limits
 from annotate.tables.blocks import Block, Delimited, json_block, numbered_rows
 from annotate.tables.delimited import split_rows
 from annotate.tables.dialect import ONE_COLUMN, detect_dialect
+from annotate.tables.frames import FramePath
 from annotate.tables.grid import Row
 from annotate.tables.header import name_columns
 from annotate.tables.json_records import json_rows, looks_like_json
@@ -28,7 +31,7 @@ class Stream:
 
     path: Path
     columns: tuple[str, ...]
-    blocks: Callable[[Sequence[str]], Iterator[Block]]
+    blocks: Callable[[Sequence[str]], Iterable[Block]]
     """Yields the columns that it is given the names of."""
     first_row: int
     notes: list[str]
@@ -46,6 +49,9 @@ def stream_rows(path: Path, expect: Collection[str]) -> tuple[Table, Iterator[tu
 
 def open_stream(path: Path, expect: Collection[str], *, has_header: bool = True) -> Stream | None:
     """Open a large table, or return None for one that only `read_table` reads, or reads as fast."""
+    if isinstance(path, FramePath):
+        cells = {name: pa.array(path.cells[name]) for name in path.cells.columns}
+        return Stream(path, tuple(cells), lambda names: [[cells[name] for name in names]], 1, [])
     kind = stored_type(path)
     if kind != GZIP and path.stat().st_size <= SMALL_BYTES:
         return None
@@ -60,6 +66,8 @@ def open_stream(path: Path, expect: Collection[str], *, has_header: bool = True)
 
 def refuse_too_many_rows(path: Path) -> None:
     """Count a file's rows before it is kept in memory, which is far quicker than reading it."""
+    if isinstance(path, FramePath):
+        return
     kind, rows = stored_type(path), 0
     if kind == PARQUET:
         _, rows = parquet_shape(path, path)

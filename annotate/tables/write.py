@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from annotate.errors import InputError
 from annotate.files import replacing
+from annotate.tables.frames import with_named_index
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,9 +48,7 @@ def write_table(frame: "pd.DataFrame", path: Path, *, inert_formulas: bool = Tru
     Text is UTF-8 with `\\n` line ends. Only CSV and TSV have formulas to make inert. The index is
     written only if it has a name.
     """
-    if any(name is not None and name not in frame.columns for name in frame.index.names):
-        frame = frame.reset_index()
-    frame = frame.rename(columns=str)
+    frame = with_named_index(frame).rename(columns=str)
     if frame.columns.has_duplicates:
         name = frame.columns[frame.columns.duplicated()][0]
         raise InputError(f"Cannot write {path}: two columns are named {name!r}. Rename one.")

@@ -114,11 +114,20 @@ def _type(node, owner):
     text = node.value if isinstance(node, ast.Constant) and node.value else ast.unparse(node)
     # The statistics also take votes that the package has already encoded.
     text = text.replace(" | EncodedVotes", "").replace("AnyPath", "str | PathLike[str]")
+    text = text.replace("AnyTable", "str | PathLike[str] | pd.DataFrame")
     text = re.sub(r"\b(?!pd\.)[a-z_]+\.(?=[A-Z])", "", text)  # as in os.PathLike
     return re.sub(r"\b[A-Z]\w+", spelt_out, text)
 
 
 def python_lines():
+    """What takes a path or a DataFrame also keeps the narrower promise, to take a path."""
+    for line in _python_lines():
+        yield line
+        if "Path" in line:
+            yield line.replace(" | pd.DataFrame", "")
+
+
+def _python_lines():
     def of_function(name, function):
         texts, returned = signature(function)
         yield f"python {name} -> {returned}"

@@ -11,6 +11,7 @@ from annotate.messages import counted
 from annotate.models.entailment.axioms import write_axioms
 from annotate.readers.corpora.labelled_pairs import read_labelled_pairs
 from annotate.readers.corpora.relations import RELATIONS, forward, merged, relation
+from annotate.tables.frames import AnyTable, table_path
 from annotate.wordnet.reader import read_wordnet
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class Axioms(NamedTuple):
 class LexiconFile:
     """Labelled pairs in a table or a PPDB 2.0 file, and which of them to use."""
 
-    path: AnyPath
+    path: AnyTable
     columns: Sequence[str] | None = None
     label: str | None = None
     confidence: str | None = None
@@ -38,27 +39,31 @@ class LexiconFile:
     def export_axioms(self, output: AnyPath, *, wordnet: AnyPath | None = None) -> Axioms:
         """Write Nutcracker's Prolog facts. `wordnet` gives base forms and parts of speech."""
         notes: list[str] = []
-        path = check_output(Path(output), "wordnet.pl", [Path(self.path)])
+        path = check_output(Path(output), "wordnet.pl", [self._path])
         known = None if wordnet is None else read_wordnet(Path(wordnet))
         return Axioms(write_axioms(self._pairs(notes), path, known), notes)
 
-    def worth(self, test: AnyPath, *, wordnet: AnyPath | None = None, seed: int = 0) -> "Worth":
+    def worth(self, test: AnyTable, *, wordnet: AnyPath | None = None, seed: int = 0) -> "Worth":
         """Score the fixed aligner on the problems in `test`, with this lexicon and with others."""
         from annotate.models.entailment.evaluate import lexicon_worth, read_problems
         from annotate.models.extras import require_extra
 
         require_extra("models")
         notes: list[str] = []
-        problems = read_problems(Path(test), notes)
+        problems = read_problems(table_path(test, "test"), notes)
         known = None if wordnet is None else read_wordnet(Path(wordnet))
         return lexicon_worth(self._pairs(notes), problems, wordnet=known, seed=seed, notes=notes)
+
+    @property
+    def _path(self) -> Path:
+        return table_path(self.path, "path", "<DataFrame>")
 
     def _pairs(self, notes: list[str]) -> Iterator[tuple[str, str, str]]:
         least, unwanted = self.min_confidence, self._unwanted()
         if least is None and self.confidence:
             raise InputError("--confidence names the column for --min-confidence. Give that too.")
         rows = read_labelled_pairs(
-            Path(self.path),
+            self._path,
             columns=self.columns,
             label=self.label,
             confidence=None if least is None else self.confidence or "confidence",
@@ -73,7 +78,7 @@ class LexiconFile:
                 yield row[:3]
         left_out = "syntactic rules, and those that --without or --min-confidence leave out"
         if not kept:
-            raise InputError(f"{self.path} has no pair to use, apart from any {left_out}.")
+            raise InputError(f"{self._path} has no pair to use, apart from any {left_out}.")
         if kept < read:
             notes.append(f"Used {kept:,} of {counted(read, 'pair')}; the rest are {left_out}.")
 

@@ -30,6 +30,7 @@ from annotate.models.pairs.shared_sentences import shared_sentences
 from annotate.models.pairs.space import EXACT
 from annotate.models.pairs.splits import Floats, Split
 from annotate.models.pairs.text import Pair, analysed
+from annotate.tables.frames import AnyTable, table_path, table_paths
 
 FOLDS = 5
 MAX_SEED = 2**32 - 1
@@ -42,10 +43,10 @@ Method = Callable[[Split], Floats]
 
 
 def probe(
-    train: AnyPath | Sequence[AnyPath],
+    train: "AnyTable | Sequence[AnyTable]",
     target: str,
     *,
-    test: AnyPath | None = None,
+    test: "AnyTable | None" = None,
     columns: Sequence[str] | None = None,
     kind: str | None = None,
     wordnet: AnyPath | None = None,
@@ -63,12 +64,12 @@ def probe(
     the difference table's columns and axes, as in the paper; test labels only score.
     `embeddings` names an ONNX model on the hub, or its folder.
     """
-    if folds is not None and (test or folds < 2):
+    held = None if test is None else table_path(test, "test")
+    if folds is not None and (held or folds < 2):
         raise InputError("Give --folds as 2 or more, and only without --test.")
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"The seed is {seed}. Give one from 0 to {MAX_SEED}.")
-    held = Path(test) if test else None
-    data = read_labelled(_paths(train), target, held, columns=columns, kind=kind)
+    data = read_labelled(table_paths(train, "train"), target, held, columns=columns, kind=kind)
     folder = Path(wordnet) if wordnet else None
     with threadpool_limits(_THREADS):
         resources = load_resources(

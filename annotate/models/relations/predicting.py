@@ -13,6 +13,7 @@ from annotate.messages import Progress
 from annotate.models.relations.model_file import read_model
 from annotate.models.relations.resources import Resources
 from annotate.readers.corpora.pairs import Pair, read_pairs
+from annotate.tables.frames import AnyTable, table_path
 from annotate.tables.grid import folded
 from annotate.tables.write import write_rows
 from annotate.wordnet.garbage import collection_paused
@@ -38,7 +39,7 @@ class Predictions:
 
 def predict_relations(
     model: str | PathLike[str],
-    pairs: str | PathLike[str],
+    pairs: AnyTable,
     output: str | PathLike[str],
     resources: Resources,
     *,
@@ -51,7 +52,7 @@ def predict_relations(
     `resources` are those that the model was trained with. `output` is written whole or not at
     all. `progress` is told how many pairs are done, and a total of 0, as that is not known.
     """
-    model, pairs, output = Path(model), Path(pairs), Path(output)
+    model, pairs, output = Path(model), table_path(pairs, "pairs"), Path(output)
     check_output(output, "", [model, pairs, *resources.files()])
     trained, source = read_model(model), read_pairs(pairs, columns)
     others, notes = _renamed(source.others)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
@@ -18,8 +19,13 @@ from annotate.models.relations.groups.lexical import Lexical
 from annotate.models.relations.groups.wordnet import WordNetFlags
 from annotate.models.relations.groups.wordnet_extras import WordNetExtras
 from annotate.readers.corpora.conllu import parse_files
+from annotate.tables.frames import table_paths
+from annotate.tables.source import content_digest
 from annotate.wordnet.lexicon import PARTS_OF_SPEECH
 from annotate.wordnet.reader import read_wordnet
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 NEEDS = {
     "lexical": None,
@@ -41,7 +47,7 @@ _EXTRAS = ("extras", "wordnet-extras")
 class Resources:
     parses: Sequence[Path] = ()
     ppdb: Sequence[Path] = ()
-    translations: Sequence[Path] = ()
+    translations: "Sequence[Path | pd.DataFrame]" = ()
     wordnet: Path | None = None
     embeddings: str | None = None
     """A model's name on the hub, or its folder."""
@@ -50,7 +56,7 @@ class Resources:
         """The inputs, which no output may replace."""
         in_wordnet = Path(self.wordnet).glob("*") if self.wordnet else ()
         parses = [file for path in self.parses for file in parse_files(Path(path))]
-        return [*parses, *map(Path, (*self.ppdb, *self.translations)), *in_wordnet]
+        return [*parses, *_paths(self, "ppdb"), *_paths(self, "translations"), *in_wordnet]
 
     def groups(self, *, extras: bool = True) -> list[str]:
         """The groups that these resources allow."""
@@ -86,7 +92,7 @@ def fingerprint(resources: Resources, need: str) -> Fingerprint:
         name = ", ".join(Path(path).name for path in resources.parses)
         paths = [file for path in resources.parses for file in parse_files(Path(path))]
     else:
-        paths = list(map(Path, getattr(resources, need)))
+        paths = _paths(resources, need)
     digests = "".join(sorted(_digest(path, need) for path in paths))
     return Fingerprint(
         name=name or ", ".join(path.name for path in paths),
@@ -94,12 +100,16 @@ def fingerprint(resources: Resources, need: str) -> Fingerprint:
     )
 
 
+def _paths(resources: Resources, need: str) -> list[Path]:
+    given = getattr(resources, need)
+    return table_paths(given, need) if need == "translations" else list(map(Path, given))
+
+
 def _digest(path: Path, need: str) -> str:
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"{path} ({flag(need)}) is a folder or a pipe. Name a file.")
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return content_digest(path)
     except OSError as error:
         raise InputError(
             f"Cannot read {path} ({flag(need)}): {error.strerror or error}. Check the path."
@@ -121,7 +131,7 @@ def open_groups(
             groups[name] = Cosines(Embedder(str(resources.embeddings)))
         elif need := NEEDS[name]:
             module = import_module(f"annotate.models.relations.groups.{name}")
-            groups[name] = module.load(list(map(Path, getattr(resources, need))))
+            groups[name] = module.load(_paths(resources, need))
         else:
             groups[name] = Lexical() if name == "lexical" else Extras()
     return groups

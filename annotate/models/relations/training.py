@@ -3,13 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from annotate.errors import InputError
-from annotate.files import AnyPath
 from annotate.messages import Progress
 from annotate.models.relations.design import Design
 from annotate.models.relations.evaluation import Scores, Split, lexical_splits, stratified_folds
@@ -24,6 +22,7 @@ from annotate.models.relations.resources import (
     open_groups,
 )
 from annotate.reports.labels import named
+from annotate.tables.frames import AnyTable, table_path
 
 _ENOUGH_TO_TEST = 100
 
@@ -63,7 +62,7 @@ class Training:
 
 
 def train_relations(
-    path: AnyPath,
+    path: AnyTable,
     resources: Resources | None = None,
     *,
     columns: Sequence[str] | None = None,
@@ -84,8 +83,9 @@ def train_relations(
         raise InputError(f"Cross-validation needs at least 2 folds, not {folds}.")
     resources = resources or Resources()
     names = resources.groups(extras=extras)
+    path = table_path(path, "path", "<DataFrame>")
     data = read_labelled(
-        Path(path),
+        path,
         columns=columns,
         label=label,
         drop_ties=drop_ties,

@@ -1,8 +1,6 @@
 """Settles which of the named files to read, and whether each is the work of one rater."""
 
-import hashlib
 import os
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,6 +9,8 @@ from pathlib import Path
 from annotate.errors import InputError
 from annotate.readers.platforms.batch import Batch, Column
 from annotate.readers.platforms.flags import listed, raters_flag
+from annotate.tables.frames import FramePath
+from annotate.tables.source import content_digest
 
 
 def refuse_raters_as_files(paths: Sequence[Path], raters: Sequence[str]) -> None:
@@ -29,18 +29,13 @@ def distinct_files(paths: Sequence[Path], notes: list[str]) -> list[Path]:
         named.setdefault(os.path.realpath(path), path)
     if len(named) < len(paths):
         notes.append("A file that was named twice was read once.")
-    sizes = {}
+    copies: dict[str | Path, list[Path]] = {}
     for path in named.values():
-        with suppress(OSError):  # the reader will say what is wrong
-            if path.is_file():
-                sizes[path] = path.stat().st_size
-    shared = Counter(sizes.values())
-    copies: dict[bytes | Path, list[Path]] = {}
-    for path in named.values():
-        key: bytes | Path = path
-        if path in sizes and shared[sizes[path]] > 1:
-            with suppress(OSError), path.open("rb") as file:
-                key = hashlib.file_digest(file, "sha256").digest()
+        key: str | Path = path
+        # The reader will say what is wrong with a pipe, or a file that cannot be read.
+        if len(named) > 1 and (path.is_file() or isinstance(path, FramePath)):
+            with suppress(OSError):
+                key = content_digest(path)
         copies.setdefault(key, []).append(path)
     kept = []
     for group in copies.values():

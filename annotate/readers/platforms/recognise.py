@@ -106,6 +106,6 @@ def _streamed(stream: Stream, flags: Flags, with_inputs: bool) -> pd.DataFrame |
         return read_categories(stream, chosen, lambda top: refuse_too_many(top[label], label, path))
     except InputError:
         # Stray quotes can spoil a block's ends, and a reading of the whole has none.
-        if path.stat().st_size <= _REREAD_BYTES and not stored_type(path):
+        if path.is_file() and path.stat().st_size <= _REREAD_BYTES and not stored_type(path):
             return None
         raise

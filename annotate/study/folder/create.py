@@ -109,7 +109,8 @@ def create_study(
     # Written last: a folder is a study only once it has this file.
     files[SETTINGS_FILE] = settings_source(settings)
 
-    _write_new(folder, files, images, sources=[*filter(None, [items, gold, mturk_template])])
+    sources = [path for path in (items, gold, mturk_template) if path and path.exists()]
+    _write_new(folder, files, images, sources)
     return [*table.notes, *_repeat_notes(rows), *notes]
 
 

@@ -22,7 +22,9 @@ def read_decisions(path: Path, record: Record) -> Rulings:
         )
     pay, reject, problems = set(), {}, []
     for row, cells in table.records():
-        assignment_id, approve, reason = (cells[column].strip() for column in columns)
+        texts = (cells[column].strip() for column in columns)
+        # An unticked box, or False in a DataFrame, is no mark.
+        assignment_id, approve, reason = ("" if t.lower() in ("false", "0") else t for t in texts)
         if not (approve or reason):
             continue
         if assignment_id not in record.assignments:
@@ -31,7 +33,7 @@ def read_decisions(path: Path, record: Record) -> Rulings:
             problems.append(f"row {row}: it is marked both to approve and to reject. Clear one.")
         elif approve:
             pay.add(assignment_id)
-        elif not 2 <= len(reason) <= _LONGEST_FEEDBACK:
+        elif not 2 <= len(reason) <= _LONGEST_FEEDBACK or reason.lower() == "true":
             problems.append(
                 f"row {row}: the worker reads what is under Reject. Give a reason, in at most "
                 f"{_LONGEST_FEEDBACK:,} characters."
