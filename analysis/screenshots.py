@@ -45,7 +45,8 @@ def report(browser: Browser, study: Path) -> bytes:
 
 def right_answers(study: Path) -> dict[tuple[str, ...], str]:
     """The key of a right option, for every pair that the demo can show."""
-    keys = {option.name: option.key for option in Inputs(study).task.questions[0].options}
+    question = Inputs(study).task.questions[0]
+    keys = {name: question.describe(name).key for name in question.labels}
     answers: dict[tuple[str, ...], str] = {}
     for name, column in (("wordnet.csv", "label"), ("demo-pairs.csv", "truth")):
         with bundled_path("gold", name).open(encoding="utf-8", newline="") as file:

@@ -17,6 +17,26 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def named(labels: Sequence[str], most: int = 8) -> str:
+    """List the first few labels, for a message."""
+    more = f" and {len(labels) - most:,} more" if len(labels) > most else ""
+    return ", ".join(labels[:most]) + more
+
+
+def listed(texts: Sequence[str], last: str = "and") -> str:
+    words = [f"“{text}”" for text in texts]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if words[1:] else words[0]
+
+
+def signed(value: float | None, digits: int = 2) -> str:
+    """Write a coefficient as a journal prints it, with a true minus sign."""
+    return "n/a" if value is None else f"{value:z.{digits}f}".replace("-", "−")
+
+
+def shortened(text: str, length: int = 120) -> str:
+    return text if len(text) <= length else f"{text[: length - 21]}…{text[-20:]}"
+
+
 def newer_format(name: object, found: int, known: int) -> str:
     """Why a stored file is refused. It names the distribution: `annotate` is another project."""
     return (

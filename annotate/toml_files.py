@@ -1,5 +1,6 @@
-"""Reads the TOML files that people edit by hand, and explains what is wrong with them."""
+"""Reads and edits the TOML files that people edit by hand, and explains what is wrong with them."""
 
+import json
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -9,7 +10,7 @@ from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
-from annotate.errors import StudyError
+from annotate.errors import InputError, StudyError
 from annotate.messages import newer_format, suggestion
 from annotate.tables.text import read_text
 from annotate.units import parse_seconds
@@ -50,8 +51,11 @@ def plain_lines(source: str) -> str:
     return re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
 
 
-def parse_settings(source: str, model: type[M], *, name: str) -> M:
-    """Return TOML `source` as a `model`, or raise a StudyError that begins with `name`."""
+def parse_settings(source: str, model: type[M], *, name: str, lenient: bool = False) -> M:
+    """Return TOML `source` as a `model`, or raise a StudyError that begins with `name`.
+
+    A `lenient` reading ignores unknown keys, and takes an unknown choice for a later version's.
+    """
     source = plain_lines(source)
     too_much = f"{name}: a value is too long or too deeply nested to read."
     if _LONG_KEY.search(source):
@@ -69,18 +73,50 @@ def parse_settings(source: str, model: type[M], *, name: str) -> M:
         data.pop("format", None)
 
     # A misspelt key also counts as a missing one, so report the spelling alone.
-    problems = list(islice(_unknown_keys(data, model, (), model), _MOST_PROBLEMS_SHOWN))
+    unknown = () if lenient else _unknown_keys(data, model, (), model)
+    problems = list(islice(unknown, _MOST_PROBLEMS_SHOWN))
     if not problems:
         try:
             return model.model_validate(data)
         except ValidationError as error:
             problems = [_value_problem(detail) for detail in error.errors()]
+            if lenient and (novel := [e for e in error.errors() if e["type"] == "literal_error"]):
+                raise NewerFormatError(
+                    f"{name} has {_dotted(novel[0]['loc'])} = {novel[0]['input']!r}, which is "
+                    "newer than this version of annotate. Upgrade annotate-crowd."
+                ) from error
     shown = problems[:_MOST_PROBLEMS_SHOWN]
     raise StudyError("\n".join(f"{name}{_line_of(at, source)}: {text}" for at, text in shown))
 
 
+def edited(source: str, values: Mapping[_Place, object]) -> str:
+    """Return TOML `source` with the values other than None set, and its comments kept."""
+    import tomlkit
+
+    document = tomlkit.parse(source)
+    for (*tables, key), value in values.items():
+        if value is not None:
+            table: Any = document
+            for name in tables:
+                table = table[name] if isinstance(name, int) else table.setdefault(name, {})
+            table[key] = tomlkit.value(toml_value(value))
+    return document.as_string()
+
+
+def toml_value(value: object) -> str:
+    """Write text, a list or a table. tomlkit would write escapes that tomllib cannot read."""
+    if isinstance(value, list):
+        return "[\n" + "".join(f"    {toml_value(entry)},\n" for entry in value) + "]"
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {toml_value(v)}" for key, v in value.items()) + " }"
+    if re.search("[\ud800-\udfff]", str(value)):
+        raise InputError(f"{value!r} is not valid Unicode. Set your terminal's encoding to UTF-8.")
+    # JSON's escapes are all TOML's too, but TOML also forbids a bare DEL.
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
 def _is_modest(value: object, depth: int = 0) -> bool:
-    """tomllib reads numbers and depths that Python cannot even print."""
+    """Return False for the numbers and depths that tomllib reads and Python cannot print."""
     if isinstance(value, dict | list):
         inner = value.values() if isinstance(value, dict) else value
         return depth < _DEEPEST and all(_is_modest(each, depth + 1) for each in inner)
@@ -97,8 +133,8 @@ def _check_format(stamp: object, name: str) -> None:
 def _syntax_problem(name: str, source: str, error: tomllib.TOMLDecodeError) -> str:
     lines = source.rstrip("\n").split("\n")
     problem, _, position = str(error).partition(" (at ")
-    found = re.match(r"line (\d+)", position)
-    number = min(int(found[1]), len(lines)) if found else len(lines)
+    numbered = re.match(r"line (\d+)", position)
+    number = min(int(numbered[1]), len(lines)) if numbered else len(lines)
     line = lines[number - 1].strip()
     if "overwrite" in problem or "twice" in problem:
         fix = "It is set twice: keep one."
@@ -108,7 +144,7 @@ def _syntax_problem(name: str, source: str, error: tomllib.TOMLDecodeError) -> s
         fix = 'Use straight quotes ("), not curly ones.'
     elif "\\" in line:
         fix = "Write a backslash twice, or put the text in 'single quotes'."
-    elif "array" in problem or not found:
+    elif "array" in problem or not numbered:
         fix = "Look here and above for a missing comma, closing bracket or closing quote."
     else:
         fix = 'Write settings as name = "text", name = 0.5 or name = true.'
@@ -124,10 +160,11 @@ def _section(annotation: Any) -> type[BaseModel] | None:
     return next(filter(None, map(_section, get_args(annotation))), None)
 
 
-def _keys(model: type[BaseModel]) -> dict[str, type[BaseModel] | None]:
-    return {
-        field.alias or key: _section(field.annotation) for key, field in model.model_fields.items()
-    }
+def _keys(model: type[BaseModel], table: Mapping[str, object]) -> dict[str, type[BaseModel] | None]:
+    """Map each key that `table` may have to its own model. A `variant` method picks a subclass."""
+    if not (chosen := model.variant(table) if hasattr(model, "variant") else model):
+        return dict.fromkeys(table)  # Validation will name the fault.
+    return {f.alias or key: _section(f.annotation) for key, f in chosen.model_fields.items()}
 
 
 def _unknown_keys(
@@ -137,7 +174,7 @@ def _unknown_keys(
         for index, entry in enumerate(data):
             yield from _unknown_keys(entry, model, (*place, index), root)
     elif isinstance(data, dict):
-        known = _keys(model)
+        known = _keys(model, data)
         for key, value in data.items():
             here = (*place, key)
             if key not in known:
@@ -148,11 +185,11 @@ def _unknown_keys(
 
 
 def _right_section(key: str, root: type[BaseModel]) -> str | None:
-    sections = _keys(root)
+    sections = _keys(root, {})
     if key in sections:
         return "Move it above the first [section]."
     for name, section in sections.items():
-        if section and key in _keys(section):
+        if section and key in _keys(section, {}):
             return f"It belongs under [{name}]."
     return None
 

@@ -8,9 +8,9 @@ from annotate.market.rules.requesters import Key, KeyInfo
 from annotate.messages import Progress
 from annotate.mturk.accounts import Account, Invitation, Payment
 from annotate.mturk.extension import Complaint, Consent
+from annotate.questions.choice.agreement import Agreement, ConfusedPair, LabelAgreement
 from annotate.rehearsal.rehearse import Outcome, Rehearsal
 from annotate.rehearsal.rules import RuleComparison
-from annotate.reports.agreement import Agreement, ConfusedPair, LabelAgreement
 from annotate.reports.results import Splits
 from annotate.stats.kappa import Kappa
 from annotate.study.folder.create import Addition

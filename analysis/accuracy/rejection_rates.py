@@ -53,8 +53,8 @@ def rejected(accuracies: tuple[float, ...], min_controls: int, first_kind: int) 
 def answerers(task: Task) -> dict[str, list[Answerer]]:
     """Where a row has several, the table shows the one that is caught least."""
     (question,) = task.questions
-    names = [option.name for option in question.options]
-    committed = [option.name for option in question.options if not option.abstain]
+    names = list(question.labels)
+    committed = [name for name in names if not question.describe(name).abstain]
 
     def honest(change: float) -> Answerer:
         def answer(control: Control, chance: Random) -> str:
@@ -87,10 +87,10 @@ def failures(
     controls = [[slot for slot in page.slots if isinstance(slot, Control)] for page in pages]
     question = task.questions[0]
     marks = {
-        (control.id, option.name): grade_control(control, {question.name: option.name}, task)
+        (control.id, name): grade_control(control, {question.name: name}, task)
         for page in controls
         for control in page
-        for option in question.options
+        for name in question.labels
     }
     firsts: list[list[float]] = [[], []]
     for _ in range(workers):

@@ -13,7 +13,7 @@ for _package in (market, study):
             import_module(_module.name)
 for _name in (
     "analysis.faults.kills",
-    "annotate.reports.kappa_table",
+    "annotate.questions.choice.analysis",
     "uvicorn.protocols.http.httptools_impl",
 ):
     import_module(_name)

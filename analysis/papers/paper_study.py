@@ -39,7 +39,7 @@ def run(pairs: Path, size: int, seed: int, scratch: Path) -> None:
     inputs = Inputs(folder)
     (question,) = inputs.task.questions
     right = right_answers(inputs, question, "label")
-    truth = {item: {question.name: label} for item, label in right.items()}
+    truth = {(item, question.name): label for item, label in right.items()}
     clock = SimulatedClock()
     study = Study(folder, clock=clock)
     with Market(folder, clock=clock) as market, running_site(market) as site:

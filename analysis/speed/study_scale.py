@@ -50,12 +50,12 @@ def answers(page: Page, chance: random.Random) -> dict[str, str]:
     """Right on the controls, and at random on the items."""
     (question,) = page.task.questions
     chosen = (
-        question.find(slot.accepts[question.name][0])
+        question.describe(slot.accepts[question.name][0])
         if isinstance(slot, Control)
-        else chance.choice(question.options)
+        else question.describe(question.guess(slot.shown, chance))
         for slot in page.slots
     )
-    return {f"{question.name}_{n}": option.key for n, option in enumerate(chosen, 1) if option}
+    return {f"{question.name}_{n}": option.key for n, option in enumerate(chosen, 1)}
 
 
 def answer_all(folder: Path, votes: int, most_hits: int | None = None) -> None:

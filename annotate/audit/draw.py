@@ -87,7 +87,7 @@ def draw_audit(
 
 
 def audit_precision(folder: str | PathLike[str], results: Results | None = None) -> Precision:
-    """Precision by label and confidence, from the answers collected so far.
+    """Estimate precision by label and confidence, from the answers collected so far.
 
     `results` takes the place of the study's own, as in `rehearse(folder).results`.
     """

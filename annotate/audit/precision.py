@@ -10,6 +10,7 @@ import pandas as pd
 
 from annotate.errors import InputError
 from annotate.messages import counted
+from annotate.questions.choice.agreement import FORMATS
 from annotate.readers.corpora.relations import (
     ALTERNATION,
     ANTONYM,
@@ -18,7 +19,6 @@ from annotate.readers.corpora.relations import (
     HYPONYM,
     merged,
 )
-from annotate.reports.agreement import FORMATS
 from annotate.stats.strata import TOPS, weighted_share
 from annotate.tables.tabular import Tabular
 
@@ -112,7 +112,7 @@ class Precision:
 def precision_table(
     strata: Sequence[Sampled], labels: pd.DataFrame | None, left_out: Mapping[str, int]
 ) -> Precision:
-    """`labels` is the study's training set, or None before the first vote."""
+    """Estimate precision from the study's training set, which is None before the first vote."""
     items = {item for stratum in strata for item in stratum.items}
     records = []
     if labels is not None:
@@ -163,15 +163,15 @@ def _top(
     label: str, top: int, strata: Sequence[Sampled], credit: Mapping[str, float]
 ) -> TopPrecision:
     scores = [(s.predictions, [credit[i] for i in s.items if i in credit]) for s in strata]
-    found = weighted_share(scores)
+    estimate = weighted_share(scores)
     return TopPrecision(
         label=label,
         top=top,
         predictions=sum(stratum.predictions for stratum in strata),
         sampled=sum(len(stratum.items) for stratum in strata),
         labelled=sum(len(marks) for _, marks in scores),
-        precision=found[0] if found else None,
-        interval=(found[1], found[2]) if found else None,
+        precision=estimate[0] if estimate else None,
+        interval=(estimate[1], estimate[2]) if estimate else None,
     )
 
 

@@ -1,17 +1,29 @@
-"""What every kind of question can do, short of analysing votes."""
+"""What every kind of question does, short of analysing votes. It must not import pandas."""
 
+import inspect
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from pkgutil import resolve_name
+from random import Random
+from typing import ClassVar, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
+from pydantic_core import PydanticKnownError
 
+from annotate.errors import InputError
+from annotate.questions import DEFAULT_KIND, KINDS
 from annotate.questions.tables import Field, Name, Prose
 
 Shown = Mapping[str, str]
 """What workers see of an item, by field."""
 Key = Sequence[str]
 """A control's right answers, any of which passes."""
+Truth = str | float
+"""What a rehearsal should find for an item: an answer, or a mean such as 3.6."""
+
+# Pavlick et al. (2015) report this accuracy on controls.
+CAREFUL_ACCURACY = 0.82
 
 
 class Answer(NamedTuple):
@@ -29,11 +41,38 @@ class Question(BaseModel, frozen=True):
     An answer is one form field. Everywhere past `parse` it is canonical text, JSON if compound.
     """
 
+    analysis: ClassVar[str]
+    """The kind's subclass of `Source`, as "module:Class". It is imported when first needed."""
+
     name: Name
+    kind: str = DEFAULT_KIND
     prompt: Prose
+
+    @staticmethod
+    def variant(table: Mapping[str, object]) -> "type[Question] | None":
+        """Import the class that reads this table, or return None for an unknown kind."""
+        entry = KINDS.get(str(table.get("kind", DEFAULT_KIND)))
+        return resolve_name(entry) if entry else None
+
+    @field_validator("kind")
+    @classmethod
+    def _registered(cls, kind: str) -> str:
+        if kind not in KINDS:
+            raise PydanticKnownError("literal_error", {"expected": " or ".join(map(repr, KINDS))})
+        return kind
+
+    @classmethod
+    def asset(cls, name: str) -> str:
+        """Return widget.html, widget.css or widget.js from the kind's folder, or else nothing."""
+        path = Path(inspect.getfile(cls)).with_name(name)
+        return path.read_text(encoding="utf-8") if path.exists() else ""
 
     def check(self, fields: Sequence[Field]) -> None:
         """Raise InputError if the settings cannot work. A published task is not checked again."""
+
+    def in_both_orders(self) -> "Question":
+        """Return this question as asked of a pair that is also shown reversed."""
+        raise InputError("both_orders cannot combine this kind of answer. Remove both_orders.")
 
     @property
     def labels(self) -> Mapping[str, str]:
@@ -45,13 +84,75 @@ class Question(BaseModel, frozen=True):
         """Why items need all their votes, or None if counting equal answers can settle them."""
         return "is not settled by counting equal answers"
 
+    # Answers
+
+    @property
+    @abstractmethod
+    def expected(self) -> str:
+        """What an answer looks like, for messages: "a number from 1 to 5"."""
+
     @abstractmethod
     def parse(self, posted: str, item: Shown) -> str | None:
-        """Return the canonical text of an answer from a page or a file, or None if it is none."""
+        """Return the canonical text of an answer, or None if it is not valid."""
+
+    def read_answer(self, text: str, item: Shown) -> str:
+        """Parse an answer that a requester wrote, or raise InputError."""
+        if (answer := self.parse(text, item)) is None:
+            raise InputError(f"{text[:80]!r} is not an answer. Use {self.expected}.")
+        return answer
 
     def describe(self, answer: str) -> Answer:
         """Return how a canonical answer is posted and read."""
         return Answer(answer, answer, answer)
 
+    # Controls
+
+    def read_key(self, cell: str, item: Shown) -> list[str]:
+        """Parse a gold file's cell, or raise InputError."""
+        return [self.read_answer(cell, item)]
+
     def is_right(self, answer: str, key: Key) -> bool:
         return answer in key
+
+    @abstractmethod
+    def guess_rate(self, key: Key) -> float:
+        """Return the chance, above 0, that a worker who guesses is right."""
+
+    @property
+    @abstractmethod
+    def constant_answers(self) -> Sequence[str]:
+        """What a lazy worker might give to every item: one answer or more."""
+
+    def test_answers(self, key: Key, item: Shown) -> Sequence[str]:
+        """List what an entry test offers, since a market can only mark a selection."""
+        return sorted({*key, *(self.guess(item, Random(seed)) for seed in range(4))})
+
+    def agreed_key(self, answers: Collection[str], item: Shown) -> list[str] | None:
+        """Return a key that all these distinct answers bear out, to promote their item."""
+        answer, *others = answers
+        offered = not others and self.parse(answer, item) == answer
+        return [answer] if offered and not self.describe(answer).abstain else None
+
+    # Rehearsal
+
+    @abstractmethod
+    def guess(self, item: Shown, chance: Random) -> str:
+        """Return a valid answer at random."""
+
+    def simulate(self, key: Key, item: Shown, chance: Random, task_name: str) -> str:
+        """Return a careful worker's answer. Some bundled tasks have error rates of their own."""
+        return key[0] if chance.random() < CAREFUL_ACCURACY else self.guess(item, chance)
+
+    def read_truth(self, cell: str, item: Shown) -> Truth | None:
+        return self.parse(cell, item)
+
+    def invent_truth(self, item: Shown, chance: Random) -> Truth:
+        return self.guess(item, chance)
+
+    def aim(self, truth: Truth, chance: Random, *, is_reversed: bool) -> str:
+        """Return the answer that a careful worker means to give."""
+        return str(truth)
+
+    def matches(self, label: object, truth: Truth) -> bool:
+        """Return whether an exported label is close enough to the truth."""
+        return self.is_right(str(label), [str(truth)])

@@ -1,11 +1,12 @@
 """The types from which task.toml's tables are built."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, computed_field, model_validator
 from pydantic import Field as Setting
 
 
@@ -55,15 +56,17 @@ class Option(_Named, frozen=True):
     """An answer that a question offers."""
 
     name: Line
-    own_key: Line | None = Setting(None, alias="key")
-    own_text: Text = Setting("", alias="text")
+    own_key: Line | None = Setting(None, alias="key", exclude=True)
+    own_text: Text = Setting("", alias="text", exclude=True)
     abstain: bool = False
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def key(self) -> str:
         """What a page posts. A name survives reordering; gold files join keys with "|"."""
         return self.own_key or self.name.replace("|", "¦")
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def text(self) -> str:
         """What workers read."""
@@ -73,3 +76,10 @@ class Option(_Named, frozen=True):
 def repeated(words: Iterable[str]) -> str | None:
     """Return the first word that occurs twice."""
     return next((word for word, count in Counter(words).items() if count > 1), None)
+
+
+def is_number(label: str) -> bool:
+    try:
+        return math.isfinite(float(label))
+    except ValueError:
+        return False

@@ -1,35 +1,35 @@
 """A table of items and their accepted labels, matched to the votes of a result file."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from decimal import Decimal, InvalidOperation
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from annotate.errors import InputError
 from annotate.messages import counted
-from annotate.readers.ranges import range_ends, refuse_date
+from annotate.questions.question import Question
 from annotate.tables.grid import plain
 from annotate.tables.read import Table, read_table
 
 _ID_COLUMNS = ("item", "task", "id")
 _LABEL_COLUMNS = ("label", "accepted", "accepts", "gold", "truth", "true_label", "answer")
-_LARGEST_STEP = 1000  # larger numbers are codes, and make no scale
 
 
 @dataclass(frozen=True)
 class Gold:
-    accepts: dict[str, set[str]]
+    accepts: dict[str, list[str]]
     """By the votes' item ids, in the votes' spelling."""
     kinds: dict[str, str]
     notes: list[str]
 
 
-def read_gold(path: Path, votes: pd.DataFrame, items: pd.DataFrame | None) -> Gold:
-    """Rows name their item by id, or by the text in the columns that they share with `items`."""
+def read_gold(
+    path: Path, question: Question, votes: pd.DataFrame, items: pd.DataFrame | None
+) -> Gold:
+    """Read a gold table, whose rows name an item by id or by columns shared with `items`."""
     own_columns = [] if items is None else list(items.columns)
     table = read_table(path, expect=[*_ID_COLUMNS, *_LABEL_COLUMNS, *own_columns])
     label_column = _first(table, _LABEL_COLUMNS)
@@ -39,9 +39,14 @@ def read_gold(path: Path, votes: pd.DataFrame, items: pd.DataFrame | None) -> Go
             "labels with |."
         )
     key_columns, ids = _index(table, label_column, votes, items)
-    labels = _Labels(map(str, votes["label"].unique()))
+    texts: dict[Any, Any] = {}
+    if items is not None:
+        keys = (_key(cells[column] for column in key_columns) for _, cells in table.records())
+        texts = items[items.index.isin({i for key in keys for i in ids.get(key, [])})].to_dict(
+            "index"
+        )
     kind_column = table.find("kind")
-    accepts: dict[str, set[str]] = {}
+    accepts: dict[str, list[str]] = {}
     kinds: dict[str, str] = {}
     first_rows: dict[str, int] = {}
     unused: set[str] = set()
@@ -49,13 +54,14 @@ def read_gold(path: Path, votes: pd.DataFrame, items: pd.DataFrame | None) -> Go
     for row, cells in table.records():
         if not (cell := cells[label_column].strip()):
             continue
+        matching = ids.get(_key(cells[column] for column in key_columns), [])
+        shown = cells | next((texts[item] for item in matching if item in texts), {})
         try:
-            found = labels.accepted(cell)
+            key = question.read_key(cell, shown)
         except InputError as error:
             raise InputError(f"{path}, row {row}: {error}") from None
-        unused.update(part for part, spellings in found.items() if not spellings)
-        accepted = set().union(*found.values())
-        matching = ids.get(_key(cells[column] for column in key_columns), [])
+        accepted = [answer for answer in key if question.parse(answer, shown) is not None]
+        unused.update(set(key).difference(accepted))
         unmatched += not matching
         for item in matching:
             if accepts.setdefault(item, accepted) != accepted:
@@ -68,7 +74,7 @@ def read_gold(path: Path, votes: pd.DataFrame, items: pd.DataFrame | None) -> Go
     if not any(accepts.values()):
         raise InputError(
             f"{path} accepts {', '.join(sorted(unused)[:8]) or 'no label'}, and the votes are "
-            f"{', '.join(sorted(labels.written)[:8])}. Write its labels as the result file does."
+            f"{', '.join(sorted(question.labels)[:8])}. Write its labels as the result file does."
         )
     notes = [*table.notes, f"Matched {path} to the votes by {' and '.join(key_columns)}."]
     if unmatched:
@@ -85,7 +91,7 @@ def _first(table: Table, names: Iterable[str]) -> str | None:
 def _index(
     table: Table, label_column: str, votes: pd.DataFrame, items: pd.DataFrame | None
 ) -> tuple[list[str], dict[tuple[str, ...], list[str]]]:
-    """The columns that name an item, and the item ids behind each combination of their cells."""
+    """Find the columns that name an item, and the ids behind each combination of their cells."""
     voted = [str(item) for item in votes["item"].unique()]
     others = [c for c in table.columns if c not in (label_column, table.find("kind"))]
     candidates = []
@@ -120,63 +126,3 @@ def _index(
 
 def _key(cells: Iterable[str]) -> tuple[str, ...]:
     return tuple(map(plain, cells))
-
-
-class _Labels:
-    """The labels that workers chose, and the ways in which a gold file may write them."""
-
-    def __init__(self, written: Iterable[str]) -> None:
-        self.written = set(written)
-        self._by_value: dict[str | Decimal, set[str]] = {}
-        for label in self.written:
-            self._by_value.setdefault(_folded(label), set()).add(label)
-        numbers = sorted(value for value in self._by_value if isinstance(value, Decimal))
-        self._scale = numbers if all(-_LARGEST_STEP <= n <= _LARGEST_STEP for n in numbers) else []
-        self._ticked = any("|" in label for label in self.written)
-
-    def accepted(self, cell: str) -> dict[str, set[str]]:
-        """Each part of a cell, with the labels that it stands for."""
-        parts = [part.strip() for part in cell.split("|") if part.strip()]
-        # Where workers could tick several boxes, "a|b" is one answer and not a choice of two.
-        if self._ticked:
-            parts = [cell if cell in self.written else "|".join(sorted(parts))]
-        elif cell not in self.written and len(listed := re.split("[,;]", cell)) > 1:
-            listed = [part.strip() for part in listed]
-            if all(map(self._spellings, listed)):
-                if self._spellings(cell):
-                    raise InputError(
-                        f"{cell[:40]!r} may be one label or several. Write it as the result "
-                        "file does, and join several with |."
-                    )
-                parts = listed
-        return {part: self._spellings(part) or self._range(part) for part in parts}
-
-    def _spellings(self, part: str) -> set[str]:
-        if part in self.written:
-            return {part}
-        value = _folded(part)
-        if value not in self._by_value and (number := _number(part.replace(",", "."))) is not None:
-            value = number
-        return self._by_value.get(value, set())
-
-    def _range(self, part: str) -> set[str]:
-        if len(self._scale) < 2:
-            return set()
-        if ends := range_ends(part, _number):
-            steps = (step for step in self._scale if ends[0] <= step <= ends[1])
-            return set().union(*(self._by_value[step] for step in steps))
-        refuse_date(part, *self._scale[:2])
-        return set()
-
-
-def _folded(label: str) -> str | Decimal:
-    number = _number(label)
-    return plain(label).casefold() if number is None else number
-
-
-def _number(label: str) -> Decimal | None:
-    try:
-        number = Decimal(label)
-    except InvalidOperation:
-        return None
-    return number if number.is_finite() else None

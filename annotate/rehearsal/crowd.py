@@ -8,9 +8,8 @@ from pathlib import Path
 
 from annotate.market import Market
 from annotate.messages import Progress, tracked
-from annotate.questions.choice.question import Choice as Question
+from annotate.questions.question import Key, Question, Truth
 from annotate.rehearsal.habits import Habit, habit_of
-from annotate.rehearsal.truth import Truth, backward_label, rating_near
 from annotate.rehearsal.visitor import Visitor
 from annotate.study.folder.both_orders import is_reversed, row_id
 from annotate.study.folder.controls import Control
@@ -44,7 +43,7 @@ class SimulatedClock:
 
 
 class Crowd:
-    """`truth` maps item ids to right labels by question; other items get a made-up one."""
+    """Simulated workers. `truth` is by item id and question; what it lacks is made up."""
 
     def __init__(
         self,
@@ -52,7 +51,7 @@ class Crowd:
         site: str,
         clock: SimulatedClock,
         ledger_folder: Path,
-        truth: Mapping[str, Mapping[str, Truth]],
+        truth: Mapping[tuple[str, str], Truth],
         *,
         careless: float,
         seed: int,
@@ -116,26 +115,20 @@ class Crowd:
         return submitted
 
     def _answers(self, page: Page, habit: Habit) -> dict[str, str]:
-        return {
-            answer_field(question.name, position): habit.answer(
-                page.task.name, question, self._right(slot, page.task, question, habit)
-            ).key
-            for position, slot in enumerate(page.slots, 1)
-            for question in page.task.questions
-        }
+        posted = {}
+        for position, slot in enumerate(page.slots, 1):
+            for question in page.task.questions:
+                key = self._key(slot, page.task, question, habit)
+                answer = habit.answer(page.task.name, question, key, slot.shown)
+                posted[answer_field(question.name, position)] = question.describe(answer).key
+        return posted
 
-    def _right(
-        self, slot: Item | Control, task: Task, question: Question, habit: Habit
-    ) -> list[str]:
+    def _key(self, slot: Item | Control, task: Task, question: Question, habit: Habit) -> Key:
         if isinstance(slot, Control) and question.name in slot.accepts:
             return slot.accepts[question.name]
         row = row_id(task, slot.id)
-        right = self._truth.get(row, {}).get(question.name) if isinstance(slot, Item) else None
-        if right is None:
-            options = [option for option in question.options if not option.abstain]
-            right = random.Random(f"{self._seed} {row} {question.name}").choice(options).name
-        if not isinstance(right, str):
-            return [rating_near(right, question, habit.chance)]
-        if is_reversed(task, slot.id) and not question.ordered:
-            return [backward_label(right)]
-        return [right]
+        truth = self._truth.get((row, question.name)) if isinstance(slot, Item) else None
+        if truth is None:
+            chance = random.Random(f"{self._seed} {row} {question.name}")
+            truth = question.invent_truth(slot.shown, chance)
+        return [question.aim(truth, habit.chance, is_reversed=is_reversed(task, slot.id))]

@@ -13,11 +13,11 @@ import pandas as pd
 from annotate.errors import InputError
 from annotate.market import Market, running_site
 from annotate.messages import Progress
+from annotate.questions.choice.agreement import Agreement
 from annotate.rehearsal.crowd import Crowd, Member, SimulatedClock
 from annotate.rehearsal.habits import KINDS
 from annotate.rehearsal.rules import RuleComparison, compare_rules
 from annotate.rehearsal.truth import accuracy, right_answers
-from annotate.reports.agreement import Agreement
 from annotate.reports.results import Results
 from annotate.study.folder.both_orders import votes_each
 from annotate.study.folder.inputs import Inputs
@@ -58,7 +58,7 @@ class Rehearsal:
         return {
             "simulated": True,
             "hits": self.hits,
-            "items": len(self.labels) if self.agreement.both_orders else self.agreement.items,
+            "items": len(self.labels),
             "short_items": self.short_items,
             "votes": self.agreement.votes,
             "cost": self.cost / 100,
@@ -124,7 +124,7 @@ def rehearse(
             site,
             clock,
             Path(scratch),
-            {item: {question.name: label} for item, label in right.items()},
+            {(item, question.name): truth for item, truth in right.items()},
             careless=careless,
             time_allowed=inputs.settings.hits.time_allowed,
             seed=seed,
@@ -147,7 +147,7 @@ def rehearse(
         hits=published.hits,
         cost=cost,
         currency=inputs.settings.pay.currency,
-        accuracy=accuracy(labels, right),
+        accuracy=accuracy(question, labels, right),
         short_items=published.items - int((~labels["short"]).sum()),
         outcomes=outcomes(crowd.members, review.workers),
         rules=compare_rules(

@@ -32,7 +32,7 @@ class RuleComparison:
 def compare_rules(
     pages: Sequence[Page], quality: QualitySettings, *, hits: int, workers: int, seed: int
 ) -> RuleComparison | None:
-    """None if the pages hold no controls."""
+    """Simulate each rule on these pages, or return None if they hold no controls."""
     if not any(isinstance(slot, Control) for page in pages for slot in page.slots):
         return None
     hits = min(hits, len(pages))
@@ -51,7 +51,7 @@ def compare_rules(
 
 
 def worked(pages: Sequence[Page], habit: Habit, hits: int) -> tuple[list[ControlAnswer], list[int]]:
-    """The answers to a run of pages that starts anywhere, and how many there were after each."""
+    """Answer a run of pages that starts anywhere, and count the answers after each page."""
     start = habit.chance.randrange(len(pages))
     answers: dict[str, ControlAnswer] = {}
     reviews = []
@@ -59,7 +59,7 @@ def worked(pages: Sequence[Page], habit: Habit, hits: int) -> tuple[list[Control
         for slot in page.slots:
             if isinstance(slot, Control) and slot.id not in answers:
                 labels = {
-                    q.name: habit.answer(page.task.name, q, slot.accepts[q.name]).name
+                    q.name: habit.answer(page.task.name, q, slot.accepts[q.name], slot.shown)
                     for q in page.task.questions
                     if q.name in slot.accepts
                 }
@@ -71,5 +71,5 @@ def worked(pages: Sequence[Page], habit: Habit, hits: int) -> tuple[list[Control
 def ever_fails(
     answers: Sequence[ControlAnswer], reviews: Sequence[int], quality: QualitySettings
 ) -> bool:
-    found = enumerate(verdicts_so_far(answers, quality), 1)
-    return any(finding == "fail" and seen in reviews for seen, finding in found)
+    verdicts = enumerate(verdicts_so_far(answers, quality), 1)
+    return any(verdict == "fail" and seen in reviews for seen, verdict in verdicts)

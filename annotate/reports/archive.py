@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pandas as pd
 
 from annotate.errors import InputError
 from annotate.messages import counted
+from annotate.provenance import Payment, Screening
+from annotate.questions import DEFAULT_KIND, KINDS
+from annotate.questions.source import Source
 from annotate.readers.gold import read_gold
 from annotate.readers.votes import read_archive
-from annotate.reports.source import Payment, Screening, Source
 from annotate.stats.pass_mark import MIN_ACCURACY, meets_mark
 
 
@@ -25,6 +28,7 @@ def archive_source(
     gold: Path | None = None,
     seed: int = 0,
     with_items: bool = True,
+    kind: str = DEFAULT_KIND,
 ) -> Source:
     archive = read_archive(
         paths,
@@ -35,7 +39,7 @@ def archive_source(
         missing=missing,
         with_items=with_items or gold is not None,
     )
-    source = Source(
+    source = Source.of_kind(resolve_name(KINDS[kind]))(
         name=paths[0].name + (f" and {counted(len(paths) - 1, 'more file')}" if paths[1:] else ""),
         question=archive.question,
         votes=archive.votes,
@@ -52,14 +56,14 @@ def archive_source(
 def _screened(source: Source, path: Path) -> Source:
     if not source.workers_known:
         raise InputError(f"{source.name} does not say who voted, so --gold has nobody to check.")
-    votes = source.votes
-    gold = read_gold(path, votes, source.items)
+    votes, question = source.votes, source.implied_question()
+    gold = read_gold(path, question, votes, source.items)
     is_control = votes["item"].isin(list(gold.accepts))
     given = votes.loc[is_control, ["item", "worker", "label"]].astype(str)
     pairs = zip(given["item"], given["label"], strict=True)
     answers = given[["worker"]].assign(
         kind=given["item"].map(gold.kinds),
-        correct=[label in gold.accepts[item] for item, label in pairs],
+        correct=[question.is_right(label, gold.accepts[item]) for item, label in pairs],
     )
     tally = answers.groupby("worker")["correct"].agg(["sum", "size"])
     failing = {str(w) for w, right, seen in tally.itertuples() if not meets_mark(right, seen)}

@@ -1,10 +1,8 @@
 """Sentences on what was asked and how much was collected, for the report and the dataset card."""
 
-from collections.abc import Sequence
-
-from annotate.messages import counted
-from annotate.reports.scales import scale_conflict
-from annotate.reports.source import EarlyStop, Source
+from annotate.messages import counted, listed
+from annotate.provenance import EarlyStop
+from annotate.questions.source import Source
 
 _LONGEST_PROMPT = 300
 
@@ -20,7 +18,7 @@ def task_sentences(source: Source) -> list[str]:
     if any(wording.questions > 1 for wording in wordings):
         sentences.append("The task had other questions too; the votes are those on this one.")
     if len(wordings) > 1:
-        why = source.ordered and scale_conflict(source)
+        why = source.scale_conflict
         sentences.append(
             f"The task was edited during the study, and the votes answer {len(wordings)} versions "
             f"of it{f', which share no scale: {why}' if why else ''}."
@@ -29,7 +27,7 @@ def task_sentences(source: Source) -> list[str]:
 
 
 def extent_sentences(source: Source) -> list[str]:
-    """What keeps these votes from being the whole of a finished study."""
+    """Say what keeps these votes from being the whole of a finished study."""
     sentences = []
     if extent := source.conduct.extent:
         lacking = [
@@ -79,8 +77,3 @@ def stopping_sentences(early_stop: EarlyStop, items: set[str]) -> list[str]:
     short = len(early_stop.in_doubt & items)
     ended = f"Collection ended before that for {counted(short, 'item')}."
     return [sentence, ended] if short else [sentence]
-
-
-def listed(texts: Sequence[str], last: str = "and") -> str:
-    words = [f"“{text}”" for text in texts]
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if words[1:] else words[0]

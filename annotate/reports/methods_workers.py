@@ -3,7 +3,8 @@
 from collections import Counter
 
 from annotate.messages import counted
-from annotate.reports.source import Conduct, Entry, Screening, Source
+from annotate.provenance import Conduct, Entry, Screening
+from annotate.questions.source import Source
 from annotate.reports.workers import exclusions, voters
 from annotate.stats.pass_mark import accuracy_text
 from annotate.stats.sequential import DOUBTED_AT, FAILS_AT

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from annotate.messages import counted
-from annotate.reports.source import Payment
+from annotate.provenance import Payment
 from annotate.stats.earnings import (
     HOUR,
     LONGEST,

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from hashlib import blake2b
 
-from annotate.reports.source import Source
+from annotate.questions.source import Source
 from annotate.stats.votes import spelling
 
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
 import pandas as pd
 
 from annotate.files import AnyPath
-from annotate.reports.source import Source
+from annotate.questions.source import Source
 from annotate.tables.frames import AnyTable, table_path, table_paths
 
 if TYPE_CHECKING:
-    from annotate.reports.agreement import Agreement
+    from annotate.questions.choice.agreement import Agreement
 
 Method = Literal["majority", "dawid-skene", "blend", "mean"]
 Level = Literal["nominal", "ordinal", "interval"]
@@ -78,21 +78,18 @@ class Results:
     @property
     def notes(self) -> list[str]:
         """What was read, and what was left out and why."""
-        from annotate.reports.scales import scale_notes
-
-        return [*self._source.notes, *scale_notes(self._source)]
+        why = self._source.scale_conflict
+        scale = [f"There is no mean, and α is nominal, as {why}."] if why else []
+        return [*self._source.notes, *scale]
 
     def merged(self, merges: Mapping[str, Sequence[str]]) -> "Results":
         """The same votes with labels joined, as in `{"exclusion": ["O", "M"]}`."""
-        from annotate.reports.merging import merged
-
-        return Results(merged(self._source, merges), self._names)
+        return Results(self._source.merged(merges), self._names)
 
     def agreement(self, *, level: Level | None = None) -> "Agreement":
         """Fleiss κ overall and per label, with intervals, and Krippendorff's alpha at `level`."""
-        from annotate.reports.kappa_table import agreement_table
-
-        return agreement_table(self._voted, level=level)
+        # Another kind of question returns a table of its own.
+        return cast("Agreement", self._voted.agreement(level))
 
     def labels(
         self,

@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from annotate.errors import InputError
-from annotate.reports.source import Screening, Source
+from annotate.provenance import Screening
+from annotate.questions.source import Source
 from annotate.stats.pass_mark import accuracy_text
 from annotate.stats.workers import worker_statistics
 from annotate.tables.tabular import Tabular

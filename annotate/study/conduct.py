@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from annotate.reports.source import Conduct, Entry, Extent, Wording
+from annotate.provenance import Conduct, Entry, Extent, Wording
 from annotate.study.folder.both_orders import row_id, row_ids
 from annotate.study.folder.controls import Control
 from annotate.study.folder.inputs import Inputs
@@ -11,10 +11,11 @@ from annotate.study.folder.pages import Page
 from annotate.study.ledger.records import Record
 from annotate.study.quality.scoring import Scores, Vote
 from annotate.tasks.model import Task
+from annotate.tasks.render import page_text
 
 
 def conduct_of(inputs: Inputs, record: Record, scores: Scores, votes: Sequence[Vote]) -> Conduct:
-    """`votes` are those that count, on one question."""
+    """Describe how the study was run. `votes` are those that count, on one question."""
     tasks = list(dict.fromkeys(vote.page.task for vote in votes))
     absent = _absent(record, scores, {vote.assignment.worker for vote in votes})
     withdrawn = {worker for worker, why in absent.items() if why == "withdrawn"}
@@ -46,10 +47,11 @@ def worked_pages(record: Record) -> list[Page]:
 
 
 def _wording(task: Task, name: str) -> Wording:
-    """A template may ignore the prompt and the instructions. Then workers never read them."""
+    """Return a question's wording, without a prompt or instructions that the template ignores."""
 
     def shown(variable: str, text: str) -> str:
-        return text if variable in task.html_source or text in task.html_source else ""
+        in_source = variable in task.html_source or text in task.html_source
+        return text if in_source or " ".join(text.split()) in page_text(task) else ""
 
     question = next((question for question in task.questions if question.name == name), None)
     if question is None:  # a website template, which asks in its own words
@@ -58,7 +60,7 @@ def _wording(task: Task, name: str) -> Wording:
         task.title,
         shown("prompt", question.prompt),
         shown("instructions", task.instructions),
-        tuple((option.name, option.text) for option in question.options),
+        tuple(question.labels.items()),
         len(task.questions),
     )
 
@@ -108,7 +110,7 @@ def _absent(record: Record, scores: Scores, voters: set[str]) -> dict[str, str]:
 
 
 def _ruled_out(record: Record) -> set[str]:
-    """Whom the rule alone has blocked or rejected. That is all that outlasts a withdrawal."""
+    """Return whom the rule alone blocked or rejected, which is all that outlasts a withdrawal."""
     rulings = record.rulings
     by_rule = record.rejected.difference(rulings.reject)
     work = record.assignments.values()

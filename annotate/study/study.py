@@ -44,8 +44,8 @@ from annotate.tasks.media import inline_address
 if TYPE_CHECKING:
     import pandas as pd
 
+    from annotate.questions.source import Source
     from annotate.reports.results import Results
-    from annotate.reports.source import Source
     from annotate.study.recruiting.prolific_recruit import Recruitment
 
 P = ParamSpec("P")

@@ -13,10 +13,11 @@ from annotate.errors import InputError, StudyError
 from annotate.messages import counted
 from annotate.mturk.client import AMAZON
 from annotate.mturk.fees import amazon_fee
-from annotate.questions.choice.question import Choice as Question
+from annotate.provenance import EarlyStop, Payment, Screening
+from annotate.questions.question import Question
+from annotate.questions.source import Source
 from annotate.reports.archive import archive_source
 from annotate.reports.methods_data import extent_sentences
-from annotate.reports.source import EarlyStop, Payment, Screening, Source
 from annotate.reports.workers import exclusions
 from annotate.stats.stopping import votes_needed
 from annotate.study.conduct import conduct_of, worked_pages
@@ -31,7 +32,6 @@ from annotate.study.pay.hourly import paid_bonuses, paid_jobs
 from annotate.study.quality.coverage import first_pages, stopping_of
 from annotate.study.quality.rules import honest_accuracy
 from annotate.study.quality.scoring import Scores, Vote, score, with_current_gold
-from annotate.study.versions import Versions
 from annotate.tables.write import write_table
 from annotate.tasks.media import stored_image
 from annotate.tasks.model import Task
@@ -53,13 +53,11 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
     votes = _frame(good)
     pages = [record.pages[n] for n in sorted({vote.page.number for vote in good}, reverse=True)]
     answered = list(dict.fromkeys(page.task for page in pages)) or list(tasks)
-    versions = Versions(_asking(answered, question), _asking([inputs.task], question))
-    # Names too: after a merge, the export finds the labels of a pair's rule by them.
-    options = [o for version in (*versions.answered, *versions.current) for o in version.options]
-    keys = {word: o.name for o in reversed(options) for word in (o.name, o.key)}
+    versions = _asking(answered, question)
+    current = [q for q in _asking([inputs.task], question) if q.kind == versions[0].kind]
     left_out = _frame(vote for vote in _uncounted(scores) if vote.question == question)
     images = [inputs.columns[field.name] for field in inputs.task.fields if field.kind == "image"]
-    source = Source(
+    source = Source.of_kind(versions[0])(
         name=inputs.folder.resolve().name,
         question=question,
         votes=votes,
@@ -67,12 +65,6 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
         items=_item_frame(inputs, record, task),
         shown=list(inputs.columns.values()),
         images=dict.fromkeys(images, partial(stored_image, inputs.folder)),
-        labels=versions.labels,
-        keys=keys,
-        abstentions=versions.abstentions,
-        ordered=versions.ordered,
-        scales=versions.scales,
-        both_orders=task.both_orders,
         votes_wanted=votes_each(task, settings.hits.votes_per_item),
         early_stop=_early_stop(settings, record, question, votes),
         seed=settings.seed,
@@ -82,11 +74,11 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
         no_votes=None if good else _no_votes(inputs.folder, scores),
     )
     read = f"Read the question {question!r} from {counted(len(record.assignments), 'assignment')}."
-    return replace(source, notes=[read, *_notes(source), *versions.notes])
+    return replace(source, notes=[read, *_notes(source)]).declared(versions, current)
 
 
 def batch_source(inputs: Inputs, record: Record, question: str | None) -> Source:
-    """A website template's questions are known only from its answers, as in any results file."""
+    """Read a website template's votes as a results file, since only they show its questions."""
     table = batch_results(record, {}, {}, now=0)
     name = inputs.folder.resolve().name
     with tempfile.TemporaryDirectory() as scratch:
@@ -173,7 +165,7 @@ def _frame(votes: Iterable[Vote]) -> pd.DataFrame:
 
 
 def _item_frame(inputs: Inputs, record: Record, task: Task) -> pd.DataFrame:
-    """Published items in the file's order. Other columns may change; what workers saw may not."""
+    """List the published items in the file's order, with the text that workers saw."""
     published = {item.id: item for page in record.pages.values() for item in page.items}
     rows = {}
     for item in with_reversed(task, inputs.items):

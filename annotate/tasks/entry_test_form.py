@@ -1,20 +1,19 @@
 """An entry test as two MTurk documents: the form that workers get, and the key that marks it."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from html import escape
 
 from annotate.messages import counted
 from annotate.mturk.elements import NOT_XML, SCHEMAS
-from annotate.questions.choice.question import Choice as Question
-from annotate.tasks.examples import EntryTest, Exercise, item_line
-from annotate.tasks.model import Task
+from annotate.questions.question import Key, Question, Shown
+from annotate.tasks.model import Task, answer_field
+from annotate.tasks.settings import EntryTest
 
 PASSED, FAILED = 1, 0
 
 
 def terms(test: EntryTest) -> str:
-    """What a worker should know before starting."""
+    """Say what a worker should know before starting."""
     tries = "You have one try." if test.retry_after is None else "You can try again if need be."
     return (
         f"{counted(test.questions, 'question')}, of which you need {test.needed} right. "
@@ -23,10 +22,9 @@ def terms(test: EntryTest) -> str:
 
 
 def question_form(task: Task, test: EntryTest) -> str:
-    paragraphs = [part for part in re.split(r"\n\s*\n", task.instructions) if part]
-    overviews = [_text("Title", task.title) + _lines(*paragraphs, terms(test))]
+    overviews = [_text("Title", task.title) + _lines(*task.paragraphs, terms(test))]
     for number, example in enumerate(task.examples, 1):
-        answers = "; ".join(option.text for option in example.answers.values())
+        answers = "; ".join(answer.text for answer in task.example_answers(example))
         shown = _item(task, example.item) + _lines(f"Answer: {answers}. {example.why}")
         if number == 1:
             overviews.append(_text("Title", "Examples"))
@@ -44,11 +42,11 @@ def answer_key(task: Task, test: EntryTest) -> str:
             # An AnswerOption scores on an exact match, so each accepted answer needs its own.
             *(
                 _tag("AnswerOption", _selection(number), _text("AnswerScore", 1))
-                for number, option in enumerate(question.options, 1)
-                if option in exercise.accepts[question.name]
+                for number, answer in enumerate(question.test_answers(key, item), 1)
+                if question.is_right(answer, key)
             ),
         )
-        for identifier, exercise, question in _asked(task, test)
+        for identifier, item, question, key in _asked(task, test)
     ]
     passing = _tag(
         "SummedScoreRange",
@@ -60,35 +58,34 @@ def answer_key(task: Task, test: EntryTest) -> str:
     return _document("AnswerKey", *marks, _tag("QualificationValueMapping", mapping))
 
 
-def _asked(task: Task, test: EntryTest) -> Iterator[tuple[str, Exercise, Question]]:
+def _asked(task: Task, test: EntryTest) -> Iterator[tuple[str, Shown, Question, Key]]:
     for number, exercise in enumerate(test.items, 1):
-        for question in task.questions:
-            if question.name in exercise.accepts:
-                yield f"{question.name}_{number}", exercise, question
+        for question, key in task.exercise_keys(exercise).items():
+            yield answer_field(question.name, number), exercise.item, question, key
 
 
-def _question(task: Task, identifier: str, exercise: Exercise, question: Question) -> str:
+def _question(task: Task, identifier: str, item: Shown, question: Question, key: Key) -> str:
     selections = (
-        _tag("Selection", _selection(number), _text("Text", option.text))
-        for number, option in enumerate(question.options, 1)
+        _tag("Selection", _selection(number), _text("Text", question.describe(answer).text))
+        for number, answer in enumerate(question.test_answers(key, item), 1)
     )
     choice = _text("StyleSuggestion", "radiobutton") + _tag("Selections", *selections)
     return _tag(
         "Question",
         _text("QuestionIdentifier", identifier),
         _text("IsRequired", "true"),
-        _tag("QuestionContent", _lines(question.prompt), _item(task, exercise.item)),
+        _tag("QuestionContent", _lines(question.prompt), _item(task, item)),
         _tag("AnswerSpecification", _tag("SelectionAnswer", choice)),
     )
 
 
 def _selection(number: int) -> str:
-    """By position, since an option's key may be any text."""
+    """Identify an answer by its position, since its key may be any text."""
     return _text("SelectionIdentifier", f"option{number}")
 
 
-def _item(task: Task, item: Mapping[str, str]) -> str:
-    parts = [_bold(item_line(task.item_text, item))] if task.item_text else []
+def _item(task: Task, item: Shown) -> str:
+    parts = [_bold(task.item_line(item))] if task.item_text else []
     for field in task.fields:
         if field.kind == "image" and item[field.name].startswith("data:"):
             parts.append(_lines("(This image is shown in the HIT's instructions.)"))
@@ -113,7 +110,7 @@ def _lines(*texts: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    """As ASCII, since Amazon refuses four-byte characters."""
+    """Escape to ASCII, since Amazon refuses four-byte characters."""
     safe = escape(NOT_XML.sub("\ufffd", text), quote=False)
     return safe.encode("ascii", "xmlcharrefreplace").decode()
 

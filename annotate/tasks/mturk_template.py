@@ -7,12 +7,11 @@ from annotate.errors import InputError
 from annotate.mturk.layout import placeholders
 from annotate.tables.read import Table
 from annotate.tasks.model import BATCH_ID, Task, parse_task
-from annotate.tasks.scaffold import quoted
-from annotate.toml_files import read_source
+from annotate.toml_files import read_source, toml_value
 
 
 def batch_task(path: Path, table: Table) -> tuple[Task, list[str]]:
-    """The task for this template and input, and notes on placeholders that stay unfilled."""
+    """Return the task for this template and input, and notes on placeholders that stay unfilled."""
     template = read_source(path)
     if not template.strip():
         raise InputError(f"{path} is empty. Save the template's source, from the design layout.")
@@ -29,7 +28,7 @@ def batch_task(path: Path, table: Table) -> tuple[Task, list[str]]:
     notes = [f"Left as they are, since no column has their name: {unknown}."] if unknown else []
     if not set(named) & set(columns) and len(table.rows) > 1:
         notes.append(f"{path} uses no column of {table.path}, so every HIT will look the same.")
-    title = quoted(re.sub(r"[\W_]+", " ", path.stem).strip()[:128] or "Task")
+    title = toml_value(re.sub(r"[\W_]+", " ", path.stem).strip()[:128] or "Task")
     source = f"""\
 format = 1
 name = "batch"
@@ -42,6 +41,6 @@ title = {title}
 description = "Answer the questions on the page."
 keywords = ""
 
-fields = [{", ".join(map(quoted, columns))}]
+fields = [{", ".join(map(toml_value, columns))}]
 """
     return parse_task(source, template), notes

@@ -12,8 +12,8 @@ _LINKS = ("src", "srcset", "href", "poster", "style")
 class Outline:
     text: str = ""
     links: str = ""
-    choices: dict[str, set[str]] = field(default_factory=dict)
-    """The values that each radio group or drop-down list can post."""
+    choices: dict[str, list[str]] = field(default_factory=dict)
+    """Each input by name, with the values that it offers if it is a radio group or a list."""
     fault: str | None = None
     """Something in the markup that would spoil the answers, with its remedy."""
 
@@ -46,6 +46,8 @@ class _Reader(HTMLParser):
             return
         self.page.links += "".join(f"{given[name]}\n" for name in _LINKS if name in given)
         name, kind = given.get("name", ""), given.get("type", "text").lower()
+        if tag in ("input", "textarea"):
+            self.page.choices.setdefault(name, [])
         if tag == "form" or name == "assignmentId":
             self.page.fault = (
                 "the page already has its <form> and its assignmentId. Remove the template's own."
@@ -76,4 +78,4 @@ class _Reader(HTMLParser):
                 "as a vote. Remove `checked` or `selected`."
             )
         if "disabled" not in given:
-            self.page.choices.setdefault(name, set()).add(given.get("value", "on"))
+            self.page.choices.setdefault(name, []).append(given.get("value", "on"))

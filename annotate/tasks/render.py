@@ -3,27 +3,26 @@
 import re
 import traceback
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import DictLoader, StrictUndefined, Template, TemplateSyntaxError, UndefinedError
+from jinja2 import FunctionLoader, StrictUndefined, Template, TemplateSyntaxError, UndefinedError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
 from annotate.errors import StudyError
 from annotate.messages import counted, suggestion
-from annotate.questions.choice.question import Choice as Question
+from annotate.questions.question import Question, Shown
 from annotate.questions.tables import Field
 from annotate.tasks.entry_test_form import terms
-from annotate.tasks.examples import item_line
 from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task, answer_field
 from annotate.tasks.outline import Outline, outline
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def render_page(task: Task, rows: Sequence[Mapping[str, str]], *, preview: bool = False) -> str:
+def render_page(task: Task, rows: Sequence[Shown], *, preview: bool = False) -> str:
     """Return a whole HTML document that asks the task's questions about each row.
 
     The template sees the task's fields and nothing else in a row. A `preview` is for a file
@@ -47,17 +46,20 @@ def check_template(task: Task, *, items_per_hit: int = 12) -> None:
     """
     # A study's last HIT may be shorter than the others.
     for size in sorted({1, items_per_hit}):
-        rows = [
-            {field.name: _sample(field, f"a{row}x{i}a") for i, field in enumerate(task.fields)}
-            for row in range(size)
-        ]
+        rows = _samples(task, size)
         page = outline(_render_body(task, rows))
         if page.fault:
             raise StudyError(f"{TEMPLATE_FILE}: {page.fault}")
         for field in task.fields:
             _check_shown(task, field, rows, page)
         for name, (question, position) in _answer_fields(task, size).items():
-            _check_offered(question, position, page.choices.get(name, set()))
+            own = outline(_widget(question, name, rows[position - 1]))
+            _check_offered(question, position, own.choices[name], page.choices.get(name))
+
+
+def page_text(task: Task) -> str:
+    """Return the words on a sample page, with single spaces between them."""
+    return " ".join(outline(_render_body(task, _samples(task, 1))).text.split())
 
 
 class _Record(dict[str, Any]):
@@ -86,9 +88,15 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return self.undefined(hint)
 
 
+def _layout(name: str) -> str | None:
+    """Return a file that a task.html may include."""
+    paths = (path for path in Path(__file__).parent.glob("layout-*") if path.name == name)
+    return next((path.read_text(encoding="utf-8") for path in paths), None)
+
+
 def _compile(name: str, source: str) -> Template:
     sandbox = _Sandbox(
-        loader=DictLoader({}),
+        loader=FunctionLoader(_layout),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -98,9 +106,24 @@ def _compile(name: str, source: str) -> Template:
     return Template.from_code(sandbox, code, sandbox.make_globals(None))
 
 
-@lru_cache(maxsize=2)
+@cache
 def _own_template(name: str) -> Template:
     return _compile(name, Path(__file__).with_name(name).read_text(encoding="utf-8"))
+
+
+@cache
+def _widget_template(kind: type[Question]) -> Template:
+    return _compile("widget.html", kind.asset("widget.html"))
+
+
+def _widget(question: Question, field: str, item: Shown) -> Markup:
+    template = _widget_template(type(question))
+    return Markup(template.render(question=question, field=field, item=item))
+
+
+def _assets(task: Task, name: str) -> Markup:
+    """Join the widget.css or the widget.js of each kind in the task."""
+    return Markup("".join(dict.fromkeys(question.asset(name) for question in task.questions)))
 
 
 @lru_cache(maxsize=16)
@@ -127,12 +150,7 @@ def _practice(task: Task, preview: bool) -> Markup:
     if not drills:
         return Markup()
     page = _own_template("practice.html").render(
-        drills=drills,
-        instructions=task.instructions,
-        fields=task.fields,
-        questions=task.questions,
-        item_text=task.item_text,
-        item_line=item_line,
+        drills=drills, task=task, widget=_widget, styles=_assets(task, "widget.css")
     )
     return Markup(page)
 
@@ -152,49 +170,44 @@ def _prepared(task: Task) -> tuple[Template, dict[str, Any]]:
             "Simplify it."
         ) from error
 
-    def input_name(item: _Record, question: _Record | str = task.questions[0].name) -> str:
-        return answer_field(
-            question if isinstance(question, str) else question["name"], item.position
-        )
+    first, asked = task.questions[0].name, {q.name: q for q in task.questions}
 
-    questions = [
-        _Record(
-            "question",
-            {
-                **q.model_dump(),
-                "options": [_Record("option", q.describe(o.name)._asdict()) for o in q.options],
-            },
-        )
-        for q in task.questions
-    ]
+    def input_name(item: _Record, question: _Record | str = first) -> str:
+        return answer_field(_name(question), item.position)
+
+    def widget(item: _Record, question: _Record | str = first) -> Markup:
+        return _widget(asked[_name(question)], input_name(item, question), item)
+
     examples = [
-        _Record(
-            "example",
-            {
-                "item": _Record("item", example.item),
-                "answers": [
-                    _Record(
-                        "option", {k: getattr(o, k) for k in ("key", "name", "text", "abstain")}
-                    )
-                    for o in example.answers.values()
-                ],
-                "why": example.why,
-            },
-        )
+        {**dict(example), "answers": [a._asdict() for a in task.example_answers(example)]}
         for example in task.examples
     ]
+    assets = Markup("<style>@layer shared {{\n{}}}</style>\n<script>\n{}</script>")
     return template, {
         "title": task.title,
         "description": task.description,
-        "instructions": [part for part in re.split(r"\n\s*\n", task.instructions) if part],
-        "fields": [_Record("field", field.model_dump()) for field in task.fields],
-        "questions": questions,
-        "examples": examples,
+        "instructions": task.paragraphs,
+        "fields": _records("field", [field.model_dump() for field in task.fields]),
+        "questions": _records("question", [question.model_dump() for question in task.questions]),
+        "examples": _records("example", examples),
         "input_name": input_name,
+        "widget": widget,
+        "widget_assets": assets.format(_assets(task, "widget.css"), _assets(task, "widget.js")),
     }
 
 
-def _render_body(task: Task, rows: Sequence[Mapping[str, str]]) -> str:
+def _name(question: _Record | str) -> str:
+    return question if isinstance(question, str) else str(question["name"])
+
+
+def _records(kind: str, value: Any) -> Any:
+    """Turn each table in `value` into a record, named after the key that holds it."""
+    if isinstance(value, dict):
+        return _Record(kind, {k: _records(k.removesuffix("s"), v) for k, v in value.items()})
+    return [_records(kind, each) for each in value] if isinstance(value, list | tuple) else value
+
+
+def _render_body(task: Task, rows: Sequence[Shown]) -> str:
     template, variables = _prepared(task)
     try:
         items = [
@@ -243,8 +256,12 @@ def _answer_fields(task: Task, size: int) -> dict[str, tuple[Question, int]]:
     }
 
 
-def _sample(field: Field, word: str) -> str:
-    return f"/media/{word}" if field.kind == "image" else word
+def _samples(task: Task, size: int) -> list[dict[str, str]]:
+    starts = {field.name: "/media/" if field.kind == "image" else "" for field in task.fields}
+    return [
+        {name: f"{start}a{row}x{i}a" for i, (name, start) in enumerate(starts.items())}
+        for row in range(size)
+    ]
 
 
 def _check_shown(task: Task, field: Field, rows: list[dict[str, str]], page: Outline) -> None:
@@ -272,10 +289,18 @@ def _check_shown(task: Task, field: Field, rows: list[dict[str, str]], page: Out
         )
 
 
-def _check_offered(question: Question, position: int, offered: set[str]) -> None:
-    keys = [option.key for option in question.options]
+def _check_offered(
+    question: Question, position: int, keys: list[str], offered: list[str] | None
+) -> None:
+    """Compare what a page's input offers with the `keys` that the kind's own widget does."""
     name = answer_field(question.name, position)
-    if unknown := sorted(offered.difference(keys)):
+    if offered is None and not keys:
+        raise StudyError(
+            f"{TEMPLATE_FILE} has no input for question {question.name!r} on item {position}. "
+            "Write {{ widget(item, question) }}, and once on the page {{ widget_assets }}."
+        )
+    offered = offered or []
+    if unknown := sorted(set(offered).difference(keys)):
         raise StudyError(
             f"{TEMPLATE_FILE}: the input {name} offers {unknown[0]!r}, which is not the key of an "
             f"option in {TASK_FILE}. {suggestion(unknown[0], keys)}"

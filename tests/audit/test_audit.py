@@ -12,7 +12,7 @@ import pytest
 from annotate import Results, audit_precision, draw_audit, rehearse
 from annotate.audit.design import load_design
 from annotate.errors import InputError, StudyError
-from annotate.reports.source import Source
+from annotate.questions.choice.analysis import ChoiceAnalysis
 from annotate.study.folder.controls import Control
 from annotate.tasks.model import load_task
 from tests.support.lab import Lab, annotate, careful, configure, read_csv, write_csv
@@ -47,13 +47,13 @@ def voted(folder, ballots):
     """The audit's table if each pair, named by its first phrase, got these votes."""
     options = load_task(folder).questions[0]
     votes = [
-        (row["id"], f"w{n}", options.find(key).name)
+        (row["id"], f"w{n}", options.parse(key, {}))
         for row in read_csv(folder / "items.csv")
         for n, key in enumerate(ballots.get(row["p1"], ""))
     ]
     frame = pd.DataFrame(votes, columns=["item", "worker", "label"])
     names = [option.name for option in options.options]
-    return audit_precision(folder, Results(Source("s", "relation", frame, labels=names)))
+    return audit_precision(folder, Results(ChoiceAnalysis("s", "relation", frame, labels=names)))
 
 
 def small_audit(tmp_path, *rows):

@@ -44,7 +44,7 @@ def test_a_traceback_and_a_hang_are_noticed(targets, tmp_path, monkeypatch):
         ("relations/task.html", b"questions[0]", b"(" * 5000, "refused"),
         (
             "relations/task.html",
-            b"<header>",
+            b"<style>",
             b"{% for a in [] %}" * 30 + b"{% endfor %}" * 30,
             "refused",
         ),

@@ -13,6 +13,7 @@ from openpyxl import Workbook
 
 from annotate import InputError, StudyError
 from annotate.mturk.extension import consent_version
+from annotate.questions.choice.observed import ObservedChoice
 from annotate.readers.gold import read_gold
 
 TABLES = (
@@ -142,7 +143,7 @@ def test_a_comma_in_gold_may_be_a_decimal_or_a_list(tmp_path):
     votes = pd.DataFrame({"item": list("abc"), "worker": "w", "label": ["1", "5", "1.5"]})
 
     with pytest.raises(InputError, match="row 2: '1,5' may be one label or several"):
-        read_gold(tmp_path / "gold.csv", votes, None)
+        read_gold(tmp_path / "gold.csv", ObservedChoice.of(votes["label"].unique()), votes, None)
 
 
 def test_spaces_after_commas_may_be_left_out_before_a_quote(targets, tmp_path):

@@ -165,7 +165,9 @@ def test_rounds_of_votes_bring_more_participants(recruited, service, do_shift):
     def contrary(slot, question):
         accepted = getattr(slot, "accepts", None)
         return (
-            question.find(accepted[question.name][0]).key if accepted else question.options[1].key
+            question.describe(accepted[question.name][0]).key
+            if accepted
+            else question.options[1].key
         )
 
     do_shift(lab), do_shift(lab, contrary)

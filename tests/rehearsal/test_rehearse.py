@@ -62,7 +62,7 @@ def test_right_answers_must_be_options(folder):
 def test_honest_workers_have_the_papers_accuracies(right, accuracy):
     (question,), habit = new_task("relations").questions, habit_of(1, 0.2, seed=0)
 
-    hits = sum(habit.answer("relations", question, right).name in right for _ in range(5000))
+    hits = sum(habit.answer("relations", question, right, {}) in right for _ in range(5000))
 
     assert hits / 5000 == pytest.approx(accuracy, abs=0.02)
 

@@ -4,7 +4,7 @@ import random
 
 import pandas as pd
 
-from annotate.reports.source import Source
+from annotate.questions.choice.analysis import ChoiceAnalysis
 
 
 def source_of(*ballots, **facts):
@@ -14,7 +14,7 @@ def source_of(*ballots, **facts):
         for item, ballot in enumerate(ballots)
         for worker, label in enumerate(ballot)
     ]
-    return Source(
+    return ChoiceAnalysis(
         "votes.csv", "q", pd.DataFrame(rows, columns=["item", "worker", "label"]), **facts
     )
 

@@ -8,15 +8,15 @@ import pandas as pd
 import pytest
 
 from annotate.errors import InputError
-from annotate.reports.agreement import FORMATS
-from annotate.reports.kappa_table import agreement_table
-from annotate.reports.source import Source
+from annotate.questions.choice.agreement import FORMATS
+from annotate.questions.choice.analysis import ChoiceAnalysis
+from annotate.questions.choice.kappa_table import agreement_table
 from tests.reports.sources import noisy_source, source_of
 
 
 def oracle(name):
     votes = pd.read_csv(Path(__file__).parent.parent / "data" / "oracles" / name, dtype=str)
-    return Source(name, "q", votes)
+    return ChoiceAnalysis(name, "q", votes)
 
 
 def test_the_table():

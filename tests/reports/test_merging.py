@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 
 from annotate.errors import InputError
-from annotate.reports.kappa_table import agreement_table
-from annotate.reports.merging import merged, parse_merge
+from annotate.questions.choice.kappa_table import agreement_table
+from annotate.questions.choice.merging import merged
+from annotate.reports.merging import parse_merge
 from tests.reports.sources import source_of
 
 TASK = {"labels": ["a", "b", "c", "x"], "keys": {"K": "a"}, "abstentions": frozenset("x")}

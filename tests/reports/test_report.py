@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 from annotate.errors import InputError
+from annotate.provenance import Payment, Screening
+from annotate.questions.choice.analysis import ChoiceAnalysis
 from annotate.reports.html.page import report_html
-from annotate.reports.source import Payment, Screening, Source
 
 ORACLES = Path(__file__).parent.parent / "data" / "oracles"
 
@@ -21,7 +22,7 @@ def voted(*items, **known):
         for i, labels in enumerate(items)
         for w, label in enumerate(labels)
     ]
-    return Source(
+    return ChoiceAnalysis(
         "votes.csv", "q", pd.DataFrame(rows, columns=["item", "worker", "label"]), **known
     )
 
@@ -67,7 +68,7 @@ def report(study):
 def test_the_methods_give_the_published_figures_and_claim_nothing_unknown():
     votes = pd.read_csv(ORACLES / "fleiss1971.csv", dtype=str)
 
-    page = report_html(Source("diagnoses", "", votes, workers_known=False))
+    page = report_html(ChoiceAnalysis("diagnoses", "", votes, workers_known=False))
 
     methods = section(page, "methods").split("Add what")[0]
     assert "180 votes on 30 items (6 per item)" in methods
@@ -158,7 +159,7 @@ def test_a_large_study_gives_a_small_page_that_says_what_it_omits():
     rows = [(f"i{n // 3}", f"x{n % 3001}", f"l{n // 4 % 250}") for n in range(9000)]
     votes = pd.DataFrame(rows, columns=["item", "worker", "label"])
 
-    page = report_html(Source("large", "q", votes))
+    page = report_html(ChoiceAnalysis("large", "q", votes))
 
     assert len(page) < 400_000
     assert "Shows 200 of the 250 labels" in section(page, "agreement")

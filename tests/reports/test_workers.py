@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from annotate import InputError, StudyError
-from annotate.reports.source import Screening, Source
+from annotate.provenance import Screening
+from annotate.questions.choice.analysis import ChoiceAnalysis
 from annotate.reports.workers import render_workers, worker_table
 from tests.support.lab import annotate, careless
 
@@ -16,7 +17,7 @@ def frame(*rows):
     return pd.DataFrame(rows, columns=["item", "worker", "label", "seconds"])
 
 
-SCREENED = Source(
+SCREENED = ChoiceAnalysis(
     "study",
     "q",
     frame(
@@ -37,7 +38,7 @@ SCREENED = Source(
         min_controls=1,
     ),
 )
-BARE = Source("votes.csv", "label", SCREENED.votes.drop(columns="seconds"))
+BARE = ChoiceAnalysis("votes.csv", "label", SCREENED.votes.drop(columns="seconds"))
 
 
 def as_json(source, **options):

@@ -41,7 +41,7 @@ def rate(new_lab, tmp_path):
         offer(lab, options, ordered)
         lab.study.publish(len(lab.hits()) + 1)
         for worker, name in zip(("ana", "ben"), names, strict=True):
-            lab.work(worker, lambda _, question, name=name: question.find(name).key)
+            lab.work(worker, lambda _, question, name=name: question.describe(name).key)
         lab.study.collect()
         return lab
 

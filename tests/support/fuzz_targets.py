@@ -17,7 +17,6 @@ import pandas as pd
 
 from annotate.audit.design import load_design
 from annotate.errors import AnnotateError
-from annotate.files import bundled_path
 from annotate.market.faults import ApiError
 from annotate.market.pay_sheet import read_sheet
 from annotate.market.wire.signature import read_claim, verify
@@ -29,6 +28,7 @@ from annotate.mturk import xml
 from annotate.mturk.answer_key import parse_answer_key
 from annotate.mturk.layout import layout_question
 from annotate.mturk.question_form import parse_form
+from annotate.questions.choice.observed import ObservedChoice
 from annotate.readers import votes
 from annotate.readers.corpora import conllu, ppdb
 from annotate.readers.corpora.labelled_pairs import read_labelled_pairs
@@ -45,6 +45,7 @@ from annotate.study.review.marked_sheet import read_decisions
 from annotate.tables import streaming
 from annotate.tasks import model as task
 from annotate.tasks import render
+from annotate.tasks.scaffold import new_task
 from annotate.toml_files import read_source
 from annotate.units import parse_cents, parse_seconds
 from annotate.wordnet.reader import read_wordnet
@@ -88,8 +89,7 @@ def targets() -> dict[str, Target]:
             read = partial(_votes, expected["columns_to_name"] or {})
             found[name] = Target(name, (results / name).read_bytes(), read)
     for name in ("relations", "relatedness"):
-        for file in (task.TASK_FILE, task.TEMPLATE_FILE):
-            sample = bundled_path("templates", name, file).read_bytes()
+        for file, sample in _task_files(name).items():
             found[f"{name}/{file}"] = Target(file, sample, _task_reader(name))
     for file, lines in _WORDNET.items():
         if "noun" in file or file in ("data.verb", "data.adj", "index.sense"):
@@ -140,10 +140,18 @@ def _votes(flags: dict[str, Any], path: Path) -> object:
     return archive.votes[["item", "worker", "label"]].to_numpy().tolist()
 
 
+def _task_files(name: str) -> dict[str, bytes]:
+    made = new_task(name)
+    return {
+        task.TASK_FILE: made.toml_source.encode(),
+        task.TEMPLATE_FILE: made.html_source.encode(),
+    }
+
+
 def _task_reader(name: str) -> Callable[[Path], object]:
     def read(path: Path) -> object:
         for file in {task.TASK_FILE, task.TEMPLATE_FILE} - {path.name}:
-            path.with_name(file).write_bytes(bundled_path("templates", name, file).read_bytes())
+            path.with_name(file).write_bytes(_task_files(name)[file])
         loaded = task.load_task(path.parent)
         render.check_template(loaded, items_per_hit=1)
         page = render.render_page(loaded, [{field.name: "x" for field in loaded.fields}])
@@ -168,7 +176,8 @@ def _signed(text: str) -> object:
     raise AssertionError("a made-up signature was accepted")
 
 
-_SCALE = task.load_task(bundled_path("templates", "relatedness"))
+_SCALE = new_task("relatedness")
+_RATED = ObservedChoice.of("12345")
 _RATINGS = pd.DataFrame({"item": list("abcde"), "worker": "w", "label": list("12345")})
 _RECORD: Any = SimpleNamespace(
     assignments={f"A{n}": SimpleNamespace(status="Submitted", erased=False) for n in range(1, 5)}
@@ -183,7 +192,8 @@ _PARSERS: dict[str, Callable[[Path], object]] = {
     "items": _items,
     "controls": lambda path: read_controls(path, _SCALE, {}, source="gold.csv"),
     "gold": lambda path: [
-        (item, sorted(labels)) for item, labels in read_gold(path, _RATINGS, None).accepts.items()
+        (item, sorted(labels))
+        for item, labels in read_gold(path, _RATED, _RATINGS, None).accepts.items()
     ],
     "settings": lambda path: load_settings(path.parent),
     "consent": lambda path: read_source(path).strip(),

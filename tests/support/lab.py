@@ -87,7 +87,7 @@ def annotate(*words, cwd, stdin=""):
 
 def careful(slot, question):
     if isinstance(slot, Control):
-        return question.find(slot.accepts[question.name][0]).key
+        return question.describe(slot.accepts[question.name][0]).key
     return question.options[0].key
 
 

@@ -14,6 +14,7 @@ import tempfile
 import textwrap
 import typing
 from pathlib import Path
+from pkgutil import resolve_name
 
 import typer
 
@@ -24,8 +25,9 @@ import annotate.types
 from annotate.cli import app
 from annotate.cli.parameters import parameters
 from annotate.market.site.app import create_app
+from annotate.questions import KINDS as QUESTION_KINDS
 from annotate.study.folder.settings import Settings
-from annotate.tasks.model import _TaskFile
+from annotate.tasks.settings import TaskSettings
 
 CHECKOUT = Path(__file__).parents[2]
 PINNED = CHECKOUT / "tests" / "data" / "surface.txt"
@@ -176,9 +178,11 @@ def setting_lines():
         for part in filter(None, [node.get("items"), *node.get("anyOf", ())]):
             yield from walk(name, part, known)
 
-    for file, model in (("study.toml", Settings), ("task.toml", _TaskFile)):
+    models = [("study.toml ", Settings), ("task.toml ", TaskSettings)]
+    models += [("task.toml questions", resolve_name(kind)) for kind in QUESTION_KINDS.values()]
+    for place, model in models:
         schema = model.model_json_schema()
-        yield from walk(f"setting {file} ", schema, schema["$defs"])
+        yield from walk(f"setting {place}", schema, schema.get("$defs", {}))
     for path in (CHECKOUT / "annotate").rglob("*.py"):
         text = path.read_text(encoding="utf-8")
         pattern = r'"(ANNOTATE_(?!REDIRECT)[A-Z_]+|PROLIFIC_(?:TOKEN|URL))"'

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from markdown_it import MarkdownIt
 
-from annotate.reports.kappa_table import agreement_table
+from annotate.questions.choice.kappa_table import agreement_table
 from annotate.tables.latex import escape_latex
 from annotate.tables.tabular import Tabular
 from tests.reports.sources import source_of

@@ -59,13 +59,13 @@ def test_a_missing_file_is_named(tmp_path):
         load_task(tmp_path)
 
 
-def test_find_takes_a_key_or_a_name_and_never_guesses():
+def test_parse_takes_a_key_or_a_name_and_never_guesses():
     relation = RELATIONS.questions[0]
-    assert [relation.find(word).key for word in ("S", " s ", "Hyponym")] == ["S", "S", "S"]
-    assert relation.find("hypo") is None
+    assert [relation.parse(word, {}) for word in ("S", " s ", "Hyponym")] == ["hyponym"] * 3
+    assert relation.parse("hypo", {}) is None
     cased = new_task("classify", options=["US", "us"]).questions[0]
-    assert cased.find("us ").name == "us"
-    assert cased.find("Us") is None
+    assert cased.parse("us ", {}) == "us"
+    assert cased.parse("Us", {}) is None
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_options_are_kept_as_typed_and_no_key_means_another(names):
     (question,) = new_task("classify", options=names).questions
     assert [option.name for option in question.options] == names
     for option in question.options:
-        assert question.find(option.key) is question.find(option.name) is option
+        assert question.parse(option.key, {}) == question.parse(option.name, {}) == option.name
         assert "|" not in option.key
 
 

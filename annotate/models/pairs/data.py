@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from annotate.errors import InputError
-from annotate.messages import counted
+from annotate.messages import counted, named
 from annotate.models.pairs.splits import Floats
-from annotate.reports.labels import is_number, named
+from annotate.questions.tables import is_number
 from annotate.tables.read import Table, read_table
 
 MIN_TRAINING_PAIRS = 20

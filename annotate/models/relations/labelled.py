@@ -7,10 +7,10 @@ from pathlib import Path
 from unicodedata import normalize
 
 from annotate.errors import InputError
-from annotate.messages import counted
+from annotate.messages import counted, named
+from annotate.questions.choice.labels import means_cannot_tell
 from annotate.readers.corpora import relations
 from annotate.readers.corpora.pairs import Pair
-from annotate.reports.labels import means_cannot_tell, named
 from annotate.tables.read import Table, read_table
 
 MAX_LABELS = 100

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from annotate.errors import InputError
-from annotate.messages import Progress
+from annotate.messages import Progress, named
 from annotate.models.relations.design import Design
 from annotate.models.relations.evaluation import Scores, Split, lexical_splits, stratified_folds
 from annotate.models.relations.labelled import read_labelled
@@ -21,7 +21,6 @@ from annotate.models.relations.resources import (
     fingerprint,
     open_groups,
 )
-from annotate.reports.labels import named
 from annotate.tables.frames import AnyTable, table_path
 
 _ENOUGH_TO_TEST = 100

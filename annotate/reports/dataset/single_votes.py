@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from annotate.messages import counted
+from annotate.questions.source import Source
 from annotate.reports.pseudonyms import pseudonyms
-from annotate.reports.source import Source
 from annotate.stats.directions import REVERSED
 from annotate.stats.votes import encode, spelling
 

@@ -11,12 +11,11 @@ import pandas as pd
 
 from annotate.errors import InputError
 from annotate.files import write_text
-from annotate.messages import counted
+from annotate.messages import counted, named
+from annotate.questions.source import Source
 from annotate.reports.dataset.apportion import deal_groups, deal_items, part_sizes
 from annotate.reports.dataset.card import dataset_card
 from annotate.reports.dataset.export_folder import file_digest, replacing_export
-from annotate.reports.labels import named
-from annotate.reports.source import Source
 from annotate.stats.votes import Integers, spelling
 from annotate.tables.grid import plain, text_key
 from annotate.tables.write import write_table
@@ -73,15 +72,16 @@ def write_splits(
     fields = frame.attrs.get("fields", {})
     column = None if group_by is None else fields.get(group_by, group_by)
     told: list[str] = []
+    strata = _strata(frame["label"], classes=bool(source.classes))
     shown = [fields[name] for name in source.shown or fields if name in fields]
     if source.both_orders and (mirrored := _mirrored(frame, shown, column)) is not None:
-        part = _parts(frame.assign(**{_PAIR: mirrored}), wanted, _PAIR, source.seed, told)
+        part = _parts(frame.assign(**{_PAIR: mirrored}), strata, wanted, _PAIR, source.seed, told)
     else:
-        part = _parts(frame, wanted, column, source.seed, told)
+        part = _parts(frame, strata, wanted, column, source.seed, told)
     splits = {name: frame[part == at].reset_index(drop=True) for at, name in enumerate(wanted)}
     if column is None:
         told += _leaks(frame, part, shown)
-    if method != "mean":
+    if source.classes and method != "mean":
         told += _missing_labels(frame, splits)
     if file_format == "jsonl":
         told += _dates(splits)
@@ -113,7 +113,12 @@ def write_splits(
 
 
 def _parts(
-    frame: pd.DataFrame, shares: Mapping[str, float], column: str | None, seed: int, told: list[str]
+    frame: pd.DataFrame,
+    strata: Integers,
+    shares: Mapping[str, float],
+    column: str | None,
+    seed: int,
+    told: list[str],
 ) -> Integers:
     if len(frame) < len(shares):
         raise InputError(
@@ -122,7 +127,7 @@ def _parts(
         )
     sizes = part_sizes(len(frame), list(shares.values()))
     shuffled = _shuffled(frame["item"], seed)
-    strata = _strata(frame["label"])[shuffled]
+    strata = strata[shuffled]
     if column is None:
         dealt = deal_items(strata, sizes)
     else:
@@ -150,10 +155,12 @@ def _shuffled(items: "pd.Series[str]", seed: int) -> Integers:
     return np.argsort(np.frombuffer(b"".join(digests), dtype=">u8"), kind="stable")
 
 
-def _strata(labels: "pd.Series[str]") -> Integers:
+def _strata(labels: "pd.Series[str]", *, classes: bool) -> Integers:
     if pd.api.types.is_float_dtype(labels) and labels.nunique() > _RATING_BINS:
         deciles = (labels.rank(method="min") - 1) * _RATING_BINS // len(labels)
         return pd.factorize(deciles, sort=True, use_na_sentinel=False)[0]
+    if not classes:
+        return np.zeros(len(labels), dtype=np.intp)
     return pd.factorize(labels, sort=True, use_na_sentinel=False)[0]
 
 
@@ -175,7 +182,7 @@ def _groups(frame: pd.DataFrame, column: str, shuffled: Integers, told: list[str
 
 
 def _mirrored(frame: pd.DataFrame, shown: Sequence[str], column: str | None) -> Integers | None:
-    """Groups that join rows with the same two sentences in either order, and those of `column`.
+    """Group the rows with the same two sentences in either order, and those equal in `column`.
 
     None if no two rows have the same sentences.
     """

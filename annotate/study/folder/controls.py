@@ -1,6 +1,5 @@
 """Gold controls: items with known answers, from the bundled pool or the user's own file."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,9 +8,7 @@ from pathlib import Path
 from annotate.errors import InputError, StudyError
 from annotate.files import bundled_path
 from annotate.messages import raise_problems
-from annotate.questions.choice.question import Choice as Question
-from annotate.questions.tables import Option
-from annotate.readers.ranges import range_ends, refuse_date
+from annotate.questions.question import Question
 from annotate.study.folder.digest import digest
 from annotate.study.folder.items import csv_source, find_columns
 from annotate.tables.grid import plain, text_key
@@ -46,17 +43,17 @@ class Control:
 
 
 def shown_key(shown: Mapping[str, str]) -> tuple[str, ...]:
-    """The same for an item and a control that a worker would take for one another."""
+    """Return a key that is equal for texts that a worker would take for one another."""
     return tuple(map(text_key, shown.values()))
 
 
 def own_gold(gold: str) -> str | None:
-    """The user's file that the `gold` setting names, if it names one."""
+    """Return the user's file that the `gold` setting names, if it names one."""
     return None if gold in ("wordnet", "none") else gold.removeprefix(WITH_WORDNET)
 
 
 def load_controls(folder: Path, gold: str, task: Task, columns: Mapping[str, str]) -> list[Control]:
-    """The controls that the `gold` setting names."""
+    """Read the controls that the `gold` setting names."""
     if gold == "none":
         return []
     if (file := own_gold(gold)) is not None:
@@ -92,16 +89,16 @@ def read_controls(
     controls: dict[str, tuple[int, Control]] = {}
     problems: list[str] = []
     for row, cells in table.records():
+        shown = {field: cells[column] for field, column in shown_columns.items()}
         try:
             accepts = {
-                question.name: _accepted(question, cells[column])
+                question.name: question.read_key(cells[column], shown)
                 for question, column in answers
                 if cells[column].strip()
             }
         except InputError as error:
             problems.append(f"row {row}: {error}")
             continue
-        shown = {field: cells[column] for field, column in shown_columns.items()}
         if not accepts or not all(text.strip() for text in shown.values()):
             problems.append(f"row {row}: the text or the label is empty. Fill it in.")
         # Without kinds, rotating over the answers is what keeps a constant answerer from passing.
@@ -122,12 +119,12 @@ def read_controls(
 
 
 def control_id(shown: Mapping[str, str]) -> str:
-    """Saving the gold file another way must not turn a published control into a deleted one."""
+    """Digest a control's plain text, so that saving its file another way does not delete it."""
     return digest({field: plain(text) for field, text in shown.items()})[:16]
 
 
 def gold_table(path: Path, task: Task, columns: Mapping[str, str]) -> tuple[Table, dict[str, str]]:
-    """A gold file's cells, and its column for each of the task's fields."""
+    """Read a gold file's cells, and its column for each of the task's fields."""
     fields = [field.name for field in task.fields]
     table = read_table(path, expect=[*fields, *columns.values(), "label"])
     wanted = {f: columns[f] if f in columns and table.find(columns[f]) else f for f in fields}
@@ -135,12 +132,12 @@ def gold_table(path: Path, task: Task, columns: Mapping[str, str]) -> tuple[Tabl
 
 
 def accepted_keys(control: Control, question: Question) -> str:
-    accepted = control.accepts.get(question.name, ())
-    return "|".join(option.key for option in question.options if option.name in accepted)
+    """Write a control's key as a gold file's cell."""
+    return "|".join(question.describe(a).key for a in control.accepts.get(question.name, ()))
 
 
 def controls_source(controls: Sequence[Control], task: Task) -> str:
-    """A gold file that `read_controls` reads back as these controls."""
+    """Write a gold file that `read_controls` reads back as these controls."""
     header = [*(f.name for f in task.fields), *(q.name for q in task.questions), "kind"]
     rows = (
         [*c.shown.values(), *(accepted_keys(c, q) for q in task.questions), c.kind]
@@ -150,42 +147,14 @@ def controls_source(controls: Sequence[Control], task: Task) -> str:
 
 
 def answer_columns(table: Table, task: Task) -> list[tuple[Question, str]]:
-    found = [(question, table.find(question.name)) for question in task.questions]
-    if len(found) == 1 and found[0][1] is None:
-        found = [(task.questions[0], table.find("label"))]
-    named = [(question, column) for question, column in found if column]
+    columns = [(question, table.find(question.name)) for question in task.questions]
+    if len(columns) == 1 and columns[0][1] is None:
+        columns = [(task.questions[0], table.find("label"))]
+    named = [(question, column) for question, column in columns if column]
     if not named:
-        names = "label" if len(found) == 1 else " or ".join(q.name for q in task.questions)
+        names = "label" if len(columns) == 1 else " or ".join(q.name for q in task.questions)
         raise InputError(
             f"{table.path} has no column of right answers. Name it {names}, and join several "
             "accepted labels with |."
         )
     return named
-
-
-def _accepted(question: Question, cell: str) -> list[str]:
-    parts = [cell] if question.find(cell) else cell.split("|")
-    if len(parts) == 1 and not question.find(cell):
-        parts = re.split("[,;]", cell)
-    options = {part: _named(question, part) for part in parts if part.strip()}
-    unknown = [part for part, named in options.items() if not named]
-    if question.ordered and unknown:
-        refuse_date(cell, *(option.name for option in question.options[:2]))
-    if unknown or not options:
-        raise InputError(
-            f"{(unknown or [cell])[0].strip()!r} is not an option of the task. Use "
-            f"{', '.join(option.name for option in question.options)}, joined with | for several."
-        )
-    return [o.name for o in question.options if any(o in named for named in options.values())]
-
-
-def _named(question: Question, text: str) -> list[Option]:
-    """One option, or on a scale all those of a range such as 4-5."""
-    if option := question.find(text):
-        return [option]
-    steps = [option for option in question.options if question.ordered and not option.abstain]
-    places = {option: place for place, option in enumerate(steps)}
-    ends = range_ends(
-        text, lambda end: places.get(found) if (found := question.find(end)) else None
-    )
-    return steps[ends[0] : ends[1] + 1] if ends else []

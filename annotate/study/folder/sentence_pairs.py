@@ -18,7 +18,7 @@ _SCALE_ACCURACY = 0.6
 
 
 def read_sentence_pairs(path: Path, columns: Sequence[str] | None) -> tuple[Table, Sequence[str]]:
-    """The table, with SICK's `pair_ID` as its id, and the two columns to show."""
+    """Read the table, with SICK's `pair_ID` as its id, and the two columns to show."""
     expected = columns or [name for names in _COLUMNS for name in names]
     table = read_item_table(path, expected)
     if not table.find("id") and (own := table.find("pair_ID")):
@@ -30,7 +30,7 @@ def read_sentence_pairs(path: Path, columns: Sequence[str] | None) -> tuple[Tabl
 
 
 def starting_votes(task: Task, votes: int | None) -> tuple[int, list[str]]:
-    """`votes_per_item` for a new study of any task, and a note if that is not what was asked."""
+    """Choose a new study's `votes_per_item`, with a note if that is not what was asked."""
     if votes is None:
         return _PAIR_VOTES if task.both_orders else _VOTES, []
     if task.both_orders and votes > 0 and votes % 2:
@@ -42,11 +42,11 @@ def starting_votes(task: Task, votes: int | None) -> tuple[int, list[str]]:
 def starting_gold(
     task: Task, gold: Path | None
 ) -> tuple[Path | None, dict[str, object], list[str]]:
-    """The file of controls for a new study of any task, settings under [quality], and notes."""
+    """Choose a new study's file of controls and its settings under [quality], with notes."""
     if not task.both_orders:
         return gold, {}, []
     quality: dict[str, object] = {}
-    if task.questions[0].ordered:
+    if task.name == "relatedness":
         quality["min_accuracy"] = _SCALE_ACCURACY
     if gold:
         return gold, quality, []

@@ -12,8 +12,8 @@ from annotate.errors import StudyError, UnavailableError
 from annotate.mturk.client import AMAZON_QUESTION_BYTES, RefusalError
 from annotate.study.hits.endpoint import Endpoint
 from annotate.tasks.entry_test_form import PASSED, answer_key, question_form, terms
-from annotate.tasks.examples import EntryTest
 from annotate.tasks.model import TASK_FILE, Task
+from annotate.tasks.settings import EntryTest
 
 # Seconds. On Amazon a new qualification takes a while to be listed.
 _LISTING_WAITS = (0, 0.5, 1, 2, 4, 8)
@@ -22,16 +22,16 @@ _Json = dict[str, Any]
 
 
 def entry_requirements(endpoint: Endpoint, task: Task) -> list[_Json]:
-    """What a HIT of this task asks of its workers. Safe to repeat.
+    """Return what a HIT of this task asks of its workers. Safe to repeat.
 
     It never edits the test: a replacement HIT carries an older version of the task.
     """
     test = _test_of(endpoint, task)
     if test is None:
         return []
-    found = _find(endpoint) or _create(endpoint, _definition(task, test))
+    qualification = _find(endpoint) or _create(endpoint, _definition(task, test))
     requirement = {
-        "QualificationTypeId": found["QualificationTypeId"],
+        "QualificationTypeId": qualification["QualificationTypeId"],
         "Comparator": "GreaterThanOrEqualTo",
         "IntegerValues": [PASSED],
         "ActionsGuarded": "Accept",
@@ -42,17 +42,19 @@ def entry_requirements(endpoint: Endpoint, task: Task) -> list[_Json]:
 def update_entry_test(endpoint: Endpoint, task: Task) -> None:
     """Pass on edits of a published test, or of the instructions that it shows."""
     test = _test_of(endpoint, task)
-    if test is None or (found := _find(endpoint)) is None:
+    if test is None or (qualification := _find(endpoint)) is None:
         return
     wanted = _definition(task, test)
-    if any(found.get(name) != value for name, value in wanted.items()):
+    if any(qualification.get(name) != value for name, value in wanted.items()):
         endpoint.call(
-            "UpdateQualificationType", QualificationTypeId=found["QualificationTypeId"], **wanted
+            "UpdateQualificationType",
+            QualificationTypeId=qualification["QualificationTypeId"],
+            **wanted,
         )
 
 
 def entry_test_notes(endpoint: Endpoint, task: Task, published: Sequence[Task]) -> list[str]:
-    """What to know before publishing. Raises StudyError for a test that the endpoint refuses."""
+    """List what to know before publishing. Raise StudyError for a test that is too large."""
     test, notes = _test_of(endpoint, task), []
     if test is None:
         if any(_test_of(endpoint, earlier) for earlier in published):
@@ -70,8 +72,8 @@ def entry_test_notes(endpoint: Endpoint, task: Task, published: Sequence[Task]) 
     )
     if any(earlier.entry_test is None for earlier in published):
         notes.append("HITs that were published before the entry test stay open without it.")
-    found = _find(endpoint) if published else None
-    if found and test.retry_after is None and "RetryDelayInSeconds" in found:
+    qualification = _find(endpoint) if published else None
+    if qualification and test.retry_after is None and "RetryDelayInSeconds" in qualification:
         notes.append(
             "The entry test can still be retaken: a published retry_after cannot be removed."
         )
@@ -84,14 +86,14 @@ def entry_test_notes(endpoint: Endpoint, task: Task, published: Sequence[Task]) 
 
 
 def failed_entry_test(endpoint: Endpoint, tasks: Iterable[Task]) -> set[str]:
-    """The workers whose latest try failed. Asks the endpoint only if a task has a test."""
-    found = _find(endpoint) if any(_test_of(endpoint, task) for task in tasks) else None
-    if found is None:
+    """Return the workers whose latest try failed. Asks the endpoint only if a task has a test."""
+    qualification = _find(endpoint) if any(_test_of(endpoint, task) for task in tasks) else None
+    if qualification is None:
         return set()
     scores = endpoint.listed(
         "ListWorkersWithQualificationType",
         "Qualifications",
-        QualificationTypeId=found["QualificationTypeId"],
+        QualificationTypeId=qualification["QualificationTypeId"],
         Status="Granted",
     )
     return {score["WorkerId"] for score in scores if score["IntegerValue"] < PASSED}
@@ -112,7 +114,7 @@ def _definition(task: Task, test: EntryTest) -> _Json:
 
 
 def _name(endpoint: Endpoint) -> str:
-    """Names are unique for a requester, which makes this the token that a repeat is known by."""
+    """Name the qualification. Names are unique for a requester, so a repeat is known by it."""
     return f"Entry test ({endpoint.settings.id})"
 
 
@@ -124,7 +126,9 @@ def _find(endpoint: Endpoint) -> _Json | None:
         MustBeRequestable=False,
         MustBeOwnedByCaller=True,
     )
-    return next((found for found in own if found["Name"] == _name(endpoint)), None)
+    return next(
+        (qualification for qualification in own if qualification["Name"] == _name(endpoint)), None
+    )
 
 
 def _create(endpoint: Endpoint, definition: _Json) -> _Json:
@@ -140,8 +144,8 @@ def _create(endpoint: Endpoint, definition: _Json) -> _Json:
             raise
         for seconds in _LISTING_WAITS:
             sleep(seconds)
-            if found := _find(endpoint):
-                return found
+            if qualification := _find(endpoint):
+                return qualification
         raise UnavailableError(
             f"{endpoint.endpoint} has the entry test but does not list it yet. Nothing is lost: "
             "run the same command again in a minute."
@@ -150,7 +154,8 @@ def _create(endpoint: Endpoint, definition: _Json) -> _Json:
 
 
 def _best_constant_score(task: Task, test: EntryTest) -> int:
+    keys = [task.exercise_keys(exercise) for exercise in test.items]
     return sum(
-        max(sum(o in item.accepts.get(q.name, ()) for item in test.items) for o in q.options)
+        max(sum(q in key and q.is_right(a, key[q]) for key in keys) for a in q.constant_answers)
         for q in task.questions
     )

@@ -23,7 +23,7 @@ from annotate.study.ledger.records import (
     Rulings,
     Shift,
 )
-from annotate.tasks.model import parse_task
+from annotate.tasks.model import parse_published_task
 
 CREATE_HIT = "CreateHITWithHITType"
 _MOST_BY_ID = 5000
@@ -119,7 +119,9 @@ def _read_hits(db: sa.Connection) -> list[Hit]:
 
 
 def _read_pages(db: sa.Connection) -> dict[int, Page]:
-    tasks = {r.version: parse_task(r.toml, r.html) for r in db.execute(sa.select(tables.tasks))}
+    tasks = {
+        r.version: parse_published_task(r.toml, r.html) for r in db.execute(sa.select(tables.tasks))
+    }
     # As one JSON text, which is read several times faster than a text for each cell.
     listed = "SELECT json_group_array(json_array(id, json(shown), json(cells))) FROM items"
     items = {row[0]: Item(*row) for row in json.loads(db.scalar(sa.text(listed)))}

@@ -1,7 +1,5 @@
 """Turns the items on which a pilot's workers all agreed into controls."""
 
-import json
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +9,6 @@ from pathlib import Path
 from annotate.errors import InputError, StudyError
 from annotate.files import replacing, write_text
 from annotate.messages import counted
-from annotate.questions.choice.question import Choice as Question
 from annotate.study.folder.both_orders import votes_each
 from annotate.study.folder.controls import (
     GOLD_FILE,
@@ -29,14 +26,12 @@ from annotate.study.folder.controls import (
 from annotate.study.folder.digest import digest
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.items import csv_source
-from annotate.study.folder.settings import SETTINGS_FILE, Settings
+from annotate.study.folder.settings import SETTINGS_FILE
 from annotate.study.ledger.records import Record
 from annotate.study.quality.scoring import Vote, score, with_current_gold
-from annotate.tasks.model import Task
-from annotate.toml_files import parse_settings, read_source
+from annotate.toml_files import edited, read_source
 
 _USUAL_VOTES, _FEWEST_USUAL_VOTES = 5, 3
-_GOLD_SETTING = re.compile(r"""(?m)^([ \t]*gold[ \t]*=[ \t]*)("(?:[^"\\\n]|\\.)*"|'[^'\n]*')""")
 
 
 @dataclass(frozen=True)
@@ -57,7 +52,7 @@ class Promotion:
 def promote(
     inputs: Inputs, record: Record, votes: int | None, confirm: Callable[[Promotion], bool] | None
 ) -> Promotion:
-    """The gold file is written before study.toml names it, so a second run mends a killed one."""
+    """Promote items. The gold file is written before study.toml, so a rerun mends a kill."""
     folder, settings = inputs.folder, inputs.settings
     if inputs.task.is_batch:
         raise StudyError(f"{folder} has an MTurk template, which cannot hide controls.")
@@ -73,9 +68,9 @@ def promote(
     qualified = _unanimous(inputs, record, votes, present)
     labels = Counter(control.key for control in qualified.values())
     if len(labels) < 2:
-        found = f"Only items labelled {next(iter(labels))} have" if labels else "No item has"
+        which = f"Only items labelled {next(iter(labels))} have" if labels else "No item has"
         raise StudyError(
-            f"{found} {votes} good votes that all agree, and controls need two labels or more, "
+            f"{which} {votes} good votes that all agree, and controls need two labels or more, "
             "or one answer would always pass. Collect more answers, or lower --votes."
         )
     new = _balanced(qualified, present, settings.seed)
@@ -88,7 +83,9 @@ def promote(
     if own_gold(gold) is None or path != source:
         with_wordnet = gold == "wordnet" or gold.startswith(WITH_WORDNET)
         gold = (WITH_WORDNET if with_wordnet else "") + path.name
-    settings_text = _with_gold(folder, settings, gold)
+    settings_text = None
+    if gold != settings.quality.gold:
+        settings_text = edited(read_source(folder / SETTINGS_FILE), {("quality", "gold"): gold})
     backup = _free(path.with_name(f"{path.name}.bak")) if new and path.exists() else None
     promotion = Promotion(
         unanimous=dict(labels.most_common()),
@@ -115,7 +112,7 @@ def promote(
 def _unanimous(
     inputs: Inputs, record: Record, least: int, present: Sequence[Control]
 ) -> dict[str, Control]:
-    """By item id. Items with the same text are one control, so they must agree with each other."""
+    """Return the would-be controls by item id. Items with the same text must agree too."""
     task = inputs.task
     items = {item.id: item for page in record.pages.values() for item in page.items}
     cast: dict[tuple[str, ...], list[Vote]] = defaultdict(list)
@@ -126,7 +123,7 @@ def _unanimous(
     taught = [e.item for e in task.examples] + [e.item for e in task.practice]
     taught += [e.item for e in task.entry_test.items] if task.entry_test else []
     taken |= {shown_key({field.name: item[field.name] for field in task.fields}) for item in taught}
-    found = {}
+    controls = {}
     for text, votes in cast.items():
         item = items[min(vote.item for vote in votes)]
         accepts = {}
@@ -134,23 +131,13 @@ def _unanimous(
             given = [vote for vote in votes if vote.question == question.name]
             labels = {vote.label for vote in given}
             enough = len({vote.assignment.worker for vote in given}) >= least
-            if enough and (agreed := _agreed(task, question, labels)):
+            if enough and (agreed := question.agreed_key(labels, item.shown)):
                 accepts[question.name] = agreed
         control = Control(control_id(item.shown), "", item.shown, accepts, "", promoted=True)
         fits = len(accepts) == len(task.questions) and set(item.shown) == set(inputs.columns)
         if fits and text not in taken and control.id not in record.rulings.retire:
-            found[item.id] = replace(control, kind=f"pilot {control.key}")
-    return found
-
-
-def _agreed(task: Task, question: Question, labels: set[str]) -> list[str] | None:
-    """What a control may accept, if one such answer covers all these labels."""
-    offered = [option.name for option in question.options if not option.abstain]
-    answers = [[name] for name in offered]
-    if task.both_orders and question.ordered and len(offered) >= 4:
-        # Careful raters differ by a step, and a range in the middle would pass "always 3".
-        answers = [offered[:2], offered[-2:]]
-    return next((answer for answer in answers if labels <= set(answer)), None)
+            controls[item.id] = replace(control, kind=f"pilot {control.key}")
+    return controls
 
 
 def _balanced(
@@ -171,7 +158,7 @@ def _balanced(
 
 
 def _extended(source: Path, new: Mapping[str, Control], inputs: Inputs) -> str:
-    """Every row and column of `source`, if it exists, and below them the new controls."""
+    """Write every row and column of `source`, if it exists, and below them the new controls."""
     task = inputs.task
     header: list[str] = []
     rows: list[dict[str, str]] = []
@@ -197,20 +184,6 @@ def _extended(source: Path, new: Mapping[str, Control], inputs: Inputs) -> str:
         )
     header = list(dict.fromkeys([*header, *needed]))
     return csv_source(header, ([row.get(column, "") for column in header] for row in rows))
-
-
-def _with_gold(folder: Path, settings: Settings, gold: str) -> str | None:
-    """study.toml with this one value changed and its comments kept; None if it has the value."""
-    if gold == settings.quality.gold:
-        return None
-    path, value = folder / SETTINGS_FILE, json.dumps(gold, ensure_ascii=False)
-    text = _GOLD_SETTING.sub(lambda found: found[1] + value, read_source(path), count=1)
-    if parse_settings(text, Settings, name=str(path)).quality.gold != gold:
-        raise StudyError(
-            f'{path} has no line that sets `gold`. Write gold = "{settings.quality.gold}" on a '
-            "line of its own under [quality], and run the command again."
-        )
-    return text
 
 
 def _free(path: Path) -> Path:

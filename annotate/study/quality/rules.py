@@ -53,7 +53,7 @@ def grade_control(control: Control, labels: Mapping[str, str], task: Task) -> Co
 def verdicts_so_far(
     answers: Sequence[ControlAnswer], quality: QualitySettings
 ) -> Iterator[Finding]:
-    """What the study's rule says after each of a worker's answers."""
+    """Yield what the study's rule says after each of a worker's answers."""
     if quality.rule == "sequential":
         record = ((_trial(a.control, a.task, quality), a.right) for a in answers)
         for ratio in likelihood_ratios(record):
@@ -67,20 +67,20 @@ def verdicts_so_far(
 
 
 def current_verdict(answers: Sequence[ControlAnswer], quality: QualitySettings) -> Finding:
-    """On all the evidence, so someone who has recovered by the time of a review passes."""
-    found = list(verdicts_so_far(answers, quality))
-    return found[-1] if found else "pass"
+    """Judge on all the evidence, so someone who has recovered by a review passes."""
+    verdicts = list(verdicts_so_far(answers, quality))
+    return verdicts[-1] if verdicts else "pass"
 
 
 def too_few(answers: Sequence[ControlAnswer], quality: QualitySettings) -> bool:
-    """True if even missing all of these controls would not be evidence enough to fail."""
+    """Return whether even missing all of these controls would not be enough to fail."""
     if quality.rule == "sequential":
         return "fail" not in verdicts_so_far([replace(a, right=False) for a in answers], quality)
     return len(answers) < quality.min_controls
 
 
 def honest_accuracy(control: Control, task: Task, quality: QualitySettings) -> float:
-    """The least chance that a careful worker is taken to have of getting all of it right."""
+    """Return the least chance that a careful worker is taken to have of getting it right."""
     if (configured := _configured(control, quality)) is not None:
         return configured
     if control.source == "wordnet" and control.kind in _WORDNET_ACCURACY:
@@ -113,7 +113,7 @@ def check_honest_accuracy(
 
 
 def rule_notes(controls: Sequence[Control], task: Task, quality: QualitySettings) -> list[str]:
-    """Before publishing: whom the rule cannot catch with these distinct controls."""
+    """Say, before publishing, whom the rule cannot catch with these distinct controls."""
     if not controls:
         return ["There are no controls, so every worker passes."]
     notes = []
@@ -127,13 +127,13 @@ def rule_notes(controls: Sequence[Control], task: Task, quality: QualitySettings
         )
     if len(task.questions) == 1 and len(controls) >= 6:
         (question,) = task.questions
-        for option in question.options:
-            answers = [grade_control(c, {question.name: option.name}, task) for c in controls]
+        for answer in question.constant_answers:
+            answers = [grade_control(c, {question.name: answer}, task) for c in controls]
             if current_verdict(answers, quality) == "pass":
                 setting = "honest_accuracy" if sequential else "min_accuracy"
                 notes.append(
-                    f'Always answering "{option.name}" would pass, with '
-                    f"{sum(answer.right for answer in answers)} of {len(controls)} controls. "
+                    f'Always answering "{answer}" would pass, with '
+                    f"{sum(each.right for each in answers)} of {len(controls)} controls. "
                     f"Raise {setting}, or vary the controls' labels."
                 )
                 break
@@ -154,16 +154,15 @@ def _trial(control: Control, task: Task, quality: QualitySettings) -> Trial:
 def _careless(
     key: tuple[tuple[str, tuple[str, ...]], ...], task: Task
 ) -> tuple[float, Mapping[Hashable, bool]]:
-    """How guessing and each constant answer fare against this key."""
+    """Return how guessing and each constant answer fare against this key."""
     guess, accepts = 1.0, dict(key)
     constants: dict[Hashable, bool] = {}
     for number, question in enumerate(task.questions):
-        right = accepts.get(question.name, [option.name for option in question.options])
-        # The guesser has the wit not to abstain where that would be wrong.
-        tried = [o.name in right for o in question.options if o.name in right or not o.abstain]
-        guess *= max(sum(tried), 1) / max(len(tried), 1)
+        right = accepts.get(question.name)
+        guess *= 1 if right is None else question.guess_rate(right)
         # By position, so that a habit outlasts the renaming of an option.
-        constants |= {(number, n): o.name in right for n, o in enumerate(question.options)}
+        for place, answer in enumerate(question.constant_answers):
+            constants[number, place] = right is None or question.is_right(answer, right)
     return guess, constants
 
 

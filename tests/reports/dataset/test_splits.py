@@ -13,10 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotate.errors import InputError, StorageError
+from annotate.questions.choice.merging import merged
 from annotate.reports.dataset.apportion import deal_groups, deal_items, part_sizes
 from annotate.reports.dataset.splits import FORMATS, parse_shares, write_splits
 from annotate.reports.dataset.training import training_set
-from annotate.reports.merging import merged
 from tests.reports.sources import noisy_source, source_of
 
 SHARES = st.lists(st.integers(1, 90), min_size=2, max_size=3)

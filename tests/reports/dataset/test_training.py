@@ -6,6 +6,7 @@ import pytest
 from annotate.errors import InputError
 from annotate.reports.dataset.training import training_set
 from annotate.stats.aggregation.methods import METHODS, aggregate
+from annotate.tasks.scaffold import new_task
 from tests.reports.sources import noisy_source, source_of
 
 
@@ -15,7 +16,8 @@ def test_rows_follow_a_studys_items_and_keep_their_fields():
         index=["1", "2", "0"],
     )
     task = {"labels": ["y", "n", "odd"], "votes_wanted": 2, "abstentions": frozenset("n")}
-    table = training_set(source_of("yyyn", "n", [None], items=items, **task))
+    asked = new_task("classify", options=task["labels"]).questions
+    table = training_set(source_of("yyyn", "n", [None], items=items, versions=asked, **task))
     assert list(table.to_dict("list").items()) == [
         ("item", ["1", "0"]),
         ("text", ["NA", "007"]),

@@ -109,7 +109,7 @@ def test_a_lab_of_five_finishes_for_less_and_nobody_votes_twice(new_lab, rule):
         page = next(iter(read_record(lab.folder).pages.values()))
         (question,) = page.task.questions
         for item in page.items:
-            five = Counter(question.find(noisy(name)(item, question)).name for name in FIVE)
+            five = Counter(question.parse(noisy(name)(item, question), {}) for name in FIVE)
             assert five[labels["label"][item.id]] == max(five.values())
 
 

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from annotate.errors import InputError
-from annotate.reports.source import Source
+from annotate.questions.choice.source import ChoiceVotes
+from annotate.questions.tables import is_number
 from annotate.stats.votes import EncodedVotes, Integers, spelling
 
 MAX_LABELS = 2_000
@@ -37,15 +38,8 @@ def label_order(votes: EncodedVotes, wanted: Sequence[str] | None) -> dict[str, 
     return order
 
 
-def is_number(label: str) -> bool:
-    try:
-        return math.isfinite(float(label))
-    except ValueError:
-        return False
-
-
-def abstentions(source: Source, labels: Iterable[str]) -> list[str]:
-    """Those of `labels` that the task marks as "I cannot tell", or else that are spelled so."""
+def abstentions(source: ChoiceVotes, labels: Iterable[str]) -> list[str]:
+    """Keep the `labels` that the task marks as "I cannot tell", or else that are spelled so."""
     if source.abstentions is not None:
         return [label for label in labels if label in source.abstentions]
     return [label for label in labels if means_cannot_tell(label)]
@@ -56,7 +50,7 @@ def means_cannot_tell(label: str) -> bool:
 
 
 def without_labels(votes: EncodedVotes, names: Collection[str]) -> EncodedVotes:
-    """The votes for every other label."""
+    """Keep the votes for every other label."""
     if not names:
         return votes
     kept = np.array([spelling(label) not in names for label in votes.labels], dtype=bool)
@@ -74,12 +68,6 @@ def without_labels(votes: EncodedVotes, names: Collection[str]) -> EncodedVotes:
 def _compacted(codes: Integers, ids: "pd.Index[Any]") -> "tuple[Integers, pd.Index[Any]]":
     used = np.bincount(codes, minlength=len(ids)) > 0
     return (codes, ids) if used.all() else ((np.cumsum(used) - 1)[codes], ids[used])
-
-
-def named(labels: Sequence[str], most: int = 8) -> str:
-    """The first few labels, for a message."""
-    more = f" and {len(labels) - most:,} more" if len(labels) > most else ""
-    return ", ".join(labels[:most]) + more
 
 
 def _numbers_first(label: str) -> tuple[float, str]:

@@ -1,12 +1,10 @@
-"""One question's votes and all that is known about them, from a study or from result files."""
+"""What reports need to know of how votes were collected: screening, pay and conduct."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import pandas as pd
 
-from annotate.errors import AnnotateError
 from annotate.stats.stopping import Stopping
 
 
@@ -112,61 +110,3 @@ class Conduct:
     """Rejected assignments of workers who are not left out for another reason."""
     void_controls: int = 0
     """Shown to workers, and then retired or deleted."""
-
-
-class Step(NamedTuple):
-    """An option on a scale. Its key and text show whether a later version has moved it."""
-
-    label: str
-    key: str = ""
-    text: str = ""
-
-
-@dataclass(frozen=True)
-class Source:
-    name: str
-    question: str
-    votes: pd.DataFrame
-    """The votes that count: item, worker, label, and `seconds` per vote where known."""
-    left_out: pd.DataFrame | None = None
-    """The same columns, for the votes that do not."""
-    items: pd.DataFrame | None = None
-    """The items' own columns as text, indexed by item id. May hold items without votes."""
-    shown: Sequence[str] = ()
-    """Those of the items' columns that workers saw, where known."""
-    images: Mapping[str, Callable[[str], bytes | None]] = field(default_factory=dict)
-    """For each column of images: reads the one that a cell names, unless it is elsewhere."""
-    labels: Sequence[str] | None = None
-    """The task's options in order, also those that nobody chose."""
-    keys: Mapping[str, str] = field(default_factory=dict)
-    """Labels by their short key, such as synonym by E."""
-    abstentions: frozenset[str] | None = None
-    """The labels that mean "I cannot tell", or None where no task says."""
-    ordered: bool = False
-    scales: Sequence[Sequence[Step]] = ()
-    """From low to high, for each version of the task that has votes; empty for one that had no
-    scale. Without any, `labels` are the steps."""
-    both_orders: bool = False
-    """The items are pairs, and each pair's other order is the item whose id ends in REVERSED."""
-    merges: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """The labels that were joined into each of these."""
-    votes_wanted: int | None = None
-    early_stop: EarlyStop | None = None
-    seed: int = 0
-    simulated: bool = False
-    workers_known: bool = True
-    """False where the worker column holds only positions, as in SNLI."""
-    screening: Screening | None = None
-    payment: Payment | None = None
-    conduct: Conduct = field(default_factory=Conduct)
-    notes: Sequence[str] = ()
-    """What was read and what was left out, to tell the user."""
-    no_votes: AnnotateError | None = None
-    """Where no vote counts: why, for whatever needs votes to raise."""
-
-    @property
-    def default_method(self) -> str:
-        """Labels come from the method that decided when to stop. Rated pairs get their mean."""
-        if self.both_orders and self.ordered:
-            return "mean"
-        return self.early_stop.stopping.method if self.early_stop else "majority"

@@ -28,7 +28,7 @@ from matplotlib.ticker import (
 )
 from numpy.typing import NDArray
 
-from annotate.messages import printable
+from annotate.messages import printable, shortened
 
 _ACCENT, _PALE, _BAD = "#2457d6", "#a9bff2", "#b02a24"
 _TEXT, _MUTED, _GRID = "#1b1f27", "#59616e", "#e6e9ee"
@@ -65,6 +65,12 @@ def _drawing() -> Iterator[None]:
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"Glyph \d+ |Matplotlib currently does not support")
         yield
+
+
+def alt_text(title: str, values: Mapping[str, str]) -> str:
+    return (
+        f"{title}: {'; '.join(f'{shortened(name, 60)} {value}' for name, value in values.items())}."
+    )
 
 
 @_drawing()
@@ -219,7 +225,7 @@ def _legend(axes: Axes) -> None:
 
 
 def _width(text: str) -> float:
-    """In matplotlib's font, which is wider than the usual fonts of a browser."""
+    """Measure in matplotlib's font, which is wider than the usual fonts of a browser."""
     font = FontProperties(size=_FONT)
     return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0])
 

@@ -1,49 +1,71 @@
 """Joins the labels of a pair's two orders into one row, and says how."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import pandas as pd
 
 from annotate.errors import InputError
 from annotate.messages import counted
-from annotate.reports.source import Source
+from annotate.questions.choice.agreement import Agreement
+from annotate.questions.choice.analysis import ChoiceAnalysis
+from annotate.questions.source import Description
 from annotate.stats.directions import ENTAILMENT_LABELS, REVERSED, pair_label
+from annotate.tables.tabular import escape_markdown
 
 ONE_WAY = "one_way_contradiction"
 
-Labeller = Callable[[Source], pd.DataFrame]
-"""Gives a row for each of a source's items: the training set without the items' own columns."""
+_ORDERS = {
+    "label_AB": "the label from the votes on the pair as it stands",
+    "label_BA": "the label from the votes on the pair with its sentences swapped",
+}
+_DIRECTIONS = {
+    "label": "the two orders' labels, combined",
+    "p_LABEL": "each label's probability in each order, ending in `_AB` or `_BA`",
+    "votes": "the votes that count; `votes_LABEL_AB` and `votes_LABEL_BA` break them down",
+    "agreement": "the share of the votes that went to their own order's label",
+    "tied": "whether either order's label was drawn from equals",
+    ONE_WAY: "whether just one order is a contradiction, which logic does not allow",
+}
 
 
-def paired(source: Source, labelled: Labeller, notes: list[str]) -> pd.DataFrame:
-    """A row for each pair, with `label_AB` and `label_BA` beside its `label`."""
-    orders = labelled(source).set_index("item")
-    is_reversed = orders.index.str.endswith(REVERSED)
-    forward = orders[~is_reversed]
-    backward = orders[is_reversed].rename(index=lambda item: item.removesuffix(REVERSED))
-    pairs = forward.index.union(backward.index)
-    ab, ba = forward.reindex(pairs), backward.reindex(pairs)
-    if source.ordered:
-        table = labelled(_pooled(source)).set_index("item").reindex(pairs)
-    else:
-        table = _entailment(ab, ba, source, notes)
-    table.insert(1, "label_AB", ab["label"])
-    table.insert(2, "label_BA", ba["label"])
-    table["short"] = ab["short"].ne(False) | ba["short"].ne(False)
-    if source.simulated:
-        table["simulated"] = True
-    return table.rename_axis("item").reset_index()
+class PairAnalysis(ChoiceAnalysis):
+    both_orders = True
+
+    @property
+    def default_method(self) -> str:
+        return "mean" if self.ordered else super().default_method
+
+    def labelled(self, method: str, notes: list[str]) -> pd.DataFrame:
+        """Return a row for each pair, with `label_AB` and `label_BA` beside its `label`."""
+        orders = super().labelled(method, notes).set_index("item")
+        is_reversed = orders.index.str.endswith(REVERSED)
+        forward = orders[~is_reversed]
+        backward = orders[is_reversed].rename(index=lambda item: item.removesuffix(REVERSED))
+        pairs = forward.index.union(backward.index)
+        ab, ba = forward.reindex(pairs), backward.reindex(pairs)
+        if self.ordered:
+            table = _pooled(self).aggregate(method, []).set_index("item").reindex(pairs)
+        else:
+            table = _entailment(ab, ba, self, notes)
+        table.insert(1, "label_AB", ab["label"])
+        table.insert(2, "label_BA", ba["label"])
+        table["short"] = ab["short"].ne(False) | ba["short"].ne(False)
+        if self.simulated:
+            table["simulated"] = True
+        return table.rename_axis("item").reset_index()
+
+    def describe(self, agreement: Agreement, method: str) -> Description:
+        each, joining = super().describe(agreement, method), _rule_sentence(self)
+        first, stop, rest = each.rule.replace("item's", "order's", 1).partition(".")
+        return each._replace(
+            analysis=[each.analysis[0], joining, *each.analysis[1:]],
+            rule=f"{first}{stop} {escape_markdown(joining)}{rest}",
+            columns={**each.columns, **_ORDERS, **({} if self.ordered else _DIRECTIONS)},
+            design=_order_sentences(self),
+        )
 
 
-def pair_items(source: Source) -> Source:
-    """The source with only the rows of the user's file among its items."""
-    if source.items is None:
-        return source
-    return replace(source, items=source.items[~source.items.index.str.endswith(REVERSED)])
-
-
-def rule_sentence(source: Source) -> str:
+def _rule_sentence(source: ChoiceAnalysis) -> str:
     if source.ordered:
         return "A pair's label comes from the votes on both its orders together."
     entailment, neutral, contradiction = _names(source)
@@ -55,8 +77,8 @@ def rule_sentence(source: Source) -> str:
     )
 
 
-def order_sentences(source: Source) -> list[str]:
-    """For a methods paragraph: what an item is here, and who saw both orders."""
+def _order_sentences(source: ChoiceAnalysis) -> list[str]:
+    """Say what an item is here, and who saw both orders."""
     pooled = _pooled(source).votes.assign(worker=source.votes["worker"])
     twice = pooled.loc[pooled.duplicated(["item", "worker"]), "item"].nunique()
     pairs = pooled["item"].nunique()
@@ -69,8 +91,8 @@ def order_sentences(source: Source) -> list[str]:
     ]
 
 
-def _pooled(source: Source) -> Source:
-    """One item for each pair. A worker who rated both orders gave two ratings, and both count."""
+def _pooled(source: ChoiceAnalysis) -> ChoiceAnalysis:
+    """Make each pair one item. A worker who rated both orders gave two ratings, which count."""
     items, workers = source.votes["item"], source.votes["worker"]
     votes = source.votes.assign(
         item=items.str.removesuffix(REVERSED),
@@ -79,7 +101,7 @@ def _pooled(source: Source) -> Source:
     return replace(source, votes=votes)
 
 
-def _names(source: Source) -> list[str]:
+def _names(source: ChoiceAnalysis) -> list[str]:
     entailment, neutral, contradiction = (source.keys.get(n, n) for n in ENTAILMENT_LABELS)
     if entailment == contradiction or not set(ENTAILMENT_LABELS) <= set(source.keys):
         raise InputError(
@@ -90,7 +112,7 @@ def _names(source: Source) -> list[str]:
 
 
 def _entailment(
-    ab: pd.DataFrame, ba: pd.DataFrame, source: Source, notes: list[str]
+    ab: pd.DataFrame, ba: pd.DataFrame, source: ChoiceAnalysis, notes: list[str]
 ) -> pd.DataFrame:
     entailment, neutral, contradiction = _names(source)
     labels = [

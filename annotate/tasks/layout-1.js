@@ -3,39 +3,15 @@ addEventListener("DOMContentLoaded", () => {
   const add = (parent, tag, className = "", textContent = "") =>
     parent?.appendChild(Object.assign(document.createElement(tag), { className, textContent }));
   const [header] = all("header"), [guide] = all(".guide"), [submit] = all("[type=submit]");
-  const steps = all(".question:has([type=radio])");
-  const radios = (step) => all("[type=radio]", step);
-  const chosen = (step) => step.querySelector(":checked");
-  const wording = (radio) => radio.closest("label")?.textContent.trim() ?? radio.value;
-  const texts = new Map(steps.flatMap(radios).map((radio) => [radio, wording(radio)]));
+  const steps = all(".question:has([required])");
+  const chosen = (step) => new FormData(submit.form).get(step.querySelector("[required]").name);
   const count = add(header, "output"), bar = add(header, "div", "progress");
   const pips = steps.map(() => add(bar, "i"));
-  let current, typed = "", timer, arrowKey, movedAt = 0, clicked;
-
-  // No shortcut begins another, and on a numbered scale each option's key is its number.
-  function shortcuts(labels) {
-    const numbers = labels.map((text) => text.replace("−", "-").match(/^(-?\d|\d\d)(?=$|[\s:)])/)?.[1]);
-    const given = numbers.filter(Boolean);
-    let codes = labels.map((_, i) => String(i + 1));
-    if (given.length > 1 && new Set(given).size === given.length && labels.length - given.length < 27) {
-      let letter = 10;
-      codes = numbers.map((number) => number ?? (letter++).toString(36));
-    }
-    if (codes.length === 10 && codes[9] === "10" && !codes.includes("0")) codes[9] = "0";
-    const width = Math.max(...codes.map((code) => code.replace("-", "").length));
-    return codes.map((code) => /^\d/.test(code) ? code.padStart(width, "0") : code);
-  }
-
-  function fill(step, radio = chosen(step)) {
-    const [blank] = all(".blank", step);
-    if (blank) blank.textContent = radio?.matches("[data-abstain]") ? "?" : texts.get(radio) ?? "___";
-    blank?.classList.toggle("filled", Boolean(radio?.checked));
-  }
+  let current, timer, movedAt = 0, clicked;
 
   function update() {
     const done = steps.filter(chosen).length;
     steps.forEach((step, i) => {
-      fill(step);
       pips[i]?.classList.toggle("done", Boolean(chosen(step)));
       if (!chosen(step)) return;
       step.classList.remove("missed");
@@ -45,17 +21,9 @@ addEventListener("DOMContentLoaded", () => {
     submit.classList.toggle("waiting", done < steps.length);
   }
 
-  function type(text) {
-    typed = text;
-    for (const radio of all("[data-shortcut]")) {
-      radio.parentNode.classList.toggle("typed", text !== "" && radio.dataset.shortcut.startsWith(text));
-    }
-  }
-
   function mark(step) {
     current = step;
     for (const other of steps) other.classList.toggle("current", other === step);
-    type("");
   }
 
   // Centre the item. One too tall for that is read from its top, then question by question.
@@ -85,16 +53,7 @@ addEventListener("DOMContentLoaded", () => {
 
   for (const step of steps) {
     step.tabIndex = -1;
-    const codes = shortcuts(radios(step).map(wording));
-    radios(step).forEach((radio, i) => {
-      const key = add(step, "kbd", "", radio.dataset.shortcut = codes[i]);
-      key.ariaHidden = true;
-      if (codes[i] === texts.get(radio)) key.remove(); else radio.after(key);
-      // An answer keeps its blank: moving on scrolls other options under a resting pointer.
-      radio.parentNode.onpointerenter = (event) => event.pointerType === "mouse" && fill(step, chosen(step) ?? radio);
-      radio.parentNode.onpointerleave = () => fill(step);
-      radio.onclick = () => arrowKey || moveOn(step);
-    });
+    step.addEventListener("answered", () => moveOn(step));
     step.addEventListener("focusin", () => step === current || mark(step));
     // The second half of a double click must not land on the item that has scrolled into place.
     step.addEventListener("click", (event) => {
@@ -106,30 +65,23 @@ addEventListener("DOMContentLoaded", () => {
     const { key, target } = event;
     const writing = target.matches("textarea, select, input:not([type=radio])");
     if (writing || submit.disabled || event.ctrlKey || event.metaKey || event.altKey) return;
-    arrowKey = key.startsWith("Arrow") && target.type === "radio";
-    if (arrowKey) return;
+    if (key.startsWith("Arrow") && target.type === "radio") return;
     const index = current ? steps.indexOf(current) : steps.length;
-    // Some layouts need Shift for digits, so the key's place counts too.
-    const code = typed + (/^[\da-z]$/i.test(key) ? key.toLowerCase() : event.code.match(/^Digit(\d)/)?.[1] ?? key);
-    const fits = current ? radios(current).filter((radio) => radio.dataset.shortcut.startsWith(code)) : [];
+    const shortcut = current?.shortcut?.(event);
     let act;
     if (key === "?" && guide) act = () => { guide.open = !guide.open; if (guide.open) guide.scrollIntoView({ block: "nearest" }); else go(current) };
-    else if (typed && !fits.length && key !== "Shift") act = () => type("");
+    else if (shortcut) act = () => {
+      const box = (current.closest(".item") ?? current).getBoundingClientRect();
+      // Never answer an item that the worker has scrolled out of sight.
+      if (Date.now() - movedAt > 1500 && (box.bottom < 80 || box.top > innerHeight - 40)) go(current); else shortcut();
+    };
     else if (key === "Backspace" || key === "ArrowLeft") act = () => go(steps[Math.max(0, index - 1)]);
     else if (key === "ArrowRight") act = () => go(steps[index + 1]);
     else if (key === "Enter" && !target.matches("summary, a, [type=button]")) act = () => submit.click();
-    else if (fits.length) act = () => {
-      const box = (current.closest(".item") ?? current).getBoundingClientRect();
-      // Never answer an item that the worker has scrolled out of sight.
-      if (Date.now() - movedAt > 1500 && (box.bottom < 80 || box.top > innerHeight - 40)) go(current);
-      else if (fits[0].dataset.shortcut === code) fits[0].click();
-      else type(code);
-    };
     if (!act) return;
     event.preventDefault();
     if (!event.repeat) act();
   });
-  for (const name of ["keyup", "pointerdown"]) addEventListener(name, () => { arrowKey = false });
   for (const name of ["change", "pageshow"]) addEventListener(name, update, true);
 
   addEventListener("draftrestored", () => go(steps.find((step) => !chosen(step))));

@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from annotate.questions.choice.question import Choice as Question
-from annotate.reports.labels import named
-from annotate.reports.source import Step
+from annotate.messages import named
+from annotate.questions.choice.question import Choice
+from annotate.questions.choice.source import Step
 from annotate.stats.scale import as_number
-from annotate.tasks.model import TASK_FILE
 
 
 @dataclass(frozen=True)
 class Versions:
-    answered: Sequence[Question]
+    answered: Sequence[Choice]
     """The newest first."""
-    current: Sequence[Question]
+    current: Sequence[Choice]
     """As the task's file now has it, if it does."""
 
     @property
@@ -31,6 +30,12 @@ class Versions:
         return sorted(places, key=places.__getitem__) if self.ordered else list(places)
 
     @property
+    def keys(self) -> dict[str, str]:
+        """Names too: after a merge, the export finds the labels of a pair's rule by them."""
+        options = [o for version in (*self.answered, *self.current) for o in version.options]
+        return {word: o.name for o in reversed(options) for word in (o.name, o.key)}
+
+    @property
     def abstentions(self) -> frozenset[str]:
         """Marking an option later also takes its earlier votes out of the means."""
         options = [option for version in self.answered for option in version.options]
@@ -43,7 +48,7 @@ class Versions:
 
     @property
     def notes(self) -> list[str]:
-        offered = [{option.name for option in version.options} for version in self.answered]
+        offered = [set(version.labels) for version in self.answered]
         notes = []
         if partly := [name for name in self.labels if not all(name in own for own in offered)]:
             notes.append(
@@ -53,18 +58,18 @@ class Versions:
         seen = [(version.options, version.ordered) for version in self.answered]
         if any((version.options, version.ordered) not in seen for version in self.current):
             notes.append(
-                f"The options in {TASK_FILE} have changed since these votes. Each vote keeps the "
+                "The options in task.toml have changed since these votes. Each vote keeps the "
                 "name, and the place on a scale, that its worker saw."
             )
         return notes
 
-    def _as_scale(self, version: Question) -> Question | None:
-        """A version that was no scale takes its order from one that has the same options."""
-        names = {option.name for option in version.options}
+    def _as_scale(self, version: Choice) -> Choice | None:
+        """Find a version with the same options that is a scale, this one first."""
+        names = set(version.labels)
         scales = (other for other in (version, *self.current, *self.answered) if other.ordered)
-        return next((s for s in scales if {option.name for option in s.options} == names), None)
+        return next((s for s in scales if set(s.labels) == names), None)
 
-    def _steps(self, version: Question) -> tuple[Step, ...]:
+    def _steps(self, version: Choice) -> tuple[Step, ...]:
         if scale := self._as_scale(version):
             return tuple(Step(o.name, o.key, o.text) for o in scale.options if not o.abstain)
         options = [option for option in version.options if option.name not in self.abstentions]

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from annotate.errors import InputError
-from annotate.messages import counted
-from annotate.reports.labels import is_number, named
+from annotate.messages import counted, named
+from annotate.questions.tables import is_number
 from annotate.tables.tabular import Tabular
 
 FORMATS = ("text", "markdown", "latex", "csv", "json")
@@ -101,10 +101,10 @@ class Agreement:
 
     def render(self, format: str = "text") -> str:
         """Return the table as text, markdown, latex, csv or json."""
-        return render_agreement(self, format)
+        return _render(self, format)
 
 
-def render_agreement(table: Agreement, format: str) -> str:
+def _render(table: Agreement, format: str) -> str:
     if format not in FORMATS:
         raise InputError(f"No table has the format {format!r}. Use {', '.join(FORMATS)}.")
     if format == "json":
@@ -118,14 +118,14 @@ def render_agreement(table: Agreement, format: str) -> str:
         align="lrrrr",
         caption="" if format == "text" else caption,
         # Advice is for the person at the terminal; the other two go into a paper.
-        notes=agreement_notes(table) + (_advice(table) if format == "text" else []),
+        notes=_notes(table) + (_advice(table) if format == "text" else []),
         totals=[_cells("Overall", table)],
         simulated=table.simulated,
     ).render(format)
 
 
-def agreement_notes(table: Agreement) -> list[str]:
-    """The sentences under the table, as plain text."""
+def _notes(table: Agreement) -> list[str]:
+    """Write the sentences under the table, as plain text."""
     unequal = "" if table.method == "Fleiss" else " (items have unequal numbers of votes)"
     workers = "" if table.workers is None else f", from {counted(table.workers, 'worker')}"
     notes = [f"{table.method} κ{unequal}{workers}.", "N is the number of items that a label won."]
@@ -195,7 +195,7 @@ def _figure(value: float | None) -> str:
 
 
 def _for_programs(table: Agreement) -> Tabular:
-    """A row for each label, then one for the whole, which alone fills the last columns."""
+    """Make a row for each label, then one for the whole, which alone fills the last columns."""
     whole = {
         "workers": table.workers,
         "raw_agreement": table.raw_agreement,

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from annotate.reports.agreement import Agreement, ConfusedPair, LabelAgreement
-from annotate.reports.labels import abstentions, label_order
-from annotate.reports.scales import ratings, scale_conflict
-from annotate.reports.source import Source
+from annotate.questions.choice.agreement import Agreement, ConfusedPair, LabelAgreement
+from annotate.questions.choice.labels import abstentions, label_order
+from annotate.questions.choice.scales import ratings
+from annotate.questions.choice.source import ChoiceVotes
 from annotate.stats import fleiss_kappa, krippendorff_alpha
 from annotate.stats.aggregation.majority import winners
 from annotate.stats.aggregation.methods import aggregate
@@ -23,7 +23,7 @@ _PAIRS_LISTED = 5
 _LOW_KAPPA, _HIGH_AGREEMENT, _HIGH_CHANCE = 0.6, 0.7, 0.55
 
 
-def agreement_table(source: Source, *, level: str | None = None) -> Agreement:
+def agreement_table(source: ChoiceVotes, level: str | None = None) -> Agreement:
     """Summarise the votes. Alpha's `level` is ordinal for a scale unless given, or else nominal."""
     encoded = encode(source.votes)
     first = source.early_stop.first_votes if source.early_stop else None
@@ -31,7 +31,7 @@ def agreement_table(source: Source, *, level: str | None = None) -> Agreement:
     if first is not None:
         common = encode(source.votes.groupby("item", sort=False, observed=True).head(first))
     order = label_order(encoded, source.labels)
-    level = level or ("ordinal" if source.ordered and not scale_conflict(source) else "nominal")
+    level = level or ("ordinal" if source.ordered and not source.scale_conflict else "nominal")
     off_scale = [] if level == "nominal" else abstentions(source, order)
     alpha = krippendorff_alpha(common if level == "nominal" else ratings(common, source), level)
     kappa = fleiss_kappa(common)
@@ -85,16 +85,16 @@ def agreement_table(source: Source, *, level: str | None = None) -> Agreement:
     )
 
 
-def _winners(votes: EncodedVotes, source: Source) -> tuple[Integers, NDArray[np.bool_]]:
-    """Each item's label as the export gives it by default, and whether it was drawn.
+def _winners(votes: EncodedVotes, source: ChoiceVotes) -> tuple[Integers, NDArray[np.bool_]]:
+    """Return each item's default label in the export, and whether it was drawn.
 
     Where that is a mean, it is the commonest vote.
     """
     if source.default_method in ("majority", "mean"):
         winner, _, tied = winners(votes, source.seed)
         return winner, tied
-    found = aggregate(votes, source.default_method, random_state=source.seed)
-    return votes.labels.get_indexer(pd.Index(found["label"])), found["tied"].to_numpy()
+    labelled = aggregate(votes, source.default_method, random_state=source.seed)
+    return votes.labels.get_indexer(pd.Index(labelled["label"])), labelled["tied"].to_numpy()
 
 
 def _most_confused(coincidences: pd.DataFrame) -> list[ConfusedPair]:

@@ -4,11 +4,8 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 from itertools import islice
-from typing import TypeVar
 
 from annotate.errors import InputError
-
-Place = TypeVar("Place", int, Decimal)
 
 _THROUGH = re.compile(r"[-–—]|\.\.|\bto\b")
 # 4-5 becomes 5-Apr, Apr-05, 04. Mai, 4/5/2026, 2026-04-05, or 46117.
@@ -17,8 +14,8 @@ _DATE = re.compile(
 )
 
 
-def range_ends(text: str, place: Callable[[str], Place | None]) -> tuple[Place, Place] | None:
-    """The lower and the upper end, where `place` puts a label on the scale."""
+def range_ends(text: str, place: Callable[[str], Decimal | None]) -> tuple[Decimal, Decimal] | None:
+    """Return the lower and the upper end, where `place` puts a label on the scale."""
     # Several dashes are tried, as labels may hold some: -2--1.
     for mark in islice(_THROUGH.finditer(text), 20):
         first, last = place(text[: mark.start()]), place(text[mark.end() :])
@@ -28,7 +25,7 @@ def range_ends(text: str, place: Callable[[str], Place | None]) -> tuple[Place, 
 
 
 def refuse_date(cell: str, low: object, high: object) -> None:
-    """Call it on a cell that names no step of a scale; `low` and `high` are two that exist."""
+    """Raise if a cell that names no step is a date. `low` and `high` are two real steps."""
     if _DATE.fullmatch(cell.strip()):
         raise InputError(
             f"{cell.strip()[:40]!r} looks like a range that a spreadsheet turned into a date. "

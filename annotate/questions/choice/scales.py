@@ -7,14 +7,15 @@ from dataclasses import replace
 import pandas as pd
 
 from annotate.errors import InputError
-from annotate.reports.labels import abstentions, named, without_labels
-from annotate.reports.source import Source, Step
+from annotate.messages import named
+from annotate.questions.choice.labels import abstentions, without_labels
+from annotate.questions.choice.source import ChoiceVotes, Step
 from annotate.stats.scale import as_number
 from annotate.stats.votes import EncodedVotes, spelling
 
 
-def ratings(votes: EncodedVotes, source: Source) -> EncodedVotes:
-    """The votes without "I cannot tell", and with each step of a scale as its number."""
+def ratings(votes: EncodedVotes, source: ChoiceVotes) -> EncodedVotes:
+    """Drop the votes for "I cannot tell", and turn each step of a scale into its number."""
     if why := scale_conflict(source):
         raise InputError(
             f"{source.name} has no mean and no ordinal or interval α, as {why}. Use --method "
@@ -29,14 +30,14 @@ def ratings(votes: EncodedVotes, source: Source) -> EncodedVotes:
     return replace(rated, labels=pd.Index([values[label] for label in labels]))
 
 
-def scale(source: Source) -> dict[str, float]:
-    """Each step's value, lowest first. Empty where the labels must be numbers."""
+def scale(source: ChoiceVotes) -> dict[str, float]:
+    """Return each step's value, lowest first. Empty where the labels must be numbers."""
     values = {k: v for steps in _versions(source) for k, v in _values(steps, source).items()}
     return dict(sorted(values.items(), key=lambda step: step[1])) if source.ordered else {}
 
 
-def scale_conflict(source: Source) -> str | None:
-    """Why the task's versions share no scale. They do if its ends stayed, and no step moved."""
+def scale_conflict(source: ChoiceVotes) -> str | None:
+    """Say why the task's versions share no scale. They do if no end or step moved."""
     versions = _versions(source)
     if len(versions) < 2:
         return None
@@ -58,20 +59,15 @@ def scale_conflict(source: Source) -> str | None:
     return None
 
 
-def scale_notes(source: Source) -> list[str]:
-    why = source.ordered and scale_conflict(source)
-    return [f"There is no mean, and α is nominal, as {why}."] if why else []
-
-
-def _versions(source: Source) -> Sequence[Sequence[Step]]:
+def _versions(source: ChoiceVotes) -> Sequence[Sequence[Step]]:
     if source.scales or source.labels is None:
         return source.scales
     off_scale = abstentions(source, source.labels)
     return [[Step(label) for label in source.labels if label not in off_scale]]
 
 
-def _values(steps: Sequence[Step], source: Source) -> dict[str, float]:
-    """The labels as numbers, or else their places from 1."""
+def _values(steps: Sequence[Step], source: ChoiceVotes) -> dict[str, float]:
+    """Return the labels as numbers, or else their places from 1."""
     places = {label: n for n, label in enumerate(dict.fromkeys(s.label for s in steps), 1)}
     # A step that was marked as an abstention later leaves a gap, so that no other moves.
     for label in abstentions(source, list(places)):

@@ -1,0 +1,110 @@
+"""Labels, agreement and disputed items of a choice."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Self, cast
+
+import numpy as np
+import pandas as pd
+
+from annotate.messages import signed
+from annotate.questions.choice import scales
+from annotate.questions.choice.agreement import Agreement
+from annotate.questions.choice.description import description
+from annotate.questions.choice.kappa_table import agreement_table
+from annotate.questions.choice.labels import abstentions, label_order
+from annotate.questions.choice.merging import merged
+from annotate.questions.choice.observed import ObservedChoice
+from annotate.questions.choice.question import Choice
+from annotate.questions.choice.source import ChoiceVotes
+from annotate.questions.choice.table import label_table
+from annotate.questions.choice.versions import Versions
+from annotate.questions.question import Question
+from annotate.questions.source import Description, Dispute
+from annotate.stats.aggregation.methods import aggregate
+from annotate.stats.votes import EncodedVotes, encode, spelling
+
+
+class ChoiceAnalysis(ChoiceVotes):
+    aggregate = label_table
+    agreement = agreement_table
+    merged = merged
+
+    def declared(self, answered: Sequence[Question], current: Sequence[Question]) -> Self:
+        versions = Versions(cast("list[Choice]", answered), cast("list[Choice]", current))
+        return replace(
+            super().declared(answered, current),
+            labels=versions.labels,
+            keys=versions.keys,
+            abstentions=versions.abstentions,
+            ordered=versions.ordered,
+            scales=versions.scales,
+            notes=[*self.notes, *versions.notes],
+        )
+
+    def implied_question(self) -> Question:
+        return ObservedChoice.of(map(str, self.votes["label"].unique()))
+
+    @property
+    def default_method(self) -> str:
+        """Labels come from the method that decided when to stop."""
+        return self.early_stop.stopping.method if self.early_stop else "majority"
+
+    @property
+    def classes(self) -> list[str]:
+        return list(label_order(self._encoded, self.labels))
+
+    @property
+    def unsure(self) -> list[str]:
+        return abstentions(self, self.classes)
+
+    @property
+    def scale_conflict(self) -> str | None:
+        return scales.scale_conflict(self) if self.ordered else None
+
+    def disputed(self, method: str, limit: int) -> list[Dispute]:
+        """Rank items by how seldom two of their votes agree. Unanimous items are never listed."""
+        votes, chosen = self._encoded, self._chosen(method)
+        tally, sizes = votes.tally, votes.votes_per_item
+        # Pairs are drawn with replacement, or every item with two different votes would come first.
+        alike = np.bincount(tally.item, weights=tally.votes**2) / sizes**2
+        order = np.lexsort((-sizes, alike))[:limit]
+        disputes = []
+        for position in order[alike[order] < 1].tolist():
+            start, stop = np.searchsorted(tally.item, [position, position + 1])
+            labels = map(spelling, votes.labels.take(tally.label[start:stop]))
+            counts = zip(labels, tally.votes[start:stop].tolist(), strict=True)
+            ranked = sorted(counts, key=lambda count: -count[1])
+            label = chosen["label"].get(votes.items[position])
+            tie = " (tie)" if "tied" in chosen and chosen["tied"].iloc[position] else ""
+            outcome = signed(label) if method == "mean" else spelling(label) + tie
+            disputes.append(Dispute(spelling(votes.items[position]), ranked, outcome))
+        return disputes
+
+    def describe(self, agreement: Agreement, method: str) -> Description:
+        return description(self, agreement, method, self._ties(method))
+
+    def report_values(self, agreement: Agreement, method: str) -> Mapping[str, Any]:
+        from annotate.questions.choice.report import sections
+
+        labels = self._chosen(method)["label"]
+        won = None if method == "mean" else labels.map(spelling).value_counts().to_dict()
+        return sections(agreement, won) | {"ties": self._ties(method)}
+
+    @cached_property
+    def _encoded(self) -> EncodedVotes:
+        return encode(self.votes)
+
+    @cached_property
+    def _by_method(self) -> dict[str, pd.DataFrame]:
+        return {}
+
+    def _chosen(self, method: str) -> pd.DataFrame:
+        if method not in self._by_method:
+            votes = scales.ratings(self._encoded, self) if method == "mean" else self._encoded
+            self._by_method[method] = aggregate(votes, method, random_state=self.seed)
+        return self._by_method[method]
+
+    def _ties(self, method: str) -> int:
+        return 0 if method == "mean" else int(self._chosen(method)["tied"].sum())

@@ -1,0 +1,79 @@
+"""Each item's label, with its soft labels and the votes behind it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from annotate.errors import InputError
+from annotate.messages import named
+from annotate.questions.choice.labels import abstentions, label_order
+from annotate.questions.choice.scales import ratings
+from annotate.questions.choice.source import ChoiceVotes
+from annotate.questions.source import spelled
+from annotate.stats.aggregation.majority import winners
+from annotate.stats.aggregation.methods import aggregate
+from annotate.stats.votes import Integers, encode
+
+MAX_CELLS = 200_000_000  # items times labels; the counts and soft labels then take 3 GB
+
+
+def label_table(source: ChoiceVotes, method: str, notes: list[str]) -> pd.DataFrame:
+    votes = encode(source.votes)
+    order = label_order(votes, source.labels)
+    if len(order) * len(votes.items) > MAX_CELLS:
+        raise InputError(
+            f"A column for each of {len(order):,} labels on {len(votes.items):,} items passes the "
+            f"limit of {MAX_CELLS:,} cells. Merge labels, or export the single votes."
+        )
+    unsure = abstentions(source, order)
+    if unsure and source.abstentions is None:
+        notes.append(f'Took {named(unsure)} to mean "I cannot tell", from the wording alone.')
+    if method in ("dawid-skene", "blend") and not source.workers_known:
+        notes.append(
+            f"The source does not say who voted, so {method} weighs positions, not people. "
+            "Prefer the majority."
+        )
+
+    names = spelled(votes.labels)
+    counts = np.zeros((len(names), len(votes.items)), dtype=np.int64)
+    counts[votes.tally.label, votes.tally.item] = votes.tally.votes
+    sizes = votes.votes_per_item
+    winner: Integers
+    label: dict[str, Any]
+    if method == "mean":
+        winner, _, _ = winners(votes, source.seed)
+        means = aggregate(ratings(votes, source), method)
+        label = {name: means[name].reindex(votes.items).to_numpy() for name in ("label", "sd")}
+        soft, tied = counts / sizes, np.zeros(len(sizes), dtype=bool)
+        if unsure:
+            notes.append(f"The means leave out the votes for {named(unsure)}.")
+    else:
+        chosen = aggregate(votes, method, random_state=source.seed)
+        winner = votes.labels.get_indexer(pd.Index(chosen["label"]))
+        label = {"label": names.take(winner)}
+        soft = chosen[[f"p_{name}" for name in names]].to_numpy(dtype=float).T
+        tied = chosen["tied"].to_numpy()
+
+    columns = {
+        "item": spelled(votes.items),
+        **label,
+        **{f"p_{name}": 0.0 if code is None else soft[code] for name, code in order.items()},
+        "votes": sizes,
+        **{f"votes_{name}": 0 if code is None else counts[code] for name, code in order.items()},
+        "agreement": counts[winner, np.arange(len(sizes))] / sizes,
+        "tied": tied,
+        "cannot_tell": names.isin(unsure)[winner],
+    }
+    if source.early_stop and source.default_method != "majority":
+        notes.append(_model_note(method, source.default_method))
+    return pd.DataFrame(columns)
+
+
+def _model_note(method: str, judge: str) -> str:
+    if method == judge:
+        return f"The labels are the {judge}'s, which weighs workers and decided when to stop."
+    return (
+        f"Votes were bought until the {judge} was confident, so labels by {method} may differ "
+        f"from those that it was confident of. `--method {judge}` gives those."
+    )

@@ -1,0 +1,155 @@
+"""One question's votes, from a study or from result files, and what each kind makes of them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pkgutil import resolve_name
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
+
+import pandas as pd
+
+from annotate.errors import AnnotateError, InputError
+from annotate.provenance import Conduct, EarlyStop, Payment, Screening
+from annotate.questions.question import Question
+from annotate.stats.votes import spelling
+
+
+class AgreementTable(Protocol):
+    """A kind's measures of agreement. `kappa` is None for a kind that has none."""
+
+    @property
+    def votes(self) -> int: ...
+    @property
+    def items(self) -> int: ...
+    @property
+    def workers(self) -> int | None: ...
+    @property
+    def kappa(self) -> float | None: ...
+    def render(self, format: str = "text") -> str: ...
+
+
+class Dispute(NamedTuple):
+    item: str
+    votes: list[tuple[str, int]]
+    """Answer and count, the commonest first."""
+    label: str
+
+
+class Description(NamedTuple):
+    """What a kind tells a methods paragraph and a dataset card."""
+
+    analysis: Sequence[str]
+    """Sentences on how the votes were combined, and how far they agreed."""
+    rule: str
+    """For the card, in Markdown: what an item's label is."""
+    columns: Mapping[str, str]
+    """The meaning of each column that `aggregate` gives, from `label` on."""
+    design: Sequence[str] = ()
+    answers: Sequence[str] = ()
+    """Sentences on what a vote can be."""
+    caveat: str = ""
+    """For the card: where the agreement table is not about the exported labels."""
+
+
+@dataclass(frozen=True)
+class Source(ABC):
+    """Each kind subclasses this in its analysis.py. A report.html beside it extends the report."""
+
+    both_orders: ClassVar[bool] = False
+    """The items are pairs, and each pair's other order is the item whose id ends in REVERSED."""
+
+    name: str
+    question: str
+    votes: pd.DataFrame
+    """The votes that count: item, worker, label, and `seconds` per vote where known."""
+    left_out: pd.DataFrame | None = None
+    """The same columns, for the votes that do not."""
+    items: pd.DataFrame | None = None
+    """The items' own columns as text, indexed by item id. May hold items without votes."""
+    shown: Sequence[str] = ()
+    """Those of the items' columns that workers saw, where known."""
+    images: Mapping[str, Callable[[str], bytes | None]] = field(default_factory=dict)
+    """For each column of images: reads the one that a cell names, unless it is elsewhere."""
+    versions: Sequence[Question] = ()
+    """The question as each version of a study's task asked it, the newest first."""
+    merges: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The labels that were joined into each of these."""
+    votes_wanted: int | None = None
+    early_stop: EarlyStop | None = None
+    seed: int = 0
+    simulated: bool = False
+    workers_known: bool = True
+    """False where the worker column holds only positions, as in SNLI."""
+    screening: Screening | None = None
+    payment: Payment | None = None
+    conduct: Conduct = field(default_factory=Conduct)
+    notes: Sequence[str] = ()
+    """What was read and what was left out, to tell the user."""
+    no_votes: AnnotateError | None = None
+    """Where no vote counts: why, for whatever needs votes to raise."""
+
+    @staticmethod
+    def of_kind(kind: Question | type[Question]) -> "type[Source]":
+        analysis: type[Source] = resolve_name(kind.analysis)
+        return analysis
+
+    def declared(self, answered: Sequence[Question], current: Sequence[Question]) -> Self:
+        """Take in a study's versions: those that have votes, and the one in task.toml, if any."""
+        return replace(self, versions=answered)
+
+    @abstractmethod
+    def implied_question(self) -> Question:
+        """Return a question that fits a result file's votes, to read and grade its gold."""
+
+    @property
+    @abstractmethod
+    def default_method(self) -> str: ...
+
+    @abstractmethod
+    def aggregate(self, method: str, notes: list[str]) -> pd.DataFrame:
+        """Return a row for each item: `item`, `label`, `votes`, `agreement` and any others."""
+
+    @abstractmethod
+    def agreement(self, level: str | None = None) -> AgreementTable: ...
+
+    @abstractmethod
+    def disputed(self, method: str, limit: int) -> list[Dispute]:
+        """Return the items whose votes differ most, in that order."""
+
+    @abstractmethod
+    def describe(self, agreement: Any, method: str) -> Description: ...
+
+    def report_values(self, agreement: Any, method: str) -> Mapping[str, Any]:
+        """Return the variables of the kind's report.html."""
+        return {}
+
+    def labelled(self, method: str, notes: list[str]) -> pd.DataFrame:
+        """Aggregate, and mark the rows that are `short` of votes or `simulated`."""
+        table = self.aggregate(method, notes)
+        if self.early_stop:
+            table["short"] = table["item"].isin(self.early_stop.in_doubt)
+        elif self.votes_wanted is not None:
+            table["short"] = table["votes"] < self.votes_wanted
+        return table.assign(simulated=True) if self.simulated else table
+
+    def merged(self, merges: Mapping[str, Sequence[str]]) -> Self:
+        raise InputError(f"The answers to {self.question} are not labels that can be merged.")
+
+    @property
+    def classes(self) -> list[str]:
+        """The labels that an item can get, if they are few. Splits are stratified by them."""
+        return []
+
+    @property
+    def unsure(self) -> list[str]:
+        """The classes that mean "I cannot tell". If one wins, the item is `cannot_tell`."""
+        return []
+
+    @property
+    def scale_conflict(self) -> str | None:
+        """Why the versions of an ordered question share no scale, if they do not."""
+        return None
+
+
+def spelled(ids: "pd.Index[Any]") -> "pd.Index[str]":
+    return pd.Index([spelling(each) for each in ids.tolist()], dtype=str)

@@ -1,0 +1,110 @@
+"""Checks that a task.toml can work. A published task is never checked again."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from annotate.errors import InputError, StudyError
+from annotate.messages import suggestion
+from annotate.questions.tables import repeated
+from annotate.tasks.settings import PLACEHOLDER, Example, Exercise, Practice, TaskSettings
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Turn an InputError into a StudyError that begins with `place`."""
+    try:
+        yield
+    except InputError as error:
+        raise StudyError(f"{place}: {error}") from None
+
+
+def check_task(task: TaskSettings, path: str) -> None:
+    for question in task.questions:
+        with located(f"{path}, question {question.name!r}"):
+            question.check(task.fields)
+    with located(path):
+        _check_parts(task)
+    places: dict[tuple[str, ...], str] = {}
+    tested = task.entry_test.items if task.entry_test else []
+    known: dict[str, Sequence[Example | Exercise]] = {
+        "example": task.examples,
+        "practice item": task.practice,
+        "entry test item": tested,
+    }
+    for noun, entries in known.items():
+        for number, entry in enumerate(entries, 1):
+            with located(f"{path}, {noun} {number}"):
+                _check_item(task, entry, in_test=entries is tested)
+                wording = tuple(" ".join(entry.item[field.name].split()) for field in task.fields)
+                if entries is tested and wording in places:
+                    raise InputError(f"workers also see it as {places[wording]}. Use another item.")
+                places[wording] = f"{noun} {number}"
+                _check_answers(task, entry)
+    with located(path):
+        _check_item_text(task)
+
+
+def _check_parts(task: TaskSettings) -> None:
+    if task.is_batch and task.questions:
+        raise InputError('with syntax = "mturk" the template asks. Remove the questions.')
+    if task.is_batch and (task.practice or task.entry_test):
+        raise InputError(
+            "practice and an entry test need [[questions]], which a task with "
+            'syntax = "mturk" does not have. Remove them, or use the classify task.'
+        )
+    for key, entries in (("fields", task.fields), ("questions", task.questions)):
+        if not entries and not (task.is_batch and key == "questions"):
+            raise InputError(f"{key} is empty. Add at least one.")
+        if twice := repeated(entry.name for entry in entries):
+            raise InputError(f"two {key} are named {twice!r}. Rename or remove one.")
+    kinds = [field.kind for field in task.fields]
+    if task.both_orders and (len(kinds) != 2 or kinds[0] != kinds[1] or not task.questions):
+        raise InputError(
+            "both_orders needs [[questions]], and two fields of one kind to swap. "
+            "Give it those, or remove it."
+        )
+
+
+def _check_item_text(task: TaskSettings) -> None:
+    texts = [field.name for field in task.fields if field.kind == "text"]
+    if task.item_text and set(PLACEHOLDER.findall(task.item_text)) != set(texts):
+        wanted = " ".join(f"{{{name}}}" for name in texts)
+        raise InputError(
+            f'item_text must name every text field and nothing else, such as "{wanted}". '
+            "Mend it, or remove it."
+        )
+
+
+def _check_item(task: TaskSettings, entry: Example | Exercise, *, in_test: bool) -> None:
+    if isinstance(entry, Practice) and not entry.why:
+        raise InputError("why is empty. Say what makes the answer right.")
+    item, names = entry.item, [field.name for field in task.fields]
+    if set(item) != set(names):
+        raise InputError(
+            f"its item has {', '.join(item) or 'no fields'}. "
+            f"Give it exactly the task's fields: {', '.join(names)}."
+        )
+    for name in (field.name for field in task.fields if field.kind == "image"):
+        if in_test and not re.match("https?://", item[name]):
+            raise InputError(
+                f"give the image {name!r} as an http(s) URL. A qualification test cannot carry "
+                "a file."
+            )
+        if not re.match("https?://|data:", item[name]):
+            raise InputError(f"give the image {name!r} as an http(s) or data: URL.")
+
+
+def _check_answers(task: TaskSettings, entry: Example | Exercise) -> None:
+    names = [question.name for question in task.questions]
+    for name in entry.answers:
+        if name not in names:
+            raise InputError(f"no question is named {name!r}. {suggestion(name, names)}")
+    if isinstance(entry, Example):
+        task.example_answers(entry)
+        return
+    if not entry.answers or not all(entry.answers.values()):
+        raise InputError("an answer is missing. Give one, or a list of several.")
+    for question, key in task.exercise_keys(entry).items():
+        if all(question.is_right(other, key) for other in question.test_answers(key, entry.item)):
+            raise InputError(f"every option of {question.name!r} is accepted. Accept fewer.")

@@ -1,0 +1,118 @@
+"""The tables of task.toml. Published tasks are read with them for ever, so they only ever loosen.
+
+A new rule belongs in checks.py, or in a kind's `check`.
+"""
+
+import math
+import re
+from fractions import Fraction
+from typing import Annotated, Literal
+
+import pydantic
+from pydantic import AfterValidator, BaseModel, BeforeValidator
+
+from annotate.questions.question import Answer, Question, Shown
+from annotate.questions.tables import Field, Line, Name, Prose, Text
+from annotate.toml_files import duration
+
+PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+
+
+def _at_most(limit: int) -> AfterValidator:
+    def check(text: str) -> str:
+        if len(text) > limit:
+            raise ValueError(f"it has {len(text)} characters. Shorten it to {limit}.")
+        return text
+
+    return AfterValidator(check)
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+def _of_its_kind(table: object) -> object:
+    kind = Question.variant(table) if isinstance(table, dict) else None
+    return kind.model_validate(table) if kind else table
+
+
+class Example(BaseModel):
+    """A worked example: an item's fields, the right answer to each question named, and why."""
+
+    item: dict[str, Text]
+    answers: dict[str, Text]
+    why: Prose = ""
+
+
+class Exercise(BaseModel):
+    """An item to answer. Only the questions in `answers` are asked."""
+
+    item: dict[str, Text]
+    answers: dict[str, Annotated[list[Text], BeforeValidator(_as_list)]]
+
+
+class Practice(Exercise):
+    why: Prose
+
+
+class EntryTest(BaseModel):
+    pass_mark: float = pydantic.Field(default=0.75, gt=0, le=1, strict=True)
+    time_allowed: Annotated[int, duration("30s")] = 30 * 60
+    retry_after: Annotated[int, duration("0s")] | None = None
+    items: list[Exercise] = pydantic.Field(min_length=1, max_length=100)
+
+    @property
+    def questions(self) -> int:
+        return sum(len(exercise.answers) for exercise in self.items)
+
+    @property
+    def needed(self) -> int:
+        """Right answers that pass. In floats, 0.28 of 25 would come to more than 7."""
+        return math.ceil(Fraction(str(self.pass_mark)) * self.questions)
+
+
+class TaskSettings(BaseModel, frozen=True):
+    name: Name
+    # The MTurk protocol sets these three limits.
+    title: Annotated[Line, _at_most(128)]
+    description: Annotated[Line, _at_most(2000)]
+    keywords: Annotated[str, _at_most(1000)] = ""
+    instructions: Prose = ""
+    fields: tuple[Field, ...]
+    syntax: Literal["jinja", "mturk"] = "jinja"
+    questions: tuple[Annotated[Question, BeforeValidator(_of_its_kind)], ...] = ()
+    examples: tuple[Example, ...] = ()
+    item_text: str = ""
+    """How practice and the entry test word an item, with `{field}` for each value."""
+    practice: tuple[Practice, ...] = ()
+    entry_test: EntryTest | None = None
+    both_orders: bool = False
+    """Each item is a pair, and is also shown with its two fields swapped."""
+
+    @property
+    def is_batch(self) -> bool:
+        """The template is from MTurk's website: `${name}` placeholders, and its own questions."""
+        return self.syntax == "mturk"
+
+    @property
+    def paragraphs(self) -> list[str]:
+        return [part for part in re.split(r"\n\s*\n", self.instructions) if part]
+
+    def item_line(self, item: Shown) -> str:
+        """Fill in `item_text`. What a value holds is never read as a placeholder."""
+        return PLACEHOLDER.sub(lambda placeholder: item[placeholder[1]], self.item_text)
+
+    def example_answers(self, example: Example) -> list[Answer]:
+        asked = {question.name: question for question in self.questions}
+        given = ((asked[name], text) for name, text in example.answers.items())
+        return [q.describe(q.read_answer(text, example.item)) for q, text in given]
+
+    def exercise_keys(self, exercise: Exercise) -> dict[Question, list[str]]:
+        """Return the questions that an exercise asks, in the task's order, each with its key."""
+        return {
+            q: list(
+                dict.fromkeys(q.read_answer(a, exercise.item) for a in exercise.answers[q.name])
+            )
+            for q in self.questions
+            if q.name in exercise.answers
+        }
