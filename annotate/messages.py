@@ -1,8 +1,10 @@
 """Words messages for users, and reports the progress of long work."""
 
 import difflib
+import html
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -47,7 +49,29 @@ def newer_format(name: object, found: int, known: int) -> str:
 
 def printable(text: str) -> str:
     """Users' text for a terminal: control characters are spelled out, never obeyed."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def printable_lines(lines: Iterable[str]) -> str:
+    return "\n".join(printable(part) for line in lines for part in line.split("\n"))
+
+
+def percent_down(part: int, whole: int) -> str:
+    """Round down, so that a score just under the mark never reads as the mark."""
+    return f"{100 * part // whole}%" if whole else "n/a"
+
+
+class Printable(ABC):
+    """A result that prints as its command shows it, and displays the same in a notebook."""
+
+    @abstractmethod
+    def _lines(self) -> Iterable[str]: ...
+
+    def __str__(self) -> str:
+        return printable_lines(self._lines())
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(str(self))}</pre>"
 
 
 T = TypeVar("T")

@@ -31,8 +31,9 @@ import pytest
 
 import annotate
 from annotate.market.rules import complaints
+from annotate.study.folder.controls import Control
 from tests.support import surface
-from tests.support.lab import Lab, configure, read_csv, write_csv
+from tests.support.lab import Lab, careful, configure, read_csv, write_csv
 from tests.support.outputs import write_problems
 from tests.support.prolific_stand_in import prolific_stand_in
 
@@ -47,34 +48,6 @@ WITHOUT_EXAMPLE = {
     "annotate.Results.workers",
     "annotate.Results.render_workers",
     "annotate.Results.report",
-    "annotate.Study",
-    "annotate.Study.create",
-    "annotate.Study.add_items",
-    "annotate.Study.preview",
-    "annotate.Study.publish",
-    "annotate.Study.apply_settings",
-    "annotate.Study.invite",
-    "annotate.Study.invite_class",
-    "annotate.Study.payouts",
-    "annotate.Study.record_payments",
-    "annotate.Study.recruit",
-    "annotate.Study.recruit_prolific",
-    "annotate.Study.status",
-    "annotate.Study.complaints",
-    "annotate.Study.answer_complaint",
-    "annotate.Study.consents",
-    "annotate.Study.collect",
-    "annotate.Study.review",
-    "annotate.Study.close",
-    "annotate.Study.watch",
-    "annotate.Study.bonus",
-    "annotate.Study.top_up",
-    "annotate.Study.settle_bonus",
-    "annotate.Study.controls",
-    "annotate.Study.promote_gold",
-    "annotate.Study.votes",
-    "annotate.Study.results",
-    "annotate.Study.mturk_results",
     "annotate.audit_precision",
     "annotate.blend",
     "annotate.build_gold",
@@ -149,6 +122,13 @@ def write_tables(folder):
     write_problems(folder / "problems.csv")
 
 
+def by_length(slot, question):
+    """Gets the controls right, and gives the items two different labels."""
+    if isinstance(slot, Control):
+        return careful(slot, question)
+    return question.options[len(slot.shown["p1"]) % 2].key
+
+
 @pytest.fixture(scope="session")
 def ready_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("examples")
@@ -163,7 +143,7 @@ def ready_folder(tmp_path_factory):
         lab = Lab(folder / "study", stack)
         lab.study.publish()
         for name in ("Ana", "Ben", "Cy"):
-            lab.work(name)
+            lab.work(name, by_length)
         lab.study.review()
         with lab.market.store.write() as tx:
             complaints.report(tx, lab.ids["Ana"], 1, "The page is blank.")

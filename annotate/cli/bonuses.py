@@ -9,10 +9,10 @@ import typer
 
 from annotate.cli.options import Yes
 from annotate.cli.people import folder_and_names
-from annotate.cli.terminal import ProgressBar, command, confirmed, print_err, print_out, table
+from annotate.cli.terminal import ProgressBar, command, confirmed, print_err, print_out
 from annotate.errors import EndpointError, InputError
 from annotate.messages import counted
-from annotate.units import format_money, format_rate
+from annotate.units import format_money
 
 if TYPE_CHECKING:
     from annotate.study.pay.bonuses import Bonuses
@@ -58,7 +58,7 @@ def bonus(
     told: list[str] = []
 
     def show(plan: "Bonuses") -> None:
-        print_out(*_plan(plan))
+        print_out(str(plan))
         told.extend(plan.notes)
         print_err(*plan.notes)
 
@@ -70,31 +70,8 @@ def bonus(
         done = confirmed(study, paying, show, "Pay?", yes)
     print_out(*_outcome(done, top_up))
     print_err(*(note for note in done.notes if note not in told))
-    if trouble := [*_refusals(done), *doubts(done, folder)]:
+    if trouble := [*_refusals(done), *_doubts(done, folder)]:
         raise EndpointError("\n".join(trouble))
-
-
-def _plan(plan: "Bonuses") -> Iterator[str]:
-    def money(cents: int) -> str:
-        return format_money(cents, plan.spend.currency)
-
-    lines = plan.payments
-    columns = {
-        "Worker": [line.name for line in lines],
-        "Time": [_time(line.seconds) for line in lines],
-        "Not counted": [_time(line.seconds_cut) for line in lines],
-        "Hourly now": [
-            "" if line.hourly is None else format_rate(line.hourly, plan.spend.currency)
-            for line in lines
-        ],
-        "Bonus": [money(line.amount) for line in lines],
-    }
-    columns = {title: cells for title, cells in columns.items() if any(cells)}
-    yield table(list(columns), zip(*columns.values(), strict=True), "l".ljust(len(columns), "r"))
-    yield ""
-    yield from (f"Reason   {reason}" for reason in dict.fromkeys(line.reason for line in lines))
-    yield f"Cost     {money(plan.cost)}" + (f", with {money(plan.fees)} in fees" * bool(plan.fees))
-    yield f"Budget   {money(plan.spend.left)} of {money(plan.spend.budget)} will be left"
 
 
 def _outcome(done: "Bonuses", top_up: bool) -> Iterator[str]:
@@ -119,7 +96,7 @@ def _refusals(done: "Bonuses") -> Iterator[str]:
         yield f"... and {more:,} more"
 
 
-def doubts(done: "Bonuses", folder: Path) -> Iterator[str]:
+def _doubts(done: "Bonuses", folder: Path) -> Iterator[str]:
     for line in done.unknown:
         paid, unpaid = (
             command("bonus", folder, flag, line.name) for flag in ("--paid", "--unpaid")
@@ -132,10 +109,3 @@ def doubts(done: "Bonuses", folder: Path) -> Iterator[str]:
             f"in doubt, look at {line.subject} on the website, then run one of:\n"
             f"  {paid}\n  {unpaid}"
         )
-
-
-def _time(seconds: float | None) -> str:
-    if not seconds:
-        return ""
-    minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes:,}m {rest:02d}s"

@@ -16,11 +16,10 @@ from annotate.cli.terminal import (
     print_err,
     print_json,
     print_out,
-    table,
 )
-from annotate.cli.views import controls_table
 from annotate.errors import InputError
 from annotate.messages import counted
+from annotate.tables.tabular import text_table
 
 if TYPE_CHECKING:
     from annotate.study.quality.promotion import Promotion
@@ -29,6 +28,7 @@ if TYPE_CHECKING:
 def list_(folder: Folder = HERE, as_format: AsFormat = Format.TEXT) -> None:
     """Show how each control has fared in the answers collected so far."""
     from annotate import Study
+    from annotate.study.quality.control_health import controls_table
 
     controls = Study(folder).controls()
     if as_format == Format.JSON:
@@ -56,15 +56,16 @@ def retire(
 ) -> None:
     """Stop counting and drawing controls. Rescores everyone, and shows what follows first."""
     from annotate import Study
+    from annotate.study.quality.control_health import controls_table
 
     study, ids = Study(folder), list(controls or ())
     if not (ids or flagged):
         raise InputError("Name the controls by their ids in `annotate gold list`, or --flagged.")
     with ProgressBar() as progress:
         if flagged:
-            if found := [control for control in study.controls() if control.flagged]:
-                print_out(controls_table(found), "")
-            ids += [control.id for control in found]
+            if suspects := [control for control in study.controls() if control.flagged]:
+                print_out(controls_table(suspects), "")
+            ids += [control.id for control in suspects]
         if not ids:
             print_out("No control is flagged.")
             return
@@ -89,7 +90,7 @@ def promote(
             for label, items in promotion.unanimous.items()
         ]
         print_out(
-            table(["Label", "Unanimous items", "New controls"], rows, "lrr"),
+            text_table(["Label", "Unanimous items", "New controls"], rows, "lrr"),
             "",
             *promotion.notes,
             f"They go in {promotion.path}.",

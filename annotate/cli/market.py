@@ -1,6 +1,7 @@
 """Commands that run a marketplace, in a study's folder or in any other."""
 
 import socket
+import sys
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,57 +10,24 @@ import typer
 
 from annotate.cli.json_output import to_plain
 from annotate.cli.options import HERE, AsFormat, Database, Format, MarketFolder
-from annotate.cli.terminal import command, print_err, print_json, print_out, table
-from annotate.errors import AnnotateError, InputError, MarketError
+from annotate.cli.terminal import command, print_err, print_json, print_out
+from annotate.errors import InputError
 from annotate.messages import counted
+from annotate.tables.tabular import text_table
 from annotate.units import format_money, parse_cents
 
 if TYPE_CHECKING:
-    from annotate import Market, Study
+    from annotate import Market
 
 
 def open_market(folder: Path, database: str | None, *, create: bool = False) -> "Market":
-    from annotate import Market
+    from annotate import home
 
-    if not (create or database or folder.is_dir()):
-        raise MarketError(
-            f"There is no folder {folder}. Name a study's or a market's folder first; "
-            "`annotate serve FOLDER` starts a new market."
-        )
-    if not (database or folder.is_dir()):
+    if create and not (database or folder.is_dir()):
         print_err(f"Starting a new market in {folder}.")
-    if endpoint := remote_endpoint(folder):
+    if endpoint := home.remote_endpoint(folder):
         print_err(f'This study publishes to "{endpoint}", not to the market in its own folder.')
-    elif not database and (folder / "study.toml").exists():
-        from annotate.study.hits.endpoint import check_local_market
-        from annotate.study.ledger.store import read_home
-
-        check_local_market(folder, read_home(folder))
-    return Market(folder, database=database)
-
-
-def remote_endpoint(folder: Path) -> str | None:
-    """Where the study in `folder` runs, if that is not the folder's own market."""
-    if not (folder / "study.toml").exists():
-        return None
-    from annotate.study.folder.settings import load_settings
-
-    endpoint = load_settings(folder).market.endpoint
-    return None if endpoint == "local" else endpoint
-
-
-def apply_settings(folder: Path, market: "Market | Study") -> None:
-    """Before workers come, put a study's latest consent text in force, or say that it is not."""
-    from annotate import Study
-
-    if (folder / "study.toml").exists() and (folder / ".annotate" / "ledger.sqlite").exists():
-        try:
-            study = market if isinstance(market, Study) else Study(folder, client=market.client())
-            print_err(*study.apply_settings())
-        except AnnotateError as error:
-            print_err(
-                f"Any edit of consent.txt is not in force until `annotate collect` runs. {error}"
-            )
+    return home.open_market(folder, database, create=create)
 
 
 def serve(
@@ -76,6 +44,7 @@ def serve(
     database: Database = None,
 ) -> None:
     """Run the worker site and the requester API, until Ctrl-C."""
+    from annotate.home import apply_settings, remote_endpoint
     from annotate.market import serve as serve_market
 
     def announce(url: str) -> None:
@@ -88,7 +57,7 @@ def serve(
 
     with open_market(folder, database, create=True) as market:
         if not remote_endpoint(folder):
-            apply_settings(folder, market)
+            print_err(*apply_settings(folder, market))
         serve_market(
             market,
             host=host,
@@ -152,7 +121,7 @@ def _list_keys(market: "Market", as_format: Format) -> None:
         )
         for key in listed
     ]
-    print_out(table(["Requester", "Access key id", "Made", "State", "Balance"], rows, "llllr"))
+    print_out(text_table(["Requester", "Access key id", "Made", "State", "Balance"], rows, "llllr"))
 
 
 def _allowance(cents: int | None) -> str:
@@ -181,8 +150,6 @@ def exec_(
     database: Database = None,
 ) -> None:
     """Run an old MTurk script unedited, with its requests sent to this market."""
-    import sys
-
     from annotate.market.redirect import run_redirected
     from annotate.market.redirect.new_work import latest_hit, work_since
 

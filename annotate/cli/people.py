@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from annotate.cli.json_output import iso_time, to_plain
-from annotate.cli.market import apply_settings, open_market, remote_endpoint
+from annotate.cli.market import open_market
 from annotate.cli.options import HERE, AsFormat, Database, Folder, Format, MarketFolder, Yes
-from annotate.cli.terminal import ask, command, print_err, print_json, print_out, print_raw, table
+from annotate.cli.terminal import ask, command, print_err, print_json, print_out, print_raw
 from annotate.errors import InputError
 from annotate.messages import counted
 from annotate.network import is_loopback
-from annotate.units import format_money, parse_cents
+from annotate.tables.tabular import Tabular, text_table
+from annotate.units import format_money, parse_cents, parse_seconds
 
 if TYPE_CHECKING:
     from annotate import Market, Study
     from annotate.mturk.accounts import Account, Payment
 
 _CLASS = "One link for a whole class"
-_AMOUNTS = ("earned", "paid", "owed", "undecided")
 
 Requester = Annotated[str | None, typer.Option(help="Whose, on a shared market.")]
 SheetFormat = Annotated[
@@ -55,7 +55,7 @@ def invite(
     database: Database = None,
 ) -> None:
     """Make one private link for each worker, or one link for a class."""
-    from annotate.units import parse_seconds
+    from annotate.home import apply_settings, open_accounts, remote_endpoint
 
     folder, names = folder_and_names(words or [])
     if class_name is None and (places or expires or not names):
@@ -65,8 +65,8 @@ def invite(
         )
     if class_name is not None and (names or places is None):
         raise InputError("A class's link takes --class NAME --places N, and no workers' names.")
-    with _home(folder, database) as market:
-        apply_settings(folder, market)
+    with open_accounts(folder, database) as market:
+        print_err(*apply_settings(folder, market))
         if class_name is not None and places:
             seconds = parse_seconds(expires or "7d")
             url = market.invite_class(
@@ -86,30 +86,15 @@ def invite(
     if as_format == Format.JSON:
         print_json(links)
     else:
-        print_out(table(["Name", "Link"], ((str(x["name"]), str(x["url"])) for x in links), "ll"))
+        print_out(
+            text_table(["Name", "Link"], ((str(x["name"]), str(x["url"])) for x in links), "ll")
+        )
         print_err(note)
         if is_loopback(str(links[0]["url"])) and not remote_endpoint(folder):
             print_err(
                 "This address opens only on this machine. For workers elsewhere, run "
                 f"{command('serve', folder, '--host', '0.0.0.0')}, then invite them with --renew."
             )
-
-
-def _home(folder: Path, database: str | None) -> AbstractContextManager["Market | Study"]:
-    """Open what keeps the workers' accounts: the folder's market, or else its study's."""
-    from annotate import Study
-
-    if not database and remote_endpoint(folder):
-        return nullcontext(Study(folder))
-    return open_market(folder, database)
-
-
-def _refuse_if_remote(folder: Path, database: str | None, what: str) -> None:
-    if not database and (endpoint := remote_endpoint(folder)):
-        raise InputError(
-            f'This study runs on "{endpoint}", and {what} is for whoever runs that market, in its '
-            "own folder. Nothing was done."
-        )
 
 
 def folder_and_names(words: list[str]) -> tuple[Path, list[str]]:
@@ -145,6 +130,7 @@ def payouts(
     database: Database = None,
 ) -> None:
     """List what each worker is owed, and record what has been paid. It moves no money."""
+    from annotate.home import open_accounts, require_own_market
     from annotate.market.pay_sheet import payment_to, read_sheet
 
     if (record and paid) or (amount and not paid):
@@ -152,8 +138,8 @@ def payouts(
     cents = None if amount is None else parse_cents(amount)
     whose = {"requester": requester} if requester else {}
     if requester:
-        _refuse_if_remote(folder, database, "--requester")
-    with _home(folder, database) as market:
+        require_own_market(folder, database, "--requester")
+    with open_accounts(folder, database) as market:
         accounts = market.payouts(**whose)
         if record or paid:
             named = list(
@@ -165,36 +151,16 @@ def payouts(
 
 
 def _print_accounts(accounts: list["Account"], requester: str | None, as_format: str) -> None:
-    from annotate.market.pay_sheet import COLUMNS, sheet_row
-    from annotate.tables.tabular import Tabular
+    from annotate.market.pay_sheet import AMOUNTS, owed_table, pay_sheet
 
     if as_format == "csv":
-        print_raw(
-            Tabular(
-                COLUMNS, [sheet_row(a, requester) for a in accounts], "l" * len(COLUMNS)
-            ).render("csv")
-        )
+        print_raw(pay_sheet(accounts, requester).render("csv"))
     elif as_format == "json":
-        print_json([to_plain(account, *_AMOUNTS) for account in accounts])
+        print_json([to_plain(account, *AMOUNTS) for account in accounts])
     elif not accounts:
         print_out("Nobody has submitted any work.")
     else:
-        rows = [
-            [a.name, *(format_money(getattr(a, name), a.currency) for name in _AMOUNTS)]
-            for a in accounts
-        ]
-        totals = [
-            [
-                "Total",
-                *(
-                    format_money(sum(getattr(a, name) for a in accounts if a.currency == c), c)
-                    for name in _AMOUNTS
-                ),
-            ]
-            for c in sorted({account.currency for account in accounts})
-        ]
-        header = ["Worker", *map(str.capitalize, _AMOUNTS)]
-        print_raw(Tabular(header, rows, "lrrrr", totals=totals).render("text"))
+        print_raw(owed_table(accounts).render("text"))
 
 
 def _record(
@@ -207,7 +173,7 @@ def _record(
 ) -> None:
     names = {account.worker_id: account.name for account in accounts}
     rows = [(names.get(p.worker, p.worker), format_money(p.amount, p.currency)) for p in payments]
-    print_out(table(["Worker", "Paid"], rows, "lr"))
+    print_out(text_table(["Worker", "Paid"], rows, "lr"))
     ask("Record these as paid?", yes=yes)
     new = market.record_payments(payments, note=note, **whose)
     print_out(f"Recorded {counted(len(new), 'payment')}.")
@@ -228,15 +194,16 @@ def complaints(
 ) -> None:
     """List workers' appeals and reports of broken HITs, or answer one."""
     from annotate import Study
+    from annotate.home import is_study, require_own_market
 
     if (answer is None) != (reply is None):
         raise InputError("To answer a complaint, give both --answer ID and --reply TEXT.")
     whose = {"requester": requester} if requester else {}
     if requester:
-        _refuse_if_remote(folder, database, "--requester")
-    is_study = (folder / "study.toml").exists() and not (requester or database)
+        require_own_market(folder, database, "--requester")
+    is_own = is_study(folder) and not (requester or database)
     home: AbstractContextManager[Market | Study]
-    home = nullcontext(Study(folder)) if is_study else open_market(folder, database)
+    home = nullcontext(Study(folder)) if is_own else open_market(folder, database)
     with home as market:
         if answer is not None and reply is not None:
             gone = [
@@ -248,11 +215,11 @@ def complaints(
                 if gone
                 else "The reply is in the worker's inbox."
             )
-        found = market.complaints(**whose)
+        unanswered = market.complaints(**whose)
     if as_format == Format.JSON:
-        print_json([to_plain(complaint) for complaint in found])
+        print_json([to_plain(complaint) for complaint in unanswered])
         return
-    for each in found:
+    for each in unanswered:
         is_appeal = each.kind == "appeal"
         about = (
             counted(len(each.assignment_ids), "rejected HIT") if is_appeal else f"HIT {each.hit_id}"
@@ -260,8 +227,8 @@ def complaints(
         kind, author = "Appeal" if is_appeal else "Broken HIT", f"{each.name} ({each.worker_id})"
         print_out(f"{each.id}: {kind}, {_day(each.created_at)}, by {author}, about {about}")
         print_out(*(f"    {line}" for line in each.text.splitlines()), "")
-    print_out(f"{counted(len(found), 'complaint')} open.")
-    if found:
+    print_out(f"{counted(len(unanswered), 'complaint')} open.")
+    if unanswered:
         print_err(
             "Grant an appeal with `annotate review --reverse NAME`, or answer with "
             "--answer ID --reply TEXT."
@@ -271,14 +238,12 @@ def complaints(
 def consents(folder: Folder = HERE, as_format: SheetFormat = "text") -> None:
     """List each worker's answer to the study's consent page."""
     from annotate import Study
-    from annotate.study.status import consent_state
-    from annotate.tables.tabular import Tabular
 
     header = ["worker_id", "answer", "answered_at", "withdrawn_at", "text_version", "name"]
     rows = [
         [
             c.worker_id,
-            consent_state(c),
+            c.state,
             iso_time(c.answered_at),
             iso_time(c.withdrawn_at),
             c.text_version,
@@ -300,7 +265,9 @@ def erase(
     database: Database = None,
 ) -> None:
     """Erase a worker's answers and identity, at their request. What they are owed stays."""
-    _refuse_if_remote(folder, database, "erasing a worker")
+    from annotate.home import require_own_market
+
+    require_own_market(folder, database, "erasing a worker")
     with open_market(folder, database) as market:
         print_out(
             f"This erases every answer by {name}, and approves their undecided work, for good."

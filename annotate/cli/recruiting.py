@@ -19,12 +19,12 @@ from annotate.cli.terminal import (
 )
 from annotate.errors import InputError
 from annotate.messages import counted
+from annotate.tables.tabular import Tabular
 from annotate.units import format_money
 
 if TYPE_CHECKING:
     from annotate.study.recruiting.panel import Panel
     from annotate.study.recruiting.prolific_recruit import Recruitment
-    from annotate.tables.tabular import Tabular
 
 _PROLIFIC = "Prolific"
 _OTHER = "Any other panel"
@@ -184,9 +184,7 @@ def _filters(given: list[str]) -> dict[str, list[str]]:
 
 
 def _recruitment(offer: "Recruitment") -> Iterator[str]:
-    def money(cents: int) -> str:
-        return format_money(cents, offer.spend.currency)
-
+    money = partial(format_money, currency=offer.spend.currency)
     reward = money(offer.reward_per_shift)
     if project := offer.project_name or offer.project:
         balance = "" if offer.balance is None else f", with {money(offer.balance)} available"
@@ -217,9 +215,7 @@ def _panel(panel: "Panel") -> Iterator[str]:
         yield _participants(panel).render("text")
 
 
-def _participants(panel: "Panel") -> "Tabular":
-    from annotate.tables.tabular import Tabular
-
+def _participants(panel: "Panel") -> Tabular:
     rows = [
         [s.participant, s.worker_id, str(s.hits_done), "yes" if s.finished_at else "no", s.state]
         for s in panel.shifts

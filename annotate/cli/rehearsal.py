@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from annotate.cli import views
 from annotate.cli.options import HERE, AsFormat, Folder, Format, Limit
-from annotate.cli.terminal import ProgressBar, command, print_json, print_out, table
+from annotate.cli.terminal import ProgressBar, command, print_json, print_out
 from annotate.messages import counted
+from annotate.tables.tabular import text_table
 from annotate.units import format_money
 
 if TYPE_CHECKING:
@@ -71,18 +71,20 @@ def _show_rules(rules: "RuleComparison") -> None:
         "",
         f"Who would fail within {counted(rules.hits, 'HIT')} under each `rule`, of "
         f"{rules.workers:,} more simulated workers of each kind:",
-        table(["Rule", "Honest", "Guesser", "Constant"], rows, "lrrr"),
+        text_table(["Rule", "Honest", "Guesser", "Constant"], rows, "lrrr"),
     )
 
 
 def _show(rehearsal: "Rehearsal") -> None:
+    from annotate.study.review.summary import kinds_table, workers_table
+
     review = rehearsal.review
     print_out("A rehearsal: every worker and answer below is simulated, and nobody is paid.", "")
-    print_out(views.workers(review.workers[:_WORKERS_SHOWN]))
+    print_out(workers_table(review.workers[:_WORKERS_SHOWN]))
     if hidden := len(review.workers[_WORKERS_SHOWN:]):
         print_out(f"... and {hidden:,} with higher accuracy")
     if review.kinds:
-        print_out("", views.kinds(review))
+        print_out("", kinds_table(review.kinds))
     print_out("", rehearsal.agreement.render(), "")
     failed = (f"{o.failed} of {o.workers} {kind}" for kind, o in rehearsal.outcomes.items())
     print_out(

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from annotate.cli import views
 from annotate.cli.json_output import to_plain
 from annotate.cli.options import HERE, AsFormat, Folder, Format, Limit, TrustGold, Yes
 from annotate.cli.terminal import ProgressBar, command, confirmed, print_err, print_json, print_out
@@ -24,7 +23,7 @@ def publish(folder: Folder = HERE, limit: Limit = None, yes: Yes = False) -> Non
     from annotate import Study
 
     def show(publication: "Publication") -> None:
-        print_out(*views.publication(publication))
+        print_out(str(publication))
         print_err(*publication.notes)
 
     with ProgressBar() as progress:
@@ -54,13 +53,13 @@ def status(folder: Folder = HERE, as_format: AsFormat = Format.TEXT) -> None:
     from annotate import Study
 
     with ProgressBar() as progress:
-        found = Study(folder).status(progress=progress)
-    print_err(*found.warnings)
+        state = Study(folder).status(progress=progress)
+    print_err(*state.warnings)
     if as_format == Format.JSON:
-        hourly_pay = found.hourly_pay and found.hourly_pay.to_dict()
-        print_json({**to_plain(found), "spend": found.spend.to_dict(), "hourly_pay": hourly_pay})
+        hourly_pay = state.hourly_pay and state.hourly_pay.to_dict()
+        print_json({**to_plain(state), "spend": state.spend.to_dict(), "hourly_pay": hourly_pay})
     else:
-        print_out(*views.status(found))
+        print_out(str(state))
 
 
 def collect(folder: Folder = HERE) -> None:
@@ -68,11 +67,10 @@ def collect(folder: Folder = HERE) -> None:
     from annotate import Study
 
     with ProgressBar() as progress:
-        found = Study(folder).collect(progress=progress)
-    print_err(*found.warnings)
-    print_out(
-        f"Collected {counted(found.new, 'new assignment')}; the study has {found.assignments:,}."
-    )
+        collected = Study(folder).collect(progress=progress)
+    print_err(*collected.warnings)
+    new = counted(collected.new, "new assignment")
+    print_out(f"Collected {new}; the study has {collected.assignments:,}.")
 
 
 def review(
@@ -126,9 +124,9 @@ def close(folder: Folder = HERE, trust_gold: TrustGold = False, yes: Yes = False
 def run_review(
     study: "Study", method: "partial[Review]", question: str, done: str, yes: bool
 ) -> None:
-    report = confirmed(study, method, lambda plan: print_out(*views.review(plan)), question, yes)
+    report = confirmed(study, method, lambda plan: print_out(str(plan)), question, yes)
     if not report.applied:
-        print_out(*views.review(report))
+        print_out(str(report))
     print_err(*report.warnings)
     if report.refused:
         raise EndpointError(

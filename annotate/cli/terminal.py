@@ -7,14 +7,14 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
 from annotate.errors import AnnotateError
-from annotate.messages import printable
+from annotate.messages import printable_lines
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -27,12 +27,12 @@ _LOG_EVERY_SECONDS = 5
 
 
 def print_out(*lines: str) -> None:
-    print(_plain(lines), flush=True)
+    print(printable_lines(lines), flush=True)
 
 
 def print_err(*lines: str) -> None:
     if lines:
-        print(_plain(lines), file=sys.stderr, flush=True)
+        print(printable_lines(lines), file=sys.stderr, flush=True)
 
 
 def print_raw(rendered: str) -> None:
@@ -42,13 +42,6 @@ def print_raw(rendered: str) -> None:
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> str:
-    """Plain columns that are never cut short; `align` has an l or an r for each."""
-    from annotate.tables.tabular import Tabular
-
-    return Tabular(header, list(rows), align).render("text")
 
 
 def ask(question: str, *, yes: bool) -> bool:
@@ -122,7 +115,3 @@ class ProgressBar:
         if self._bar:
             self._bar.stop()
         self._bar = None
-
-
-def _plain(lines: Iterable[str]) -> str:
-    return "\n".join(printable(part) for line in lines for part in line.split("\n"))

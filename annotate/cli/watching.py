@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from annotate.cli import views
 from annotate.cli.options import HERE, Folder, TrustGold, Yes
 from annotate.cli.terminal import ask, command, print_out
 from annotate.errors import EndpointError
@@ -55,66 +54,72 @@ def watch(
 
 
 def _ending(last: "Round", folder: Path) -> Iterator[str]:
-    found = last.status
+    status = last.status
     if last.state == "short":
-        short = counted(found.published_items - found.complete_items, "item")
+        short = counted(status.published_items - status.complete_items, "item")
         why = "" if last.obstacles else " The HITs are closed: see `annotate review --reopen`."
         yield f"Stopped with {short} short of votes.{why}"
         return
-    if found.spend.undecided:
+    if status.spend.undecided:
         yield "Done: every published item has its votes."
         yield f"Some submissions are yours to decide on Prolific: see {command('status', folder)}"
     else:
         yield "Done: every published item has its votes, and no work is undecided."
-    if left := found.items - found.published_items:
+    if left := status.items - status.published_items:
         yield f"Next: {command('publish', folder)} for the other {counted(left, 'item')}"
     else:
         yield f"Next: {command('export', folder)} and {command('agreement', folder)}"
 
 
 def _mandate(mandate: "Mandate") -> Iterator[str]:
-    found = mandate.status
-    yield from views.progress(found)
+    from annotate.study.status import progress_lines
+
+    status = mandate.status
+    yield from progress_lines(status)
     yield ""
     yield "With no more questions, this will:"
     yield "- approve the work of those who pass"
     if mandate.blocks:
         yield f"- block {mandate.blocks}, and {'reject' if mandate.rejects else 'pay'} their work"
-    budget = format_money(found.spend.budget, found.spend.currency)
+    budget = format_money(status.spend.budget, status.spend.currency)
     yield f"- order the votes that items still lack, up to the budget of {budget}"
-    if found.shifts:
+    if status.shifts:
         yield "- approve finished shifts on Prolific, and add places there, from the same budget"
     if mandate.top_up_to:
-        rate = format_money(mandate.top_up_to, found.spend.currency)
+        rate = format_money(mandate.top_up_to, status.spend.currency)
         yield f"- at the end, pay bonuses up to {rate} an hour, from the same budget"
     yield "- close the study once every published item has its votes"
-    if left := found.items - found.published_items:
+    if left := status.items - status.published_items:
         yield f"It leaves the {counted(left, 'unpublished item')} to `annotate publish`."
-    if found.endpoint == "local":
+    if status.endpoint == "local":
         yield "Workers need `annotate serve` to be running too."
 
 
-def _standing(round_: "Round") -> Iterator[str]:
-    found = round_.status
-    filled = _BAR_WIDTH * found.votes // max(found.votes_wanted, 1)
+def _progress(round_: "Round") -> Iterator[str]:
+    from annotate.study.status import progress_lines
+
+    status = round_.status
+    filled = _BAR_WIDTH * status.votes // max(status.votes_wanted, 1)
     yield f"Progress      [{'#' * filled:.<{_BAR_WIDTH}}]"
-    yield from views.progress(found)
+    yield from progress_lines(status)
     for question, kappa in round_.kappa.items():
         which = f" ({question})" if len(round_.kappa) > 1 else ""
         yield f"Fleiss κ      {'n/a' if kappa is None else f'{kappa:.2f}'}{which}"
-    if found.complaints:
-        yield f"{counted(len(found.complaints), 'complaint')} to answer: `annotate complaints`."
+    if status.complaints:
+        yield f"{counted(len(status.complaints), 'complaint')} to answer: `annotate complaints`."
     yield from round_.obstacles
     if round_.trouble:
         yield f"Will try again: {round_.trouble.splitlines()[0]}"
 
 
-def _deeds(round_: "Round") -> Iterator[str]:
+def _actions(round_: "Round") -> Iterator[str]:
+    from annotate.study.review.summary import action_lines
+
     for review in round_.reviews:
         for worker in review.workers:
             if "block" in worker.actions:
                 yield f"{worker.name} has {worker.correct} of {worker.controls} controls right."
-        yield from views.actions(review)
+        yield from action_lines(review)
     if round_.bonuses and round_.bonuses.payments:
         cost = format_money(round_.bonuses.cost, round_.status.spend.currency)
         yield f"Top up {counted(len(round_.bonuses.payments), 'worker')}: {cost}."
@@ -138,7 +143,7 @@ class _View:
     def show(self, round_: "Round") -> None:
         warnings = set(round_.warnings) - self._warned
         self._warned |= warnings
-        news, standing = [*_deeds(round_), *sorted(warnings)], list(_standing(round_))
+        news, standing = [*_actions(round_), *sorted(warnings)], list(_progress(round_))
         now = time.strftime("%H:%M:%S")
         if not sys.stdout.isatty():
             news += [line for line in standing if line not in self._shown]

@@ -7,26 +7,43 @@ from pathlib import Path
 
 from annotate.errors import InputError, MarketError
 from annotate.mturk.accounts import Account, Payment
-from annotate.units import amount_text, parse_cents
+from annotate.tables.tabular import Tabular
+from annotate.units import amount_text, format_money, parse_cents
 
-COLUMNS = ("name", "worker_id", "currency", "earned", "paid", "owed", "undecided", "reference")
+AMOUNTS = ("earned", "paid", "owed", "undecided")
 
 # Only with cents after it is a mark sure to be for thousands: 1,250.40, 1.250,40 or 1 250,40.
 _GROUPED = re.compile(r"[0-9]{1,3}([.,'’\s])[0-9]{3}(?:\1[0-9]{3})*(?!\1)[.,][0-9]{1,2}")
 
 
-def sheet_row(account: Account, requester: str | None) -> list[str]:
-    amounts = (account.earned, account.paid, account.owed, account.undecided)
-    # Sheets that say the same have the same reference, so recording one twice adds nothing.
-    state = f"{account.worker_id} {account.currency} {account.earned} {account.paid} {requester}"
-    reference = f"ref-{hashlib.sha256(state.encode()).hexdigest()[:10]}"
-    return [
-        account.name,
-        account.worker_id,
-        account.currency,
-        *(amount_text(cents, account.currency) for cents in amounts),
-        reference,
+def owed_table(accounts: Sequence[Account]) -> Tabular:
+    """Tabulate the accounts for reading, with a total in each currency."""
+
+    def row(name: str, currency: str, some: Sequence[Account]) -> list[str]:
+        sums = (sum(getattr(account, amount) for account in some) for amount in AMOUNTS)
+        return [name, *(format_money(cents, currency) for cents in sums)]
+
+    totals = [
+        row("Total", currency, [account for account in accounts if account.currency == currency])
+        for currency in sorted({account.currency for account in accounts})
     ]
+    rows = [row(account.name, account.currency, [account]) for account in accounts]
+    return Tabular(["Worker", *map(str.capitalize, AMOUNTS)], rows, "lrrrr", totals=totals)
+
+
+def pay_sheet(accounts: Sequence[Account], requester: str | None) -> Tabular:
+    """Tabulate the accounts as the sheet that `read_sheet` takes back."""
+
+    def row(account: Account) -> list[str]:
+        who, currency = account.worker_id, account.currency
+        # Sheets that say the same have the same reference, so recording one twice adds nothing.
+        state = f"{who} {currency} {account.earned} {account.paid} {requester}"
+        reference = f"ref-{hashlib.sha256(state.encode()).hexdigest()[:10]}"
+        amounts = (amount_text(getattr(account, amount), currency) for amount in AMOUNTS)
+        return [account.name, who, currency, *amounts, reference]
+
+    columns = ["name", "worker_id", "currency", *AMOUNTS, "reference"]
+    return Tabular(columns, list(map(row, accounts)), "l" * len(columns))
 
 
 def read_sheet(path: Path) -> list[Payment]:

@@ -66,6 +66,11 @@ class Consent:
     name: str = field(default="", compare=False)
     """A receipt, once the worker has closed their account."""
 
+    @property
+    def state(self) -> str:
+        """One of "agreed", "declined" and "withdrew"."""
+        return "withdrew" if self.withdrawn_at else "agreed" if self.agreed else "declined"
+
 
 @dataclass(frozen=True)
 class Complaint:

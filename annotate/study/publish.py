@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 from annotate.errors import StudyError
-from annotate.messages import Progress, counted, raise_problems, tracked
+from annotate.messages import Printable, Progress, counted, raise_problems, tracked
 from annotate.mturk.client import AMAZON_QUESTION_BYTES
 from annotate.mturk.elements import UnsupportedQuestionError
 from annotate.mturk.xml import check_question
@@ -37,7 +38,7 @@ from annotate.units import check_payable, format_money, parse_cents
 
 
 @dataclass(frozen=True)
-class Publication:
+class Publication(Printable):
     """What `publish` is about to order, or has ordered. Money is in cents."""
 
     endpoint: str
@@ -56,6 +57,17 @@ class Publication:
     """The study's money before this order."""
     notes: list[str]
     applied: bool = False
+
+    def _lines(self) -> Iterator[str]:
+        money = partial(format_money, currency=self.spend.currency)
+        fees = f" and {money(self.fees)} in fees" if self.fees else ""
+        later = f" ({self.items_left:,} more stay unpublished)" if self.items_left else ""
+        assignments, left = counted(self.assignments, "assignment"), self.spend.left - self.cost
+        yield f"Market   {self.endpoint}"
+        yield f"HITs     {self.hits:,}, holding {counted(self.items, 'item')}{later}"
+        yield f"Votes    {self.votes:,}"
+        yield f"Cost     {money(self.cost)}: {assignments} at {money(self.reward)}{fees}"
+        yield f"Budget   {money(left)} of {money(self.spend.budget)} will be left"
 
 
 def unpublished_items(inputs: Inputs, published: Sequence[Page]) -> list[Item]:
@@ -87,14 +99,14 @@ def publish(
 ) -> Publication:
     if limit is not None and limit < 1:
         raise StudyError(f"The limit is {limit}. Give a number of HITs, 1 or more.")
-    snapshot, found = _whole_snapshot(inputs, ledger, endpoint, progress)
+    snapshot, notes = _whole_snapshot(inputs, ledger, endpoint, progress)
     record, published = snapshot.record, snapshot.published_pages()
     _check_unchanged(inputs, published)
     waiting = unpublished_items(inputs, published)
     room = None if limit is None else max(limit - len(first_pages(published)), 0)
     pages = list(islice(next_pages(inputs, record, waiting), room))
     publication = _describe(inputs, snapshot, endpoint, pages, waiting)
-    publication = replace(publication, notes=[*found, *publication.notes])
+    publication = replace(publication, notes=[*notes, *publication.notes])
     if not publication.hits:
         update_entry_test(endpoint, inputs.task)
         return publication
@@ -224,10 +236,7 @@ def _check_unchanged(inputs: Inputs, pages: Sequence[Page]) -> None:
 
 def _check_affordable(inputs: Inputs, publication: Publication, endpoint: Endpoint) -> None:
     spend, cost = publication.spend, publication.cost
-
-    def money(cents: int) -> str:
-        return format_money(cents, spend.currency)
-
+    money = partial(format_money, currency=spend.currency)
     if cost > max(spend.left, 0):
         fitting = max(spend.left, 0) * publication.hits // cost
         fewer = f", or publish fewer with --limit {publication.earlier_hits + fitting}"

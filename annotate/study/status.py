@@ -1,12 +1,13 @@
 """Progress, spend and the next step. Looks at the market and changes nothing."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from annotate.messages import Progress
-from annotate.mturk.extension import Complaint, Consent
+from annotate.messages import Printable, Progress, counted
+from annotate.mturk.extension import Complaint
 from annotate.study.folder.both_orders import row_ids
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.pages import Page, lots
@@ -22,9 +23,13 @@ from annotate.study.quality.coverage import vote_count
 from annotate.study.review.plan import Assessment, assess
 from annotate.study.steps import Step, in_words
 
+_COMPLAINTS_SHOWN = 5
+
 
 @dataclass(frozen=True)
-class Status:
+class Status(Printable):
+    """How far a study has come, what it has spent, and what to do next."""
+
     endpoint: str
     items: int
     published_items: int
@@ -57,6 +62,44 @@ class Status:
     next_steps: list[str]
     """The `steps`, worded for a terminal."""
     steps: list[Step] = field(default_factory=list)
+
+    def _lines(self) -> Iterator[str]:
+        yield f"Market        {self.endpoint}"
+        yield from progress_lines(self)
+        if self.consent:
+            answers = ", ".join(f"{n:,} {state}" for state, n in self.consent.items())
+            yield f"Consent       {answers}"
+        for complaint in self.complaints[:_COMPLAINTS_SHOWN]:
+            text = textwrap.shorten(complaint.text, 80, placeholder=" ...")
+            kind = "Appeal" if complaint.kind == "appeal" else "Broken HIT"
+            yield f"{kind:<14}{complaint.name}: {text}"
+        if more := len(self.complaints[_COMPLAINTS_SHOWN:]):
+            yield f"              ... and {more:,} more"
+        yield ""
+        yield from (f"Next: {step}" for step in self.next_steps)
+
+
+def progress_lines(status: Status) -> Iterator[str]:
+    yield (
+        f"Items         {status.complete_items:,} complete, {status.published_items:,} published, "
+        f"{status.items:,} in all"
+    )
+    yield f"HITs          {status.hits:,} of {status.planned_hits:,} published"
+    yield (
+        f"Good votes    {status.votes:,} of {status.votes_wanted:,}; "
+        f"{counted(status.workers, 'worker')} so far"
+    )
+    yield (
+        f"Assignments   {status.approved:,} approved, {status.rejected:,} rejected, "
+        f"{status.undecided:,} undecided, {status.in_progress:,} in progress, "
+        f"{status.open_places:,} open"
+    )
+    if shifts := status.shifts:
+        places = counted(shifts.open, "place")
+        yield f"Prolific      {shifts.done:,} paid, {shifts.active:,} under way, {places} open"
+    yield f"Spend         {status.spend}"
+    if status.hourly_pay:
+        yield f"Hourly pay    {status.hourly_pay.describe(status.spend.currency)}"
 
 
 class _Extent(NamedTuple):
@@ -100,17 +143,13 @@ def status(inputs: Inputs, record: Record, endpoint: Endpoint, progress: Progres
         shifts=shift_counts(snapshot.record),
         warnings=[*snapshot.warnings(endpoint), *plan.warnings],
         complaints=endpoint.complaints() if record.hits else [],
-        consent=dict(Counter(map(consent_state, latest_consents.values()))),
+        consent=dict(Counter(consent.state for consent in latest_consents.values())),
         next_steps=[],
     )
     steps = [*_chores(record, snapshot.record, described)]
     steps += _next_steps(described, plan, len(extent.waiting), len(votes.short))
     worded = [in_words(step, described.spend.currency, endpoint.endpoint) for step in steps]
     return replace(described, steps=steps, next_steps=worded)
-
-
-def consent_state(consent: Consent) -> str:
-    return "withdrew" if consent.withdrawn_at else "agreed" if consent.agreed else "declined"
 
 
 def _extent(inputs: Inputs, pages: Sequence[Page]) -> _Extent:

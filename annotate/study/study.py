@@ -60,6 +60,9 @@ class Study:
     A method that spends money or rejects workers first passes what it is about to do to
     `confirm`, if given, and does nothing unless that returns true. Any method may be killed and
     called again.
+
+    >>> annotate.Study("study").status().items
+    20
     """
 
     _simulated = False
@@ -79,6 +82,9 @@ class Study:
         self._clock = clock
         self._memory = Memory()
         self._only: frozenset[str] | None = None
+
+    def __repr__(self) -> str:
+        return f"Study({str(self.folder)!r})"
 
     @staticmethod
     def create(
@@ -100,6 +106,9 @@ class Study:
 
         `mturk_template`, a page from MTurk's requester website, takes the place of `task`.
         `votes` is 5 by default, or 10 for a task that shows both orders of a pair.
+
+        >>> annotate.Study.create("new-study", "items.csv", votes=3)
+        Study(...new-study')
         """
         notes = create_study(
             Path(folder),
@@ -120,14 +129,21 @@ class Study:
         return study
 
     def add_items(self, path: AnyTable) -> Addition:
-        """Append a file's items to items.csv; the next `publish` takes them up."""
+        """Append a table's items to items.csv; the next `publish` takes them up.
+
+        >>> study.add_items("more.csv").added
+        4
+        """
         with study_lock(self._ledger_folder):
             pages = self._record().pages.values()
             taken = {item.id for page in pages for item in page.items}
             return add_items(self._inputs(), table_path(path, "path"), taken)
 
     def preview(self) -> str:
-        """The next HIT as a page that needs no server, and sends nothing."""
+        """Return the next HIT as a page that needs no server, and sends nothing.
+
+        >>> page = draft.preview()
+        """
         inputs, record = self._inputs(), self._record()
         items = unpublished_items(inputs, record.published_pages()) or inputs.asked
         page = next(next_pages(inputs, record, items))
@@ -142,7 +158,11 @@ class Study:
         confirm: Callable[[Publication], bool] | None = None,
         progress: Progress | None = None,
     ) -> Publication:
-        """Publish the items that have no HIT yet, until the study has `limit` HITs in all."""
+        """Publish the items that have no HIT yet, until the study has `limit` HITs in all.
+
+        >>> draft.publish(limit=1, confirm=lambda order: order.cost <= 500).applied
+        True
+        """
         with self._locked() as (inputs, ledger, endpoint):
             return publish(inputs, ledger, endpoint, limit, confirm, progress)
 
@@ -150,6 +170,9 @@ class Study:
         """Work out what one of this study's methods that take `confirm` would do, and do nothing.
 
         The plan holds no lock, so it can wait for a person, or for the next request of a web page.
+
+        >>> draft.plan(draft.publish, limit=1).preview.cost
+        120
         """
         digests: list[str] = []
 
@@ -166,6 +189,10 @@ class Study:
         """Carry out a plan, unless it has been or is no longer the same: see `applied`.
 
         Work that was submitted after the plan was made stays undecided.
+
+        >>> plan = draft.plan(draft.publish, limit=1)
+        >>> draft.apply(plan).applied, draft.apply(plan).applied
+        (True, False)
         """
         study = copy(self)
         study._only = plan._submitted
@@ -175,6 +202,9 @@ class Study:
         """Put edits of consent.txt and `max_hits_per_worker` in force, and say what changed.
 
         Every method that collects does this too.
+
+        >>> study.apply_settings()
+        []
         """
         with self._locked(orders=False) as (_, _, endpoint):
             return endpoint.notes
@@ -187,7 +217,11 @@ class Study:
         renew: bool = False,
         locale: str | None = None,
     ) -> list[Invitation]:
-        """Give every name a private link to the study's market, as `Market.invite` does."""
+        """Give every name a private link to the study's market, as `Market.invite` does.
+
+        >>> study.invite(["Dee"])[0].url
+        'http://127.0.0.1:8000/join/...'
+        """
         with self._accounts() as market:
             return accounts.invite(market, market.site(base_url), names, renew=renew, locale=locale)
 
@@ -201,7 +235,10 @@ class Study:
         locale: str | None = None,
         renew: bool = False,
     ) -> str:
-        """Make one link to the study's market for a class, as `Market.invite_class` does."""
+        """Make one link to the study's market for a class, as `Market.invite_class` does.
+
+        >>> link = study.invite_class("LING 101", places=30)
+        """
         with self._accounts() as market:
             site = market.site(base_url)
             return accounts.invite_class(
@@ -209,12 +246,19 @@ class Study:
             )
 
     def payouts(self) -> list[Account]:
-        """List what the study's requester owes each worker on its market, for all their studies."""
+        """List what the study's requester owes each worker on its market, for all their studies.
+
+        >>> {account.name: account.owed for account in study.payouts()}
+        {'Ana': 80, 'Ben': 80, 'Cy': 80}
+        """
         with self._accounts() as market:
             return accounts.payouts(market)
 
     def record_payments(self, payments: Sequence[Payment], *, note: str = "") -> list[Payment]:
-        """Record money that was paid outside the market, all or none. Returns the new ones."""
+        """Record money that was paid outside the market, all or none. Returns the new ones.
+
+        >>> new = study.record_payments([annotate.types.Payment("Ana", 80, "USD", "transfer 1")])
+        """
         with self._accounts() as market:
             return accounts.record_payments(market, payments, note)
 
@@ -235,6 +279,10 @@ class Study:
         Their ids come from the URL's `parameter`, unverified. A shift ends in the `code`, or at
         `redirect`, where `{participant}` stands for the id. A later call changes only what it is
         given, and each returns the link and who has come by it.
+
+        >>> order = draft.publish()
+        >>> draft.recruit(places=20, parameter="pid", code="DONE42").places
+        20
         """
         given = {
             "places": places,
@@ -273,6 +321,10 @@ class Study:
         id of the Prolific project, whose workspace pays. `devices` are among "desktop", "tablet"
         and "mobile", and `content_warnings` among "sensitive" and "explicit". From then on,
         `review` approves shifts and adds places. The token comes from PROLIFIC_TOKEN.
+
+        >>> order = draft.publish()
+        >>> draft.plan(draft.recruit_prolific, minutes=4).preview.places
+        3
         """
         from annotate.study.recruiting import prolific_recruit
 
@@ -291,26 +343,45 @@ class Study:
             return prolific_recruit.recruit(*parts, wishes, confirm)
 
     def status(self, *, progress: Progress | None = None) -> Status:
+        """Return the progress, the spend and the next steps. Changes nothing.
+
+        >>> study.status().complete_items
+        20
+        """
         with self._read_only() as (inputs, record, endpoint):
             return status(inputs, record, endpoint, progress)
 
     def complaints(self) -> list[Complaint]:
-        """Workers' open appeals, and their reports of broken HITs."""
+        """List workers' open appeals, and their reports of broken HITs.
+
+        >>> [complaint.text for complaint in study.complaints()]
+        ['The page is blank.']
+        """
         with self._read_only() as (_, record, endpoint):
             return endpoint.complaints() if record.hits else []
 
     def answer_complaint(self, complaint_id: str, reply: str) -> None:
-        """Send its worker a reply, which closes a complaint. To grant an appeal, use `review`."""
+        """Send its worker a reply, which closes a complaint. To grant an appeal, use `review`.
+
+        >>> study.answer_complaint(study.complaints()[0].id, "Thank you. It is fixed.")
+        """
         with self._read_only() as (_, _, endpoint):
             endpoint.answer_complaint(complaint_id, reply)
 
     def consents(self) -> list[Consent]:
-        """Each worker's answer to the consent page."""
+        """List each worker's answer to the consent page.
+
+        >>> withdrew = [each.name for each in study.consents() if each.state == "withdrew"]
+        """
         with self._read_only() as (_, record, endpoint):
             return endpoint.consents() if record.hits else []
 
     def collect(self, *, progress: Progress | None = None) -> Collected:
-        """Fetch the answers, and decide nothing."""
+        """Fetch the answers, and decide nothing.
+
+        >>> study.collect().assignments
+        6
+        """
         with self._locked(orders=False) as (_, ledger, endpoint):
             return collect(ledger, endpoint, progress)[1]
 
@@ -337,6 +408,9 @@ class Study:
         `retire` names controls by id: they count for nobody and are no longer drawn.
         `reopen` takes up the HITs that `close` left short.
         Raises StudyError, having done nothing, if the gold key looks wrong, unless `trust_gold`.
+
+        >>> study.review(drop=["Cy"]).total("block")
+        1
         """
         keep, drop, reverse, retire = (
             [n] if isinstance(n, str) else n for n in (keep, drop, reverse, retire)
@@ -354,7 +428,11 @@ class Study:
         confirm: Callable[[Review], bool] | None = None,
         progress: Progress | None = None,
     ) -> Review:
-        """End the open HITs, and settle all work. Work that still lacks a verdict is paid."""
+        """End the open HITs, and settle all work. Work that still lacks a verdict is paid.
+
+        >>> study.close().applied
+        True
+        """
         with self._locked(orders=False) as parts:
             return Reviewer(*parts, trust_gold, confirm, progress, self._only).close()
 
@@ -372,6 +450,9 @@ class Study:
         Also returns when the budget can buy no more. `confirm` is asked once, at the start.
         `top_up` ends with bonuses up to the target rate. Raises StudyError if most workers fail,
         unless `trust_gold`, or if the settings or the gold change meanwhile.
+
+        >>> study.watch(every=60).state
+        'done'
         """
         watcher = Watcher(self._locked, self._clock, top_up, trust_gold)
         for last in watcher.rounds(every, confirm):
@@ -392,6 +473,9 @@ class Study:
 
         The same worker, amount and reason are paid only once. See the result's `refused` and
         `unknown` for what was not paid.
+
+        >>> study.bonus(["Ana", "Ben"], "1.50", "For your comments").cost
+        300
         """
         with self._locked() as parts:
             return bonuses.pay_named(*parts, workers, amount, reason, confirm, progress)
@@ -399,37 +483,57 @@ class Study:
     def top_up(
         self, *, confirm: Callable[[Bonuses], bool] | None = None, progress: Progress | None = None
     ) -> Bonuses:
-        """Pay what brings each worker's approved work up to the target hourly rate."""
+        """Pay what brings each worker's approved work up to the target hourly rate.
+
+        >>> bonuses = study.top_up(confirm=lambda bonuses: bonuses.cost <= 2000)
+        """
         with self._locked() as parts:
             return bonuses.top_up(*parts, confirm, progress)
 
     def settle_bonus(self, worker: str, *, paid: bool) -> WorkerBonus:
-        """Say whether this worker's bonus in doubt was paid. If not, it can be sent again."""
+        """Say whether this worker's bonus in doubt was paid. If not, it can be sent again.
+
+        >>> for doubtful in study.top_up().unknown:
+        ...     study.settle_bonus(doubtful.name, paid=True)
+        """
         with self._locked() as (_, ledger, endpoint):
             return bonuses.settle_bonus(ledger, endpoint, worker, paid=paid)
 
     def controls(self) -> list[ControlReview]:
-        """How each control has fared in the answers so far, the most missed first."""
+        """List how each control has fared in the answers so far, the most missed first.
+
+        >>> flagged = [control.id for control in study.controls() if control.flagged]
+        """
         return list_controls(*self._current()[:2])
 
     def promote_gold(
         self, *, votes: int | None = None, confirm: Callable[[Promotion], bool] | None = None
     ) -> Promotion:
-        """Add the items whose good votes, `votes` at least, all agree to the gold."""
+        """Add the items whose good votes, `votes` at least, all agree to the gold.
+
+        >>> study.promote_gold(votes=3).applied
+        True
+        """
         with study_lock(self._ledger_folder):
             return promote(*self._current()[:2], votes, confirm)
 
     def votes(self, question: str | None = None) -> "pd.DataFrame":
-        """The votes that count: no controls, and none by a worker below the mark.
+        """Return the votes that count: no controls, and none by a worker below the mark.
 
         Columns: item, worker, label, question, submitted_at, task_version, seconds.
+
+        >>> len(study.votes())
+        60
         """
         return self._source(question).votes
 
     def results(self, question: str | None = None, *, seed: int | None = None) -> "Results":
-        """Labels, agreement, workers and the report, from the answers so far.
+        """Return the labels, agreement, workers and report from the answers so far.
 
         The market is asked for new answers and withdrawals. If it cannot be, the notes say so.
+
+        >>> len(study.results().labels())
+        20
         """
         from annotate.reports.results import Results
 
@@ -439,7 +543,11 @@ class Study:
         return Results(source if seed is None else replace(source, seed=seed), self._worker_names)
 
     def mturk_results(self, *, progress: Progress | None = None) -> "pd.DataFrame":
-        """Collect, and return the results file of MTurk's website. It holds real worker ids."""
+        """Collect, and return the results file of MTurk's website. It holds real worker ids.
+
+        >>> study.mturk_results()["AssignmentStatus"].unique().tolist()
+        ['Approved']
+        """
         from annotate.study.mturk_results import batch_results
 
         with self._locked(orders=False) as (inputs, ledger, endpoint):
@@ -454,7 +562,7 @@ class Study:
         return replace(source, simulated=self._simulated, notes=[*source.notes, *notes])
 
     def _worker_names(self) -> dict[str, str]:
-        """Names are the market's to keep. Results must not need it, so without it there are ids."""
+        """Return the names that the market keeps, or none: results must not need a market."""
         try:
             with self._read_only() as (_, _, endpoint):
                 return endpoint.roster or {}
@@ -472,7 +580,7 @@ class Study:
 
     @contextmanager
     def _read_only(self) -> Iterator[tuple[Inputs, Record, Endpoint]]:
-        """Takes no lock, so it works while another command runs."""
+        """Connect without the lock, so that it works while another command runs."""
         inputs, record = self._inputs(), self._record()
         with self._connect(inputs, record.origin.endpoint) as endpoint:
             endpoint.notes += restore_fixed(inputs, record.origin, endpoint)
@@ -481,7 +589,7 @@ class Study:
 
     @contextmanager
     def _locked(self, *, orders: bool = True) -> Iterator[tuple[Inputs, Ledger, Endpoint]]:
-        """Takes the lock, and passes on edits. What orders nothing goes on despite a bad edit."""
+        """Take the lock, and pass on edits. What orders nothing goes on despite a bad edit."""
         inputs = self._inputs()
         with locked_ledger(self._ledger_folder, self._memory) as ledger:
             origin = ledger.origin()

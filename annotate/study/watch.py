@@ -59,14 +59,14 @@ class Round:
 
 @dataclass(frozen=True)
 class Watcher:
-    working: Callable[[], AbstractContextManager[tuple[Inputs, Ledger, Endpoint]]]
+    locked: Callable[[], AbstractContextManager[tuple[Inputs, Ledger, Endpoint]]]
     """Holds the study's lock, so other commands run between rounds."""
     clock: Callable[[], float]
     top_up: bool
     trust_gold: bool
 
     def rounds(self, every: float, confirm: Callable[[Mandate], bool] | None) -> Iterator[Round]:
-        with self.working() as (agreed, ledger, endpoint):
+        with self.locked() as (agreed, ledger, endpoint):
             record = ledger.read()
             if not record.hits:
                 raise StudyError("Nothing is published yet. Run `annotate publish` first.")
@@ -92,7 +92,7 @@ class Watcher:
             time.sleep(every)
 
     def _round(self, terms: object) -> Round:
-        with self.working() as (inputs, ledger, endpoint):
+        with self.locked() as (inputs, ledger, endpoint):
             if _terms(inputs) != terms:
                 raise StudyError(
                     f"{inputs.folder / SETTINGS_FILE} or the gold has changed since you agreed, so "
@@ -180,15 +180,15 @@ def _terms(inputs: Inputs) -> object:
     return inputs.settings, inputs.controls
 
 
-def _is_complete(found: Status) -> bool:
-    return found.votes == found.votes_wanted
+def _is_complete(now: Status) -> bool:
+    return now.votes == now.votes_wanted
 
 
-def _mandate(settings: Settings, found: Status, top_up_to: int | None) -> Mandate:
+def _mandate(settings: Settings, now: Status, top_up_to: int | None) -> Mandate:
     quality = settings.quality
     if quality.gold == "none":
-        return Mandate(found, None, False, top_up_to)
+        return Mandate(now, None, False, top_up_to)
     mark = f"fall below {quality.min_accuracy * 100:g}% on {quality.min_controls} or more controls"
     who = "fail the sequential test" if quality.rule == "sequential" else mark
-    rejects = quality.on_fail == "reject" and settings.pay.reward > 0 and not found.shifts
-    return Mandate(found, f"those who {who}", rejects, top_up_to)
+    rejects = quality.on_fail == "reject" and settings.pay.reward > 0 and not now.shifts
+    return Mandate(now, f"those who {who}", rejects, top_up_to)

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from rich.cells import cell_len
@@ -114,6 +114,11 @@ class Tabular:
 
     def _headings(self) -> list[str]:
         return [line for line in (SIMULATED if self.simulated else "", self.caption) if line]
+
+
+def text_table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> str:
+    """Set plain columns that are never cut short; `align` has an l or an r for each."""
+    return Tabular(header, list(rows), align).render("text")
 
 
 def escape_markdown(text: str) -> str:

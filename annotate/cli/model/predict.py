@@ -16,8 +16,9 @@ from annotate.cli.model.train import (
     resources,
 )
 from annotate.cli.options import AsFormat, Format, KeepFormulas, comma_list
-from annotate.cli.terminal import print_err, print_json, print_out, table
+from annotate.cli.terminal import print_err, print_json, print_out
 from annotate.messages import counted
+from annotate.tables.tabular import text_table
 
 
 def predict(
@@ -66,5 +67,5 @@ def predict(
         return
     counts = [(label, f"{count:,}") for label, count in done.labels.items()]
     print_out(
-        table(["Label", "Pairs"], counts, "lr"), f"Wrote {counted(total, 'pair')} to {output}."
+        text_table(["Label", "Pairs"], counts, "lr"), f"Wrote {counted(total, 'pair')} to {output}."
     )

@@ -7,6 +7,7 @@ from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.snapshot import LiveHit, Snapshot
 from annotate.study.ledger.prolific_terms import PAID, UNDECIDED, UNDER_WAY, free_places, terms_of
 from annotate.study.ledger.records import Assignment, Record
+from annotate.units import format_money
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,13 @@ class Spend:
     @property
     def left(self) -> int:
         return self.budget - self.committed
+
+    def __str__(self) -> str:
+        approved, undecided, reserved, budget = (
+            format_money(cents, self.currency)
+            for cents in (self.approved, self.undecided, self.reserved, self.budget)
+        )
+        return f"{approved} approved, {undecided} undecided, {reserved} reserved; budget {budget}"
 
     def to_dict(self) -> dict[str, float | str]:
         """In units of the currency, as all JSON output has money."""

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from annotate.errors import InputError, StudyError
-from annotate.messages import Progress, tracked
+from annotate.messages import Printable, Progress, tracked
 from annotate.mturk.client import RefusalError
 from annotate.stats.earnings import HOUR
 from annotate.study.folder.inputs import Inputs
@@ -20,7 +21,8 @@ from annotate.study.ledger.store import Ledger
 from annotate.study.pay.plan import named_bonuses, named_terms, top_up_target, top_ups
 from annotate.study.pay.recovery import adopt_bonuses
 from annotate.study.pay.sending import Payer
-from annotate.units import format_money
+from annotate.tables.tabular import text_table
+from annotate.units import format_money, format_rate
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class WorkerBonus:
 
 
 @dataclass(frozen=True)
-class Bonuses:
+class Bonuses(Printable):
     """What is about to be paid or, once `applied`, has been."""
 
     payments: list[WorkerBonus]
@@ -64,6 +66,26 @@ class Bonuses:
     def cost(self) -> int:
         """Fees included."""
         return sum(payment.amount for payment in self.payments) + self.fees
+
+    def _lines(self) -> Iterator[str]:
+        currency, lines = self.spend.currency, self.payments
+        money = partial(format_money, currency=currency)
+        columns = {
+            "Worker": [line.name for line in lines],
+            "Time": [_minutes(line.seconds) for line in lines],
+            "Not counted": [_minutes(line.seconds_cut) for line in lines],
+            "Hourly now": [
+                "" if line.hourly is None else format_rate(line.hourly, currency) for line in lines
+            ],
+            "Bonus": [money(line.amount) for line in lines],
+        }
+        if shown := {title: cells for title, cells in columns.items() if any(cells)}:
+            rows = zip(*shown.values(), strict=True)
+            yield text_table(list(shown), rows, "l".ljust(len(shown), "r")) + "\n"
+        yield from (f"Reason   {reason}" for reason in dict.fromkeys(line.reason for line in lines))
+        fees = f", with {money(self.fees)} in fees" if self.fees else ""
+        yield f"Cost     {money(self.cost)}{fees}"
+        yield f"Budget   {money(self.spend.left)} of {money(self.spend.budget)} will be left"
 
 
 Confirm = Callable[[Bonuses], bool] | None
@@ -218,3 +240,10 @@ def _shown(bonus: Bonus, endpoint: Endpoint) -> WorkerBonus:
         return shown
     time, cut, pay = (bonus.details[key] for key in ("counted", "cut", "pay"))
     return replace(shown, seconds=time / 1000, seconds_cut=cut / 1000, hourly=pay * HOUR // time)
+
+
+def _minutes(seconds: float | None) -> str:
+    if not seconds:
+        return ""
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes:,}m {rest:02d}s"

@@ -1,7 +1,7 @@
 """How each control has fared, and which ones look like bad questions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import comb
@@ -14,12 +14,14 @@ from annotate.study.folder.settings import QualitySettings
 from annotate.study.ledger.records import Record
 from annotate.study.quality.rules import ControlAnswer, honest_accuracy
 from annotate.study.quality.scoring import Scores, WorkerScore, score, with_current_gold
-from annotate.study.quality.wrong_key import suspect_controls
+from annotate.study.quality.wrong_key import SHORT_ID, suspect_controls
+from annotate.tables.tabular import text_table
 
 _FEWEST_MISSES = 3
 # Three of five honest workers miss a sound antonym a quarter of the time, so "most" is not enough.
 _BY_CHANCE = 0.05
 _SHORTEST_ID = 4
+_TEXT_SHOWN = 50
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,23 @@ class ControlReview:
     """Passing workers mostly miss it, or it is among the suspects of a mass failure."""
     retired: bool = False
     """Its answers are no longer marked, so its counts are 0."""
+
+
+def controls_table(controls: Sequence[ControlReview]) -> str:
+    def cells(control: ControlReview) -> list[str]:
+        text = " ".join(control.text.split())
+        return [
+            control.id[:SHORT_ID],
+            text if len(text) <= _TEXT_SHOWN else f"{text[: _TEXT_SHOWN - 3]}...",
+            control.accepts,
+            "" if control.retired else f"{control.correct}/{control.answers}",
+            "" if control.retired else f"{control.passing_correct}/{control.passing_answers}",
+            control.commonest_miss or "",
+            "retired" if control.retired else "flagged" if control.flagged else "",
+        ]
+
+    header = ["Id", "Control", "Accepts", "Right", "Of passing", "Commonest miss", "State"]
+    return text_table(header, map(cells, controls), "lllrrll")
 
 
 def list_controls(inputs: Inputs, record: Record) -> list[ControlReview]:

@@ -26,7 +26,8 @@ from annotate.study.recruiting.prolific_sync import apply_shifts
 from annotate.study.review.decisions import Decisions, requests
 from annotate.study.review.late_reversals import bonus_offers
 from annotate.study.review.plan import Assessment, assess, replan
-from annotate.study.review.summary import Review, kind_accuracies, shift_review, worker_reviews
+from annotate.study.review.summary import Review
+from annotate.study.review.tallies import kind_accuracies, shift_review, worker_reviews
 from annotate.study.steps import Step, in_words
 
 Refusals = list[tuple[Intention, RefusalError]]

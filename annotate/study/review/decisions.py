@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
+from annotate.messages import percent_down
 from annotate.stats.sequential import FAILS_AT
 from annotate.study.folder.settings import Settings
 from annotate.study.hits.blocks import Standing
@@ -130,10 +131,9 @@ def _reason(worker: WorkerScore | None, settings: Settings) -> str:
     if worker is None or not worker.fails:
         return "The requester has ended your part in this study."
     seen = len(worker.answers)
-    # Rounded down, or 49.6% would read as the 50% that was needed.
     score = (
         f"These HITs include check questions with known answers. You answered {worker.correct} "
-        f"of {seen} correctly ({100 * worker.correct // seen}%)"
+        f"of {seen} correctly ({percent_down(worker.correct, seen)})"
     )
     if settings.quality.rule == "sequential":
         return (

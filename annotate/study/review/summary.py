@@ -1,15 +1,23 @@
-"""What a review shows before it acts."""
+"""What a review shows before it acts, as data and as text."""
 
-from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass, field
 
+from annotate.messages import Printable, counted, percent_down
 from annotate.study.hits.spend import Spend
-from annotate.study.ledger.records import Record
-from annotate.study.quality.control_health import ControlReview
-from annotate.study.quality.scoring import Scores, Verdict, WorkerScore
-from annotate.study.recruiting.prolific_shifts import ShiftPlan
-from annotate.study.review.decisions import Decisions
+from annotate.study.quality.control_health import ControlReview, controls_table
+from annotate.study.quality.scoring import Verdict
+from annotate.tables.tabular import text_table
+from annotate.units import format_money
+
+_FLAGGED_SHOWN = 10
+_VERDICTS = {
+    "pass": "passes",
+    "wait": "too few controls",
+    "fail": "fails",
+    "kept": "kept by name",
+    "dropped": "dropped by name",
+}
 
 
 @dataclass(frozen=True)
@@ -47,7 +55,7 @@ class ShiftReview:
 
 
 @dataclass(frozen=True)
-class Review:
+class Review(Printable):
     """What `review` or `close` is about to do, or has done. Money is in cents."""
 
     workers: list[WorkerReview]
@@ -82,50 +90,102 @@ class Review:
     def total(self, action: str) -> int:
         return sum(worker.actions.get(action, 0) for worker in self.workers)
 
-
-def shift_review(plan: ShiftPlan) -> ShiftReview | None:
-    if not plan.in_use:
-        return None
-    return ShiftReview(len(plan.approve), plan.pay, plan.places, plan.cost, plan.stop)
-
-
-def worker_reviews(
-    record: Record, scores: Scores, decisions: Decisions, names: Mapping[str, str]
-) -> list[WorkerReview]:
-    """Lowest accuracy first: those are the rows to read before saying yes."""
-    tallies = {
-        action: Counter(entry if isinstance(entry, str) else entry.worker for entry in entries)
-        for action, entries in vars(decisions).items()
-    }
-    rows = []
-    for worker in {*scores.workers, *decisions.block, *decisions.unblock}:
-        score = scores.workers.get(worker)
-        ruled: Verdict = "dropped" if worker in record.rulings.drop else "kept"
-        rows.append(
-            WorkerReview(
-                worker_id=worker,
-                name=names.get(worker, worker),
-                assignments=len(record.assignments.by_worker.get(worker, ())),
-                controls=len(score.answers) if score else 0,
-                correct=score.correct if score else 0,
-                verdict=score.verdict if score else ruled,
-                slipping=score.slipping if score else False,
-                actions={action: n[worker] for action, n in tallies.items() if worker in n},
+    def _lines(self) -> Iterator[str]:
+        if self.workers:
+            yield workers_table(self.workers)
+            yield ""
+        if self.kinds:
+            yield kinds_table(self.kinds)
+            yield ""
+        if self.flagged:
+            yield (
+                "Good workers mostly miss these controls; `annotate gold retire` stops counting "
+                "them."
             )
+            yield controls_table(self.flagged[:_FLAGGED_SHOWN])
+            if more := len(self.flagged[_FLAGGED_SHOWN:]):
+                yield f"... and {more:,} more in `annotate gold list`"
+            yield ""
+        if any(worker.verdict == "wait" for worker in self.workers):
+            yield (
+                "Too few controls: doing badly, but not yet judged. Their votes are left out for "
+                "now, and their work is paid unless they go on to fail."
+            )
+        unproven = f", {self.unproven_votes:,} of them by workers with too few controls to judge"
+        yield f"Good votes: {self.votes:,}{unproven if self.unproven_votes else ''}."
+        yield from action_lines(self)
+        yield f"Spend afterwards: {self.spend}."
+        if self.spend.left < 0:
+            yield f"That is {format_money(-self.spend.left, self.spend.currency)} over the budget."
+        yield from self.obstacles
+
+
+def workers_table(rows: Sequence[WorkerReview]) -> str:
+    header = ["Worker", "HITs", "Controls", "Accuracy", "Verdict", "Action"]
+    cells = [
+        [
+            worker.name,
+            f"{worker.assignments:,}",
+            f"{worker.correct}/{worker.controls}",
+            percent_down(worker.correct, worker.controls),
+            _VERDICTS[worker.verdict] + (", but fails the last 20" if worker.slipping else ""),
+            ", ".join(a if a.endswith("block") else f"{a} {n}" for a, n in worker.actions.items()),
+        ]
+        for worker in rows
+    ]
+    shown = len(header) if any(worker.actions for worker in rows) else -1
+    return text_table(header[:shown], (row[:shown] for row in cells), "lrrrll"[:shown])
+
+
+def kinds_table(kinds: Mapping[str, KindAccuracy]) -> str:
+    counts = {kind: astuple(accuracy) for kind, accuracy in kinds.items()}
+    overall = tuple(map(sum, zip(*counts.values(), strict=True)))
+    rows = [
+        [
+            kind,
+            f"{answers:,}",
+            percent_down(correct, answers),
+            percent_down(passing_correct, passing),
+        ]
+        for kind, (answers, correct, passing, passing_correct) in [
+            *counts.items(),
+            ("all", overall),
+        ]
+    ]
+    return text_table(["Control", "Answers", "Accuracy", "Of passing workers"], rows, "lrrr")
+
+
+def action_lines(review: Review) -> Iterator[str]:
+    currency, shifts = review.spend.currency, review.shifts
+    if paid := review.total("approve") + review.total("reverse"):
+        reversals = (
+            f", reversing {counted(n, 'rejection')}" if (n := review.total("reverse")) else ""
         )
-    return sorted(rows, key=lambda w: (w.correct / w.controls if w.controls else 1, w.name))
-
-
-def kind_accuracies(scores: Scores) -> dict[str, KindAccuracy]:
-    def count(worker: WorkerScore) -> Counter[tuple[str, bool, bool]]:
-        return Counter((a.control.kind, a.right, worker.counts) for a in worker.answers)
-
-    tally = scores.record.memory.total("kinds", (), list(scores.workers.values()), count)
-    kinds = {}
-    for kind in sorted({kind for kind, _, _ in tally}):
-        right, wrong = tally[kind, True, True], tally[kind, False, True]
-        others_right, others_wrong = tally[kind, True, False], tally[kind, False, False]
-        kinds[kind] = KindAccuracy(
-            right + wrong + others_right + others_wrong, right + others_right, right + wrong, right
-        )
-    return kinds
+        by_shift = shifts and not review.pay
+        pay = "paid by the shift" if by_shift else format_money(review.pay, currency)
+        yield f"Approve {counted(paid, 'assignment')}{reversals}: {pay}."
+    for verb, number, noun in (
+        ("Retire", review.retired, "control"),
+        ("Reject", review.total("reject"), "assignment"),
+        ("Block", review.total("block"), "worker"),
+        ("Unblock", review.total("unblock"), "worker"),
+        ("Reopen", review.reopened, "expired HIT"),
+        ("End", review.ended, "HIT"),
+    ):
+        if number:
+            yield f"{verb} {counted(number, noun)}."
+    if review.places and shifts and not review.cost:
+        yield f"Offer {counted(review.places, 'more assignment')} on the site."
+    elif review.places:
+        cost = format_money(review.cost, currency)
+        yield f"Order {counted(review.places, 'more place')}: {cost}."
+    if not shifts:
+        return
+    if shifts.approved:
+        pay = format_money(shifts.pay, currency)
+        yield f"Approve {counted(shifts.approved, 'Prolific submission')}: {pay} with fees."
+    if shifts.places:
+        cost = format_money(shifts.cost, currency)
+        yield f"Add {counted(shifts.places, 'place')} on Prolific: {cost} with fees."
+    if shifts.stop:
+        yield "Stop the study on Prolific."
