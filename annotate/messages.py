@@ -15,7 +15,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-
 
 
 def counted(number: int, noun: str) -> str:
-    """As in "1 vote" and "1,200 votes"."""
+    """Write a number with its noun, as in "1 vote" and "1,200 votes"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
@@ -39,16 +39,16 @@ def shortened(text: str, length: int = 120) -> str:
     return text if len(text) <= length else f"{text[: length - 21]}…{text[-20:]}"
 
 
-def newer_format(name: object, found: int, known: int) -> str:
-    """Why a stored file is refused. It names the distribution: `annotate` is another project."""
+def newer_format(name: object, stored: int, known: int) -> str:
+    """Say why a stored file is refused. It names the distribution: `annotate` is another."""
     return (
-        f"{name} has format {found}, which is newer than this version of annotate reads "
+        f"{name} has format {stored}, which is newer than this version of annotate reads "
         f"(format {known}). Upgrade annotate-crowd."
     )
 
 
 def printable(text: str) -> str:
-    """Users' text for a terminal: control characters are spelled out, never obeyed."""
+    """Make users' text safe for a terminal: control characters are spelled out."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 

@@ -22,7 +22,7 @@ def decimal_text(cents: int) -> str:
 
 
 def smallest_unit(currency: str) -> int:
-    """The fewest cents that can be paid: 100 in a currency with no fractions, such as the yen."""
+    """Return the fewest cents that can be paid: 100 in a currency such as the yen."""
     if currency in _SYMBOLS:
         return 1
     from babel.numbers import get_currency_precision

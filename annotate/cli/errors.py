@@ -17,7 +17,7 @@ _SURROUNDINGS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EAC
 
 @contextmanager
 def explained() -> Iterator[None]:
-    """Bugs keep their tracebacks."""
+    """Turn an expected failure into a message and an exit status. Bugs keep their tracebacks."""
     try:
         try:
             yield

@@ -41,6 +41,6 @@ EXAMPLES = {
 
 
 def example(name: str) -> str:
-    """For a group of commands, that of its first."""
+    """Return a command's example, or for a group of commands, that of its first."""
     first = next(known for known in EXAMPLES if name in (known, known.split()[0]))
     return f"annotate {first} {EXAMPLES[first]}".strip()

@@ -46,7 +46,7 @@ class Command(TyperCommand):
 
 
 def _context_of(ctx: Any, names: list[str]) -> Any:
-    """That of the command with this full name, or None."""
+    """Return the context of the command with this full name, or None."""
     for name in names:
         if not (command := getattr(ctx.command, "commands", {}).get(name)):
             return None

@@ -6,7 +6,7 @@ from typing import Any
 
 
 def to_plain(record: Any, *money: str) -> dict[str, Any]:
-    """A dataclass's fields, with each `..._at` as an ISO 8601 time in UTC.
+    """Return a dataclass's fields, with each `..._at` as an ISO 8601 time in UTC.
 
     The fields or properties named in `money` go from cents to units of the currency.
     """

@@ -45,7 +45,7 @@ def print_json(value: object) -> None:
 
 
 def ask(question: str, *, yes: bool) -> bool:
-    """True, or an error: declining is a non-zero exit, so that a script stops there."""
+    """Return True if the user agrees, and raise if not, so that a script stops there."""
     try:
         if yes or typer.confirm(question, err=True):
             return True
@@ -70,7 +70,7 @@ def confirmed(
 
 
 def command(*words: object) -> str:
-    """A line to paste into a shell."""
+    """Return a command line to paste into a shell."""
     program = "annotate"
     if not shutil.which(program) and not sys.argv[0].endswith(".py"):
         program = sys.argv[0]

@@ -97,6 +97,7 @@ def publish(
     confirm: Callable[[Publication], bool] | None,
     progress: Progress | None,
 ) -> Publication:
+    """Plan pages for the unpublished items, check and confirm the cost, and order their HITs."""
     if limit is not None and limit < 1:
         raise StudyError(f"The limit is {limit}. Give a number of HITs, 1 or more.")
     snapshot, notes = _whole_snapshot(inputs, ledger, endpoint, progress)
@@ -137,7 +138,7 @@ def _claim(ledger: Ledger, endpoint: Endpoint) -> None:
 def _whole_snapshot(
     inputs: Inputs, ledger: Ledger, endpoint: Endpoint, progress: Progress | None
 ) -> tuple[Snapshot, list[str]]:
-    """With the HITs that the ledger had lost, and a note if there were any."""
+    """Collect, taking back the HITs that the ledger had lost, with a note if there were any."""
     snapshot, collected = collect(ledger, endpoint, progress, allow_strays=True)
     if not snapshot.strays:
         return snapshot, collected.warnings

@@ -10,7 +10,7 @@ from annotate.messages import Printable, Progress, counted
 from annotate.mturk.extension import Complaint
 from annotate.study.folder.both_orders import row_ids
 from annotate.study.folder.inputs import Inputs
-from annotate.study.folder.pages import Page, lots
+from annotate.study.folder.pages import Page, page_items
 from annotate.study.hits.collect import fetch, newly_erased
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.snapshot import LiveHit
@@ -146,7 +146,7 @@ def status(inputs: Inputs, record: Record, endpoint: Endpoint, progress: Progres
         consent=dict(Counter(consent.state for consent in latest_consents.values())),
         next_steps=[],
     )
-    steps = [*_chores(record, snapshot.record, described)]
+    steps = [*_housekeeping_steps(record, snapshot.record, described)]
     steps += _next_steps(described, plan, len(extent.waiting), len(votes.short))
     worded = [in_words(step, described.spend.currency, endpoint.endpoint) for step in steps]
     return replace(described, steps=steps, next_steps=worded)
@@ -156,7 +156,7 @@ def _extent(inputs: Inputs, pages: Sequence[Page]) -> _Extent:
     unpublished = unpublished_items(inputs, pages)
     published = {row for page in pages for row in row_ids(page.task, page.items)}
     waiting = row_ids(inputs.task, unpublished)
-    hits = len(list(lots(unpublished, inputs.task, inputs.settings)))
+    hits = len(list(page_items(unpublished, inputs.task, inputs.settings)))
     return _Extent(published, waiting, published & waiting, hits)
 
 
@@ -165,7 +165,7 @@ def _count_assignments(live: LiveHit) -> Counter[str]:
     return Counter([*live.statuses]) + Counter({"open": on_offer, "in progress": live.in_progress})
 
 
-def _chores(stored: Record, current: Record, status: Status) -> Iterator[Step]:
+def _housekeeping_steps(stored: Record, current: Record, status: Status) -> Iterator[Step]:
     if doubtful := sum(bonus.state != "paid" for bonus in stored.bonuses.values()):
         yield Step("settle_bonuses", doubtful)
     if erased := newly_erased(stored, current):

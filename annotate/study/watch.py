@@ -16,7 +16,7 @@ from annotate.study.ledger.records import Record
 from annotate.study.ledger.store import Ledger
 from annotate.study.pay.bonuses import Bonuses, top_up
 from annotate.study.pay.plan import top_up_target
-from annotate.study.quality.coverage import PageCount, is_plain, page_counts
+from annotate.study.quality.coverage import PageCount, has_fixed_votes, page_counts
 from annotate.study.quality.scoring import score, with_current_gold
 from annotate.study.review.alarm import failure_alarm
 from annotate.study.review.apply import Reviewer
@@ -141,7 +141,7 @@ class Watcher:
 
 
 def _state(now: Status, reviews: list[Review]) -> Literal["running", "done", "short"]:
-    """`reviews` has the round's review and, if every item was complete, the closing one."""
+    """Say whether to go on, from the round's review and perhaps a closing one."""
     if now.in_progress or (now.shifts and now.shifts.active) or any(r.refused for r in reviews):
         return "running"
     if _is_complete(now):
@@ -155,7 +155,7 @@ def _kappas(inputs: Inputs, record: Record) -> dict[str, float | None]:
     """Return each question's κ, as `agreement` gives it, from a running count of sets of votes."""
     settings, memory = inputs.settings, record.memory
     scores = score(with_current_gold(record, inputs), settings.quality)
-    if not is_plain(settings, record.published_pages(), memory):
+    if not has_fixed_votes(settings, record.published_pages(), memory):
         basis = scores.record.assignments, scores.workers, settings
         return memory.once("kappas", basis, lambda: _first_votes_kappas(inputs, record))
     patterns = memory.total("patterns", (), page_counts(settings, scores), PageCount.patterns)

@@ -5,5 +5,5 @@ import json
 
 
 def digest(*parts: object) -> str:
-    """64 hex digits that depend only on `parts`, which must be JSON values."""
+    """Hash `parts`, which must be JSON values, to 64 hex digits."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

@@ -95,7 +95,7 @@ class Inputs:
 
 
 def output_path(folder: Path, chosen: Path | None, default_name: str) -> Path:
-    """Where to write a result: in out/ unless chosen, and never over one of the study's inputs."""
+    """Choose where a result goes: in out/ by default, and never over one of the study's inputs."""
     if chosen is None:
         return folder / "out" / default_name
     return check_output(chosen, default_name, input_paths(folder))

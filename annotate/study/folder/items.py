@@ -34,14 +34,14 @@ def read_item_table(path: Path, columns: Sequence[str]) -> Table:
 
 def find_columns(table: Table, columns: Mapping[str, str], fix: str) -> dict[str, str]:
     """Map each field to the table's own spelling of its column."""
-    found = {field: table.find(column) for field, column in columns.items()}
-    missing = [repr(columns[field]) for field, column in found.items() if column is None]
+    spellings = {field: table.find(column) for field, column in columns.items()}
+    missing = [repr(columns[field]) for field, column in spellings.items() if column is None]
     if missing:
         raise InputError(
             f"{table.path} has no column {' or '.join(missing)}; its columns are "
             f"{', '.join(map(repr, table.columns[:20]))}. {fix}"
         )
-    return {field: column for field, column in found.items() if column is not None}
+    return {field: column for field, column in spellings.items() if column is not None}
 
 
 def id_name(is_batch: bool) -> str:
@@ -88,14 +88,14 @@ def load_items(folder: Path, columns: Mapping[str, str], *, is_batch: bool) -> l
 
 
 def items_source(items: Sequence[Item], *, is_batch: bool) -> str:
-    """items.csv. The id comes last, so that a row typed in by hand may leave it out."""
+    """Return the text of items.csv. The id comes last, so that a typed row may leave it out."""
     columns = list(dict.fromkeys(column for item in items for column in item.cells))
     rows = ([*(item.cells.get(column, "") for column in columns), item.id] for item in items)
     return csv_source([*columns, id_name(is_batch)], rows)
 
 
 def csv_source(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """Every cell is quoted, which leaves a reader nothing to guess."""
+    """Return CSV text with every cell quoted, which leaves a reader nothing to guess."""
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows([header, *rows])
     return text.getvalue()

@@ -40,7 +40,7 @@ class Page:
 
     @property
     def is_reversed(self) -> bool:
-        """A page shows pairs in one order only, and so never both orders of a pair."""
+        """Whether the page shows its pairs reversed. No page shows both orders."""
         return any(is_reversed(self.task, item.id) for item in self.items)
 
 
@@ -57,12 +57,12 @@ def plan_pages(
     Planning what is left after any number of these pages gives the rest of the same plan.
     """
     kinds = control_kinds(controls, settings.seed)
-    for number, lot in enumerate(lots(items, task, settings), first_number):
+    for number, lot in enumerate(page_items(items, task, settings), first_number):
         yield page_of(number, lot, kinds, task, settings)
 
 
-def lots(items: Sequence[Item], task: Task, settings: Settings) -> Iterator[list[Item]]:
-    """The items of each page. Pairs are followed by their reverse, so that a pilot gets both."""
+def page_items(items: Sequence[Item], task: Task, settings: Settings) -> Iterator[list[Item]]:
+    """Yield each page's items. Pairs are followed by their reverse, so that a pilot gets both."""
     size = settings.hits.items_per_hit
     waiting = sorted(items, key=lambda item: digest(settings.seed, "item", row_id(task, item.id)))
     if not task.both_orders:
@@ -120,8 +120,8 @@ def control_kinds(controls: Sequence[Control], seed: int) -> list[list[Control]]
 def _draw(
     kinds: Sequence[Sequence[Control]], page: int, wanted: int, items: Sequence[Item], task: Task
 ) -> list[Control]:
-    """Kinds take turns, and a control comes round again only after the rest of its kind."""
-    on_page = {text for item in items for text in _wordings(item, task)}
+    """Draw a page's controls. Kinds take turns, and each is used up before a control repeats."""
+    on_page = {text for item in items for text in _text_keys(item, task)}
     drawn: list[Control] = []
     for turn in range((page - 1) * wanted, page * wanted) if kinds else ():
         lap, kind = divmod(turn, len(kinds))
@@ -129,10 +129,10 @@ def _draw(
         candidates = chain((own[(lap + n) % len(own)] for n in range(len(own))), *kinds)
         control = next((c for c in candidates if shown_key(c.shown) not in on_page), None)
         if control:
-            on_page.update(_wordings(control, task))
+            on_page.update(_text_keys(control, task))
             drawn.append(control)
     return drawn
 
 
-def _wordings(slot: Item | Control, task: Task) -> list[tuple[str, ...]]:
+def _text_keys(slot: Item | Control, task: Task) -> list[tuple[str, ...]]:
     return [shown_key(slot.shown), *([shown_key(swapped(slot.shown))] if task.both_orders else [])]

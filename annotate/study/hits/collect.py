@@ -23,7 +23,7 @@ class Collected:
 
 
 @dataclass
-class _LastLook:
+class _LastFetch:
     state: MarketState = field(default_factory=MarketState)
     unstored: dict[str, Assignment] = field(default_factory=dict)
     """What a look without the study's lock has learnt, and the ledger lacks."""
@@ -32,6 +32,7 @@ class _LastLook:
 def collect(
     ledger: Ledger, endpoint: Endpoint, progress: Progress | None, *, allow_strays: bool = False
 ) -> tuple[Snapshot, Collected]:
+    """Fetch new answers and statuses from the market, and store them in the ledger."""
     before = recovered_record(ledger, endpoint)
     snapshot = fetch(before, endpoint, progress, ledger)
     warnings = snapshot.warnings(endpoint)
@@ -68,7 +69,7 @@ def fetch_answers(
     record: Record, endpoint: Endpoint, progress: Progress | None, ledger: Ledger | None = None
 ) -> Snapshot:
     memory, hits = record.memory, record.hits
-    last = memory.once("market", (endpoint.endpoint, endpoint.settings.id), _LastLook)
+    last = memory.once("market", (endpoint.endpoint, endpoint.settings.id), _LastFetch)
     hit_ids = memory.once("ids", hits, lambda: frozenset(record.hits_by_id))
     if ledger and last.unstored:
         _store(ledger, last.unstored.values())
@@ -85,7 +86,7 @@ def fetch_answers(
     news: list[Assignment] = []
     behind = [hit_id for hit_id in state.behind if hit_id in hit_ids]
     for answers in read_answers(behind, endpoint, progress):
-        fresh = list(filter(None, (_news(a, known.assignments.get(a.id)) for a in answers)))
+        fresh = list(filter(None, (_changed(a, known.assignments.get(a.id)) for a in answers)))
         news += fresh
         if ledger and fresh:
             _store(ledger, fresh)
@@ -97,7 +98,7 @@ def fetch_answers(
     return _joined(record, state.hits, hit_ids, hit_mark(endpoint.settings.id))
 
 
-def _news(fetched: Assignment, first: Assignment | None) -> Assignment | None:
+def _changed(fetched: Assignment, first: Assignment | None) -> Assignment | None:
     """Return the assignment as it should now be kept, if that differs. Its first answer stands."""
     kept = first or fetched
     erased = kept.erased or fetched.erased

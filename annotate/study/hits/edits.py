@@ -55,7 +55,7 @@ def fixed_settings(settings: Settings) -> dict[str, Any]:
 
 
 def hit_terms(settings: Settings) -> dict[str, Any]:
-    """The settings that a HIT keeps once it is published, apart from its reward."""
+    """Return the settings that a HIT keeps once it is published, apart from its reward."""
     return {
         "seed": settings.seed,
         **settings.hits.model_dump(exclude={"max_hits_per_worker", "confidence"}),
@@ -104,7 +104,7 @@ def kept_by(hit: Hit, terms: dict[str, Any], settings: Settings) -> list[str]:
 
 
 def _shows_other_columns(inputs: Inputs, published: list[str] | None) -> bool:
-    """A column may be renamed in both files, and the task may gain a field."""
+    """Say whether workers would see other columns, and not just renamed or added ones."""
     columns = inputs.settings.items.columns
     replaced = [old for old, new in zip(published or (), columns or (), strict=False) if old != new]
     if not replaced or len(published or ()) != len(columns or ()):

@@ -55,7 +55,7 @@ class Endpoint(Caller):
         return self.inputs.settings
 
     def place_cost(self, reward: int, places: int) -> int:
-        """What one paid assignment costs, in a HIT of that many places."""
+        """Return what one paid assignment costs, in a HIT of that many places."""
         if self.paid_by_shift:
             return 0
         return reward + (amazon_fee(reward, places) if self.is_amazon else 0)
@@ -72,7 +72,7 @@ class Endpoint(Caller):
 
     @property
     def knows_everyone(self) -> bool:
-        """On a shared market, the roster has only those who have worked for this requester."""
+        """Whether the roster is whole. A shared market lists only this requester's workers."""
         return self._workers is not None and self._workers.complete
 
     @cached_property
@@ -86,7 +86,7 @@ class Endpoint(Caller):
             return None
 
     def project(self, *, hit_id: str | None = None) -> Project | None:
-        """The study as the market has it now. None at first, or if it speaks only MTurk."""
+        """Fetch the study's project. None at first, or from a market that speaks only MTurk."""
         if self.roster is None:
             return None
         find = partial(self._extension.project, self.settings.id, hit_id=hit_id)
@@ -160,7 +160,7 @@ class Endpoint(Caller):
         del self._workers  # The roster is complete only while every link is closed.
 
     def site(self, base_url: str | None) -> str:
-        """Where workers reach the market: at `base_url`, or else where it is known to be served."""
+        """Return where workers reach the market: `base_url`, or else where it was last served."""
         if base_url or "://" in self.endpoint:
             return site_origin(base_url or self.endpoint)
         with Market(self.inputs.folder, clock=self.clock) as market:
@@ -181,7 +181,7 @@ class Endpoint(Caller):
 
 
 def batch_preview(question: str) -> str:
-    """A website template counts on scripts that only a market supplies."""
+    """Return a website template's page with the scripts that a market would supply."""
     return standalone_page(question_html(question))
 
 

@@ -35,7 +35,7 @@ def page_question(page: Page, folder: Path, address: ImageAddress) -> str:
 
 
 def hit_type(endpoint: Endpoint, task: Task, requirements: Sequence[dict[str, Any]] = ()) -> str:
-    """Equal terms give the same HIT type, so this is safe to repeat."""
+    """Create the task's HIT type. Equal terms give the same one, so this is safe to repeat."""
     settings = endpoint.settings
     reply = endpoint.call(
         "CreateHITType",
@@ -52,12 +52,12 @@ def hit_type(endpoint: Endpoint, task: Task, requirements: Sequence[dict[str, An
 
 
 def follow_on_type(endpoint: Endpoint, page: Page, earlier_workers: Sequence[str]) -> str:
-    """A HIT type that is closed to everyone who has already answered this page."""
+    """Create a HIT type that is closed to everyone who has already answered this page."""
     return _closed_type(endpoint, page.task, f"page {page.number}", earlier_workers)
 
 
 def round_type(endpoint: Endpoint, task: Task, voters: Collection[str]) -> str:
-    """A HIT type that is closed to exactly these workers.
+    """Create a HIT type that is closed to exactly these workers.
 
     It is named after them, not after a page: a killed review may be followed by another plan.
     """
@@ -101,6 +101,7 @@ def order_hit(
     places: int,
     earlier_hits: int = 0,
 ) -> None:
+    """Order one HIT: freeze its page and its request in the ledger, and then send it."""
     settings = endpoint.settings
     token = page_token(settings, page, earlier_hits)
     parameters = {

@@ -24,7 +24,7 @@ def request_token(study_id: str, operation: str, subject: object) -> str:
 
 
 def hit_mark(study_id: str) -> str:
-    """How the token of each of a study's HITs begins, so that it knows them with no ledger."""
+    """Return how the tokens of a study's HITs begin, by which it knows them with no ledger."""
     return f"annotate-{digest(study_id)[:12]}-"
 
 
@@ -33,7 +33,7 @@ def intention(study_id: str, operation: str, subject: str, **parameters: Any) ->
 
 
 def recovered_record(ledger: Ledger, endpoint: Endpoint) -> Record:
-    """The record, after finding HITs whose reply was lost. Amazon forgets tokens after a day."""
+    """Read the record, first finding HITs whose reply was lost: Amazon keeps tokens a day."""
     record = ledger.read()
     if not record.unsent:
         return record

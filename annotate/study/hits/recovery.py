@@ -16,7 +16,7 @@ from annotate.study.quality.coverage import first_places
 def adopt_strays(
     inputs: Inputs, ledger: Ledger, snapshot: Snapshot, planned: Iterable[Page]
 ) -> int:
-    """A HIT's token says what it shows, so only a page with that very content can claim it."""
+    """Record each stray HIT whose token matches the content of a planned page."""
     settings, strays = inputs.settings, snapshot.strays
     earlier = Counter(hit.page for hit in snapshot.record.hits)
     adopted = 0

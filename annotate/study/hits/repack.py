@@ -23,7 +23,7 @@ class Doubt:
 
     @property
     def sort(self) -> tuple[Task, bool]:
-        """Only items of one sort share a page, which keeps a pair's two orders apart."""
+        """What items must share to be on one page, which keeps a pair's two orders apart."""
         return self.task, self.is_reversed
 
 
@@ -35,7 +35,7 @@ class Pack:
 
 
 def repack(doubts: Iterable[Doubt], active: frozenset[str], size: int) -> list[Pack]:
-    """Packs of at most `size` items, the fullest first. Items with the same voters go together.
+    """Make packs of at most `size`, the fullest first. Items with the same voters go together.
 
     A pack leaves two of the `active` workers free to take it, or one if its items have at most
     two. Items that none of them can take are packed for newcomers.

@@ -78,7 +78,7 @@ class _Need(NamedTuple):
 def plan_replacements(
     snapshot: Snapshot, scores: Scores, endpoint: Endpoint, blocked: Collection[str], funds: int
 ) -> Replacements:
-    """Spend at most `funds`. Open places count as ordered, so planning twice orders once."""
+    """Plan the places that items lack, for at most `funds`. Open places count as ordered."""
     record, needs = snapshot.record, _needs(snapshot, scores, endpoint, blocked)
     # A waiting worker can still recover, as long as there is other work to be had.
     hopeful = any(need.hopeful_votes and need.takers != 0 for need in needs)
@@ -190,7 +190,7 @@ def _extension(study: str, order: Order) -> Intention:
 
 
 def _next_places(hits: Sequence[LiveHit], missing: int, capped: bool) -> tuple[int, bool]:
-    """How many places to add to this page now, and whether they need a new HIT."""
+    """Return how many places to add to this page now, and whether they need a new HIT."""
     last = hits[-1]
     wanted = missing - sum(live.unfilled for live in hits)
     if wanted <= 0 or last.hit.hit_id is None:
@@ -206,7 +206,7 @@ def _next_places(hits: Sequence[LiveHit], missing: int, capped: bool) -> tuple[i
 def free_workers(
     snapshot: Snapshot, endpoint: Endpoint, blocked: Collection[str]
 ) -> set[str] | None:
-    """Everyone who may still work; None in an open crowd."""
+    """Return everyone who may still work, or None in an open crowd."""
     if endpoint.roster is None or not endpoint.knows_everyone:
         return None
     unblocked = (worker for worker in endpoint.roster if worker not in blocked)

@@ -22,7 +22,7 @@ from annotate.study.hits.replacements import (
     under_limit,
 )
 from annotate.study.hits.snapshot import LiveHit, Snapshot
-from annotate.study.quality.coverage import coverage, first_pages, is_plain
+from annotate.study.quality.coverage import coverage, first_pages, has_fixed_votes
 from annotate.study.quality.rules import controls_to_draw
 from annotate.study.quality.scoring import Scores
 from annotate.tasks.model import Task
@@ -41,8 +41,8 @@ class _Offer:
 
 
 def buys_in_rounds(snapshot: Snapshot, settings: Settings) -> bool:
-    """Also after a change back to "fixed": more places on an old HIT could bring second votes."""
-    return not is_plain(settings, snapshot.published_pages(), snapshot.record.memory)
+    """Say whether the study stops early, or once did: an old HIT could bring second votes."""
+    return not has_fixed_votes(settings, snapshot.published_pages(), snapshot.record.memory)
 
 
 def plan_round(
@@ -53,7 +53,7 @@ def plan_round(
     blocked: Collection[str],
     funds: int,
 ) -> Replacements:
-    """Spend at most `funds`. Items on an open HIT wait for it, so planning twice orders once."""
+    """Plan new pages for at most `funds`. Items on an open HIT wait for it."""
     record, settings = snapshot.record, inputs.settings
     pages = {page.number: page for page in snapshot.published_pages()}
     hits = [live for live in snapshot.hits if live.hit.page in pages]
@@ -140,7 +140,7 @@ def _worth_ordering(
     *,
     busy: bool,
 ) -> list[Pack]:
-    """While other work goes on, only full pages: more items in doubt will come to fill the rest.
+    """Keep only full pages while other work goes on: more items will come to fill the rest.
 
     Items with a vote that is `waiting` for evidence come last, as its worker may yet recover.
     """
@@ -153,12 +153,12 @@ def _worth_ordering(
 
 
 def _places(pack: Pack, active: frozenset[str]) -> int:
-    """No more than each item is sure to need, nor than the workers at hand can fill."""
+    """Count the places that each item is sure to need, and that the workers at hand can fill."""
     needed = min(doubt.needed for doubt in pack.doubts)
     return min(needed, len(active - pack.voters) or needed, SURCHARGE_FROM - 1)
 
 
 def _stranded(offer: _Offer, active: frozenset[str]) -> bool:
-    """No active worker may take the page, though one could answer some of its items on another."""
+    """Say whether no active worker may take the page, though one could answer some items."""
     idle = offer.live.hit.hit_id is not None and not offer.live.in_progress
     return idle and active <= offer.voters and any(active - d.voters for d in offer.doubts)

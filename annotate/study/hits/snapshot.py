@@ -45,7 +45,7 @@ class LiveHit:
 
     @cached_property
     def is_settled(self) -> bool:
-        """All of its work is approved, which is final."""
+        """Whether all of its work is approved, which is final."""
         return self.statuses.count("Approved") == len(self.assignments)
 
 
@@ -57,7 +57,7 @@ class Snapshot:
     """The study's HITs that the ledger lacks: each one's id and places, by its token."""
 
     def updated(self, record: Record) -> "Snapshot":
-        """The same HITs with the assignments, and their statuses, of `record`."""
+        """Return the same HITs with the assignments, and their statuses, of `record`."""
         hits, by_hit = self.hits, record.assignments.by_hit
         if record.assignments is not self.record.assignments:
             hits = [
@@ -68,7 +68,7 @@ class Snapshot:
         return replace(self, record=record, hits=hits)
 
     def marked(self, tokens: Collection[str], *, closed: bool) -> "Snapshot":
-        """As if the HITs with these tokens had been closed, and so ended, or reopened."""
+        """Return the snapshot as if the HITs with these tokens had been closed, or reopened."""
         if not tokens:
             return self
         hits = [
@@ -84,16 +84,16 @@ class Snapshot:
         return self.record.published_pages(running)
 
     def warnings(self, endpoint: Endpoint) -> list[str]:
-        found = [*endpoint.notes, *self._edit_notes(endpoint.inputs)]
+        warnings = [*endpoint.notes, *self._edit_notes(endpoint.inputs)]
         if deleted := [str(live.hit.hit_id) for live in self.hits if live.deleted]:
             more = f" and {len(deleted) - 5} more" if deleted[5:] else ""
             named = ", ".join(deleted[:5]) + more
-            found.append(
+            warnings.append(
                 f"Deleted on the market: HIT {named}. The answers already collected are kept."
             )
         if self.strays:
-            found.append(f"{self._stray_news} Unless `publish` is running now, {_STRAY_ADVICE}")
-        return found
+            warnings.append(f"{self._stray_news} Unless `publish` is running now, {_STRAY_ADVICE}")
+        return warnings
 
     def _edit_notes(self, inputs: Inputs) -> list[str]:
         """Say which edits do not reach the HITs that still have work to come or to be decided."""
@@ -117,7 +117,7 @@ class Snapshot:
         return [note] if hits else []
 
     def refuse_strays(self) -> None:
-        """Whatever is worked out from a part of the study could order or pay a second time."""
+        """Raise if the ledger lacks HITs, as a plan from part of a study could pay twice."""
         if self.strays:
             raise StudyError(
                 f"{self._stray_news} Nothing more was ordered or paid: {_STRAY_ADVICE}"

@@ -36,7 +36,7 @@ class Spend:
         return f"{approved} approved, {undecided} undecided, {reserved} reserved; budget {budget}"
 
     def to_dict(self) -> dict[str, float | str]:
-        """In units of the currency, as all JSON output has money."""
+        """Return the amounts in units of the currency, as all JSON output has money."""
         names = ("approved", "undecided", "reserved", "left", "budget")
         return {**{name: getattr(self, name) / 100 for name in names}, "currency": self.currency}
 
@@ -44,7 +44,7 @@ class Spend:
 def assignment_cost(
     assignment: Assignment, live: LiveHit, record: Record, endpoint: Endpoint
 ) -> int:
-    """Prolific pays for its participants' HITs by the shift. Anyone else's keep their reward."""
+    """Return what the work costs if it is paid: nothing, where Prolific pays by the shift."""
     if record.shifts or terms_of(record):
         return 0 if assignment.worker in record.shift_workers else live.hit.reward
     return endpoint.place_cost(live.hit.reward, live.places)

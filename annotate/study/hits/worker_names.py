@@ -9,7 +9,7 @@ from annotate.study.ledger.records import Record
 
 
 def worker_ids(record: Record, roster: Mapping[str, str], names: Collection[str]) -> list[str]:
-    """Each of them once, whether named by name, id or receipt."""
+    """Return each worker's id once, whether they are named by name, id or receipt."""
     ids = {*roster, *record.shift_workers, *(a.worker for a in record.assignments.values())}
     called = defaultdict(list)
     for worker, name in roster.items():

@@ -11,14 +11,14 @@ from annotate.study.ledger.store import Ledger, ledger_path
 
 
 def check_original(inputs: Inputs, ledger: Ledger) -> None:
-    """A copy of a wholly local study has its own market, and may do as it likes."""
+    """Refuse a copy of a study, unless it is wholly local and so has its own market."""
     endpoint = inputs.settings.market.endpoint
     if endpoint != "local" or os.environ.get("ANNOTATE_DATABASE_URL") or ledger.has_panel(PANEL):
         claim_study(inputs, ledger)
 
 
 def claim_study(inputs: Inputs, ledger: Ledger) -> None:
-    """The ledger knows where it was last used. If the study is still there, this is a copy."""
+    """Record where the study is used. Refuse if it is still where it was last used."""
     here, last = inputs.folder.resolve(), ledger.fact("folder")
     if last == str(here):
         return

@@ -72,19 +72,19 @@ class ShiftCounts:
 
 
 def terms_of(record: Record) -> Terms | None:
-    """None unless the study recruits on Prolific."""
+    """Return the study's terms on Prolific, or None if it does not recruit there."""
     terms = Terms(**record.panels[PANEL]) if PANEL in record.panels else None
     return terms if terms and terms.ordered else None
 
 
 def free_places(record: Record, terms: Terms) -> int:
-    """A returned, timed-out or rejected submission frees its place."""
+    """Count the places left. A returned, timed-out or rejected submission frees its own."""
     held = sum(s.status in (*PAID, *UNDECIDED, *UNDER_WAY) for s in record.shifts.values())
     return max(terms.places - held, 0)
 
 
 def is_due(shift: Shift) -> bool:
-    """By our own records. Everyone gets the same completion code, so that proves nothing."""
+    """Say whether our own records show the shift as earned. The shared code proves nothing."""
     return shift.status == "AWAITING REVIEW" and shift.earned
 
 

@@ -197,7 +197,7 @@ class Record:
 
     @cached_property
     def shift_workers(self) -> frozenset[str]:
-        """Prolific pays them by the shift, so their HITs carry no reward of their own."""
+        """The workers whom Prolific pays by the shift, and not by each HIT's reward."""
         return frozenset(shift.worker for shift in self.shifts.values() if shift.worker)
 
     @property

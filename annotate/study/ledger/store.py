@@ -40,7 +40,7 @@ def ledger_path(folder: Path) -> Path:
 
 
 def read_record(folder: Path, memory: Memory | None = None) -> Record:
-    """Needs no lock, and changes no file: not even a ledger of an older format."""
+    """Read the ledger with no lock, and change no file: not even one of an older format."""
     if not ledger_path(folder).exists():
         return Record()
     with _opened(folder, memory or Memory(), locked=False) as ledger:
@@ -57,7 +57,7 @@ def read_home(folder: Path) -> str | None:
 
 @contextmanager
 def study_lock(folder: Path) -> Iterator[None]:
-    """The system drops the lock when its process dies, so a crash leaves nothing to clear."""
+    """Lock the study. The system drops the lock with its process, so a crash leaves none."""
     lock = filelock.FileLock(private_folder(folder) / "study.lock")
     try:
         lock.acquire(timeout=1)
@@ -214,7 +214,7 @@ class Ledger:
                 db.execute(marked, [{"marked": token} for token in tokens])
 
     def store_assignments(self, assignments: Collection[Assignment]) -> None:
-        """The first copy of an answer stands; only its status, and who pays, ever change."""
+        """Insert or update assignments; never change an answer."""
         with self._writing(assignments=[a.id for a in assignments]) as db:
             _upsert(db, tables.assignments, map(vars, assignments), "status", "paid_by_panel")
 
@@ -246,12 +246,12 @@ class Ledger:
                 _upsert(db, tables.rulings, rulings)
 
     def store_bonuses(self, bonuses: Iterable[Bonus]) -> None:
-        """Of one that is already there, the amount stands."""
+        """Insert or update bonuses; never change an amount."""
         with self._writing() as db:
             _upsert(db, tables.bonuses, map(vars, bonuses), "state", "fees", "details")
 
     def forget_bonuses(self, tokens: Collection[str]) -> None:
-        """For bonuses that are known not to have been paid."""
+        """Delete bonuses that are known not to have been paid."""
         with self._writing() as db:
             db.execute(tables.bonuses.delete().where(tables.bonuses.c.token.in_(tokens)))
 

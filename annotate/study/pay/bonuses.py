@@ -64,7 +64,7 @@ class Bonuses(Printable):
 
     @property
     def cost(self) -> int:
-        """Fees included."""
+        """The payments with their fees."""
         return sum(payment.amount for payment in self.payments) + self.fees
 
     def _lines(self) -> Iterator[str]:
@@ -122,9 +122,9 @@ def top_up(
 ) -> Bonuses:
     top_up_target(inputs.settings, ledger.read())
     with _paying(ledger, endpoint, progress) as (snapshot, payer):
-        found = adopt_bonuses(ledger, endpoint, payer.record, None, progress)
+        adopted = adopt_bonuses(ledger, endpoint, payer.record, None, progress)
         wanted, notes = top_ups(inputs.settings, payer.record, endpoint.clock())
-        return _pay(inputs, snapshot, payer, wanted, [*found, *notes], confirm, progress)
+        return _pay(inputs, snapshot, payer, wanted, [*adopted, *notes], confirm, progress)
 
 
 def settle_bonus(ledger: Ledger, endpoint: Endpoint, name: str, *, paid: bool) -> WorkerBonus:
@@ -149,7 +149,7 @@ def settle_bonus(ledger: Ledger, endpoint: Endpoint, name: str, *, paid: bool) -
 def _paying(
     ledger: Ledger, endpoint: Endpoint, progress: Progress | None
 ) -> Iterator[tuple[Snapshot, Payer]]:
-    """The payer keeps the snapshot's bonuses in step with the ledger's."""
+    """Collect, and yield a payer that keeps the snapshot's bonuses in step with the ledger's."""
     snapshot, _ = collect(ledger, endpoint, progress)
     with ExitStack() as stack:
         payer = Payer(ledger, endpoint, snapshot.record, stack)

@@ -56,7 +56,7 @@ class HourlyPay:
 
 
 def target_hourly(settings: Settings, record: Record) -> int | None:
-    """Volunteers have no target, unless the study sets one."""
+    """Return the target in cents an hour. Volunteers have none, unless the study sets one."""
     pay = settings.pay
     if pay.target_hourly is not None:
         return pay.target_hourly
@@ -113,7 +113,7 @@ def _timesheets(record: Record) -> list[Timesheet]:
 
 
 def paid_bonuses(record: Record) -> dict[str, int]:
-    """Cents by worker. One in doubt counts against the budget, but not as anyone's pay."""
+    """Sum the cents that each worker was paid in bonuses, leaving out those in doubt."""
     cents = Counter[str]()
     for bonus in record.bonuses.values():
         if bonus.state == "paid":
@@ -122,7 +122,7 @@ def paid_bonuses(record: Record) -> dict[str, int]:
 
 
 def hourly_pay(settings: Settings, record: Record) -> HourlyPay | None:
-    """None before any timed work, and for volunteers."""
+    """Measure the pay by the hour. None before any timed work, and for volunteers."""
     sheets, bonuses = _paid_timesheets(record), paid_bonuses(record)
     rate = median_rate(sheets, bonuses)
     if rate is None or not (bonuses or any(sheet.reward for sheet in sheets)):
@@ -133,7 +133,7 @@ def hourly_pay(settings: Settings, record: Record) -> HourlyPay | None:
 
 
 def reward_notes(settings: Settings, record: Record, pages: Sequence[Page]) -> list[str]:
-    """A warning if, at the pace so far, these pages would pay less than the target."""
+    """Warn if, at the pace so far, these pages would pay less than the target."""
     pay, target = settings.pay, target_hourly(settings, record)
     # A shift's reward is Prolific's, and is fixed once its study is published.
     if not (pages and pay.reward and target) or terms_of(record):

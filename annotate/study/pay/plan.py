@@ -17,7 +17,7 @@ _LONGEST_REASON = 4096
 
 
 def named_terms(amount: str, reason: str, currency: str) -> tuple[int, str]:
-    """Cents, and the reason with its spacing made plain: a stray space must not pay again."""
+    """Return the cents, and the reason with plain spacing: a stray space must not pay again."""
     cents, reason = parse_cents(str(amount)), " ".join(reason.split())
     if not cents:
         raise InputError("A bonus must be at least 0.01.")
@@ -37,7 +37,7 @@ def named_token(study_id: str, worker: str, cents: int, reason: str) -> str:
 def named_bonuses(
     study_id: str, record: Record, workers: Mapping[str, str], cents: int, reason: str, now: float
 ) -> list[Bonus]:
-    """For these workers, given as names by id. Worker, amount and reason make a bonus what it is.
+    """Make a bonus for each worker, given as names by id. Worker, amount and reason name it.
 
     The work that it is paid on is no part of that, or a rerun after new work would pay again.
     """
@@ -77,7 +77,7 @@ def top_up_target(settings: Settings, record: Record) -> int:
 
 
 def top_ups(settings: Settings, record: Record, now: float) -> tuple[list[Bonus], list[str]]:
-    """What brings each worker's approved work to the target, and notes on what is left out.
+    """Return what brings each worker's approved work to the target, and what is left out.
 
     It is worked out over all of a worker's work and bonuses, so it is rounded up only once.
     """

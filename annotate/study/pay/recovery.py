@@ -26,7 +26,7 @@ def adopt_bonuses(
     workers: Container[str] | None,
     progress: Progress | None,
 ) -> list[str]:
-    """Those of `workers`, or of all, go into `record` too. Returns a note if there were any."""
+    """Add the market's bonuses of `workers`, or of all, to the ledger and `record`; say so."""
     known = record.bonuses
     unmatched = Counter((bonus.worker, bonus.amount) for bonus in known.values())
     reasons = {(bonus.worker, bonus.amount, bonus.reason) for bonus in known.values()}

@@ -36,7 +36,7 @@ class Payer:
 
     @contextmanager
     def _prolific(self) -> Iterator["Prolific"]:
-        """Its refusals come out as a market's do. Other studies never load the client."""
+        """Open Prolific's client, with its refusals raised as a market's are."""
         from annotate.prolific import Prolific, ProlificRefusalError
 
         self._client = self._client or self.stack.enter_context(Prolific.from_environment())
@@ -51,22 +51,22 @@ class Payer:
             if bonus.state == "paid":
                 continue
             try:
-                found = self._has_arrived(bonus)
+                arrived = self._has_arrived(bonus)
             except RefusalError:
                 self._store(replace(bonus, state="unknown"))
                 continue
-            if found or self._on_prolific(bonus):
-                self._store(replace(bonus, state="paid" if found else "unknown"))
+            if arrived or self._on_prolific(bonus):
+                self._store(replace(bonus, state="paid" if arrived else "unknown"))
 
     def is_paid_elsewhere(self, bonus: Bonus) -> bool:
-        """On Prolific, which keeps no reasons to know a stray bonus by: the amount must do."""
+        """Say whether Prolific shows a stray bonus of this amount. It keeps no reasons."""
         if not self._on_prolific(bonus):
             return False
         own = (b for b in self.record.bonuses.values() if b.worker == bonus.worker)
         return self._alike(bonus) > sum(b.amount == bonus.amount for b in own)
 
     def priced(self, bonus: Bonus) -> Bonus:
-        """With its fees. Prolific tells them when a bonus is prepared, which pays nothing."""
+        """Add the bonus's fees. Prolific tells them when one is prepared, which pays nothing."""
         if not self._on_prolific(bonus):
             return replace(bonus, fees=market_fees(self.endpoint, bonus.amount))
         study = self.record.panels["prolific"]["study"]
@@ -82,7 +82,7 @@ class Payer:
         return replace(bonus, fees=prepared.total - bonus.amount, details=details)
 
     def pay(self, bonus: Bonus) -> Bonus:
-        """Returns it as paid or unknown. After a refusal, which is raised, it is not on record."""
+        """Send a bonus, and return it as paid or unknown. A refused one is raised and forgotten."""
         if bonus.token not in self.record.bonuses:
             details = {**bonus.details, "before": self._alike_before(bonus)}
             bonus = self._store(replace(bonus, details=details))
@@ -108,7 +108,7 @@ class Payer:
         del self.record.bonuses[bonus.token]
 
     def _send_to_prolific(self, bonus: Bonus) -> bool:
-        """False if it is in doubt."""
+        """Send a bonus once, and return whether it is known to be paid."""
         from annotate.prolific import ProlificBusyError
 
         try:
@@ -146,7 +146,7 @@ class Payer:
         return self._alike(bonus) > int(bonus.details["before"])
 
     def _alike_before(self, bonus: Bonus) -> int:
-        """Lists lag, so the study's own earlier bonuses count even if they do not show yet."""
+        """Count earlier bonuses like this one. Lists lag, so the study's own always count."""
         own = [
             int(earlier.details["before"]) + 1
             for earlier in self.record.bonuses.values()
@@ -155,7 +155,7 @@ class Payer:
         return max([self._alike(bonus), *own])
 
     def _alike(self, bonus: Bonus) -> int:
-        """How many of this amount were paid on this work. Reasons can be erased, so none counts."""
+        """Count the bonuses of this amount on this work. Reasons can be erased, so none counts."""
         if self._on_prolific(bonus):
             with self._prolific() as prolific:
                 submission = prolific.submission(bonus.subject)

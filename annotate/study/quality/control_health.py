@@ -59,7 +59,7 @@ def controls_table(controls: Sequence[ControlReview]) -> str:
 
 
 def list_controls(inputs: Inputs, record: Record) -> list[ControlReview]:
-    """Every control of the study, by the answers collected so far. The most missed come first."""
+    """List every control by the answers collected so far, the most missed first."""
     quality, record = inputs.settings.quality, with_current_gold(record, inputs)
     answered = {row.id: row for row in _answered(score(record, quality), quality)}
     others = [
@@ -75,7 +75,7 @@ def flagged_controls(scores: Scores, quality: QualitySettings) -> list[ControlRe
 
 
 def named_controls(names: Collection[str], inputs: Inputs, record: Record) -> frozenset[str]:
-    """The ids of the controls that `names` give by the start of their id."""
+    """Return the ids of the controls that `names` give by the start of their id."""
     known = _known(inputs, record) if names else {}
     ids = set()
     for name in names:

@@ -26,7 +26,7 @@ class Coverage(NamedTuple):
 
 
 def stopping_of(settings: Settings, tasks: Collection[Task]) -> Stopping:
-    """Tasks that cannot stop early get all their votes, also if the setting changes mid-study."""
+    """Return the rule in force. Tasks that cannot stop early always get all their votes."""
     hits = settings.hits
     rule = "fixed" if any(task.why_no_early_stop for task in tasks) else hits.stopping
     cap = min((votes_each(t, hits.votes_per_item) for t in tasks), default=hits.votes_per_item)
@@ -35,7 +35,7 @@ def stopping_of(settings: Settings, tasks: Collection[Task]) -> Stopping:
 
 
 def first_places(inputs: Inputs) -> int:
-    """The places that a new HIT starts with."""
+    """Return the places that a new HIT starts with."""
     rule = inputs.settings.hits.stopping
     if rule != "fixed" and (why := inputs.task.why_no_early_stop):
         raise StudyError(
@@ -59,7 +59,7 @@ def stopping_notes(inputs: Inputs) -> list[str]:
 def coverage(
     settings: Settings, pages: Sequence[Page], votes: Iterable[Vote]
 ) -> dict[str, Coverage]:
-    """By the id of each item on `pages`, given all the votes that count.
+    """Count what each item on `pages` has and needs, given all the votes that count.
 
     A worker answers all of an item's questions, so it is done when each of them is.
     """
@@ -112,7 +112,7 @@ class VoteCount(NamedTuple):
     """The ids in items.csv of all that needs more votes."""
 
 
-def is_plain(settings: Settings, pages: Sequence[Page], memory: Memory) -> bool:
+def has_fixed_votes(settings: Settings, pages: Sequence[Page], memory: Memory) -> bool:
     """Say whether every item is on one page, and wants a fixed number of votes."""
 
     def check() -> bool:
@@ -161,7 +161,7 @@ def page_counts(settings: Settings, scores: Scores) -> list[PageCount]:
 def vote_count(settings: Settings, pages: Sequence[Page], scores: Scores) -> VoteCount:
     """Count the good votes on these pages' items, and those still needed."""
     memory = scores.record.memory
-    if not is_plain(settings, pages, memory):
+    if not has_fixed_votes(settings, pages, memory):
         basis = settings, pages, scores.workers, scores.record.assignments.by_hit
         return memory.once(
             "votes in rounds", basis, lambda: _count_in_rounds(settings, pages, scores)
@@ -217,7 +217,7 @@ def _votes_per_item(page: Page, labels: Sequence[Labels]) -> list[int]:
 
 
 def first_pages(pages: Iterable[Page]) -> list[Page]:
-    """The pages that `publish` made: all but those that show earlier pages' items again."""
+    """Return the pages that `publish` made: not those that show earlier pages' items again."""
     seen: set[str] = set()
     first = []
     for page in pages:

@@ -87,7 +87,7 @@ class Scores:
 
     @cached_property
     def hopeful(self) -> set[str]:
-        """Whose votes will count if they recover, as nobody can whose shift is over."""
+        """The workers whose votes will count if they recover. Nobody can after their shift."""
         gone = {shift.worker for shift in self.record.shifts.values() if shift.earned}
         waiting = {w.worker for w in self.workers.values() if w.verdict == "wait"}
         return waiting - gone - self.unpaid_workers

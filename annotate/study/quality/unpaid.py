@@ -8,7 +8,7 @@ from annotate.study.ledger.records import Record
 
 
 def unpaid_shifts(record: Record) -> dict[str, int]:
-    """By submission, the cents that its work still lacks: one returned, timed out or rejected.
+    """Return the cents that each returned, timed-out or rejected submission still lacks.
 
     Bonuses pay for it too, once they reach its HITs' share of the reward.
     """
@@ -33,5 +33,5 @@ def unpaid_shifts(record: Record) -> dict[str, int]:
 
 
 def unpaid_workers(record: Record) -> frozenset[str]:
-    """Those whose votes are left out until they are paid."""
+    """Return the workers whose votes are left out until they are paid."""
     return frozenset(filter(None, (record.shifts[id_].worker for id_ in unpaid_shifts(record))))

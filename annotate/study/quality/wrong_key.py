@@ -27,7 +27,7 @@ class Suspect:
 
 
 def suspect_controls(scores: Scores, quality: QualitySettings) -> list[Suspect]:
-    """The controls that explain a mass failure; empty when there is none, or they do not.
+    """Return the controls that explain a mass failure, if there is one and they do.
 
     Careless workers scatter their wrong answers. Careful ones, marked by a wrong key, agree.
     """
@@ -39,7 +39,7 @@ def suspect_controls(scores: Scores, quality: QualitySettings) -> list[Suspect]:
     for worker in judged:
         for answer in worker.answers:
             answers[answer.control.id].append(answer)
-    suspects = {id_: found for id_, given in answers.items() if (found := _suspect(given))}
+    suspects = {id_: suspect for id_, given in answers.items() if (suspect := _suspect(given))}
     cleared = 0
     for worker in below:
         trusted = [answer for answer in worker.answers if answer.control.id not in suspects]
@@ -50,7 +50,7 @@ def suspect_controls(scores: Scores, quality: QualitySettings) -> list[Suspect]:
 
 
 def wrong_key(scores: Scores, quality: QualitySettings) -> str | None:
-    """Why nothing should be held against anyone yet, if the gold key looks wrong."""
+    """Say why nothing should be held against anyone yet, if the gold key looks wrong."""
     suspects = suspect_controls(scores, quality)
     if not suspects:
         return None

@@ -42,7 +42,7 @@ def with_devices(terms: Terms, devices: Sequence[str]) -> Terms:
 
 
 def with_warning(terms: Terms, warnings: Sequence[str], details: str | None) -> Terms:
-    """A draft keeps its warning unless told "none": a rerun must not publish without it."""
+    """Set the content warning. A draft keeps its own unless told "none", so a rerun has it."""
     chosen = _among(warnings, _WARNINGS, "--content-warning")
     if len(chosen) > 1:
         raise InputError("Prolific shows only one content warning. Give the stronger one.")
@@ -113,7 +113,7 @@ def check_public(site: str, *, prolific_is_local: bool) -> None:
 
 
 def check_link(terms: Terms) -> None:
-    """A link is frozen once published. With no parameters, a sound one answers 400."""
+    """Try the entry link, which is frozen once published. A sound, bare one answers 400."""
     site = terms.site
     try:
         link = site + entry_of(terms).path

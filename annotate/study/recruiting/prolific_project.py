@@ -19,7 +19,7 @@ class Destination:
 
 
 def choose_destination(prolific: Prolific, wanted: str | None) -> Destination:
-    """Without a project's id, never guess between two workspaces that could pay."""
+    """Find the project and its workspace. Never guess between two that could pay."""
     titles = prolific.workspaces()
 
     def destination(project: Project, funds: Funds) -> Destination:

@@ -164,7 +164,7 @@ def _name_start(settings: Settings) -> str:
 
 
 def _moved_to(destination: Destination, terms: Terms) -> Terms:
-    """A blocklist group belongs to its workspace."""
+    """Put the terms in this project. A blocklist group stays behind with its workspace."""
     project = destination.project
     group = terms.group if project.workspace == terms.workspace else None
     return replace(terms, project=project.id, workspace=project.workspace, group=group)
@@ -173,7 +173,7 @@ def _moved_to(destination: Destination, terms: Terms) -> Terms:
 def _offer(
     terms: Terms, destination: Destination, snapshot: Snapshot, endpoint: Endpoint, notes: list[str]
 ) -> Recruitment:
-    """Refused unless both the budget and the workspace can pay."""
+    """Describe the order, or refuse it unless both the budget and the workspace can pay."""
     offer = _described(terms, _spend_with(terms, snapshot, endpoint), notes)
     check_balance(destination, offer.cost, offer.spend.currency)
     return replace(offer, project_name=destination.name, balance=destination.funds.available)
@@ -197,7 +197,7 @@ def _described(terms: Terms, spend: Spend, notes: list[str]) -> Recruitment:
 
 
 def _check_unchanged(published: Terms, wished: Terms, project: str | None) -> None:
-    """Or a user could believe that participants now see a warning."""
+    """Refuse new terms for a published study, or a user could believe them in force."""
     moved = project and published.project and project.strip() != published.project
     if moved or wished != published:
         raise StudyError(
@@ -281,7 +281,7 @@ def _shift(
 
 
 def _size(wished: int | None, to_judge: int, hits: int, settings: Settings) -> int:
-    """By default, enough HITs to judge a worker, and so many that the last shifts are not idle."""
+    """Choose a shift's HITs: enough to judge a worker, and so that the last are not idle."""
     most = settings.hits.max_hits_per_worker
     if wished is None:
         rounds = max(hits // max(to_judge, _USUAL_HITS), 1)
@@ -293,7 +293,7 @@ def _size(wished: int | None, to_judge: int, hits: int, settings: Settings) -> i
 
 
 def _spend_with(terms: Terms, snapshot: Snapshot, endpoint: Endpoint) -> Spend:
-    """The places take over from the rewards of the HITs that nobody has accepted."""
+    """Return the spend with the places in place of the rewards of HITs not yet accepted."""
     spend, cost = spend_of(snapshot, endpoint), terms.places * terms.place_cost
     accepted = sum(live.in_progress * live.hit.reward for live in snapshot.hits)
     spend = replace(spend, reserved=accepted + cost)
@@ -310,31 +310,31 @@ def _spend_with(terms: Terms, snapshot: Snapshot, endpoint: Endpoint) -> Spend:
 def _draft(
     prolific: Prolific, terms: Terms, inputs: Inputs, wishes: Wishes, ledger: Ledger
 ) -> Terms:
-    """The one draft, with these terms. Prolific has no idempotency key, so its name is ours."""
+    """Find or make the one draft. Prolific has no idempotency key, so it is known by name."""
     if terms.group is None:
         with suppress(ProlificRefusalError):  # Our own site's block is the one relied on.
             name = f"Blocked by {terms.internal_name}"
             terms = replace(terms, group=prolific.create_group(name, str(terms.workspace)))
     _store(ledger, terms)
     fields = listing_fields(inputs, terms, wishes.filters)
-    if found := _find(prolific, terms):
-        if found.status != "UNPUBLISHED":
+    if draft := _find(prolific, terms):
+        if draft.status != "UNPUBLISHED":
             # Published by hand, on the terms of an earlier run.
             raise StudyError(
                 f'The draft "{terms.internal_name}" was published on Prolific itself, so its link '
                 "is closed. Stop it there and change its internal name, then try again."
             )
         # An update could neither clear a field nor be sure to move it to another workspace.
-        prolific.delete_draft(found.id)
+        prolific.delete_draft(draft.id)
     elif terms.study:  # Perhaps in the project of an earlier run.
         with suppress(ProlificRefusalError):
             prolific.delete_draft(terms.study)
     try:
         listing = prolific.create_study(fields)
     except UnavailableError:
-        if not (found := _find(prolific, terms)):
+        if not (draft := _find(prolific, terms)):
             raise
-        listing = found
+        listing = draft
     return _store(ledger, replace(terms, study=listing.id))
 
 

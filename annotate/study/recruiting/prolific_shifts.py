@@ -67,7 +67,7 @@ class ShiftPlan:
 
 
 def shifts_needed(open_places: Iterable[int], hits_per_shift: int) -> int:
-    """How many newcomers fill these HITs, each taking the first open ones, and none twice."""
+    """Count the newcomers who fill these HITs, each taking the first open ones, none twice."""
     shifts = 0
     ends: list[int] = []  # For each HIT being worked on, the shift that will fill it.
     for places in filter(None, open_places):
@@ -88,7 +88,7 @@ def plan_shifts(
     *,
     closing: bool,
 ) -> ShiftPlan:
-    """Free places count as ordered, so planning twice orders once."""
+    """Plan approvals and new places. Free places count as ordered, so none is ordered twice."""
     record = snapshot.record
     if (terms := terms_of(record)) is None:
         return ShiftPlan()
@@ -99,7 +99,7 @@ def plan_shifts(
         in_use=True,
         approve=tuple(shift.id for shift in due),
         pay=sum(shift.reward + shift.fees for shift in due),
-        warnings=[*_for_a_person(record, done), *_underpaid(record, spend.currency)],
+        warnings=[*_manual_decision_notes(record, done), *_underpaid(record, spend.currency)],
     )
     # A study that was full when it was closed starts again if a submission frees its place.
     if closing or (terms.is_running and all(live.hit.closed for live in snapshot.hits)):
@@ -127,8 +127,8 @@ def plan_shifts(
     # Votes that count again, once paid or kept, leave their replacements' places open.
     if not vote_count(settings, snapshot.published_pages(), scores).short:
         return plan
-    if hindrance := _hindrance(record, terms, done):
-        return replace(plan, obstacles=[hindrance])
+    if obstacle := _obstacle(record, terms, done):
+        return replace(plan, obstacles=[obstacle])
     working = [s for s in shifts if s.status in UNDER_WAY and not s.earned]
     size, revived = terms.hits_per_shift, free if terms.stopped else 0
     if terms.stopped:  # Only a new place starts a stopped study again.
@@ -149,7 +149,7 @@ def plan_shifts(
 
 
 def publish_notes(record: Record, new_places: Iterable[int], spend: Spend) -> list[str]:
-    """What HITs with this many places each will cost, where their own rewards do not say."""
+    """Say what HITs with this many places will cost, where their own rewards do not."""
     if (terms := terms_of(record)) is None:
         return []
     shifts = shifts_needed(new_places, terms.hits_per_shift)
@@ -161,7 +161,7 @@ def publish_notes(record: Record, new_places: Iterable[int], spend: Spend) -> li
 
 
 def open_places(snapshot: Snapshot, replacements: Replacements | None = None) -> list[int]:
-    """For each page, the places that nobody holds once the replacements are ordered."""
+    """Count each page's places that nobody holds once the replacements are ordered."""
     reopened = {live.hit.token for live in replacements.reopen} if replacements else set()
     withdrawn = {live.hit.token for live in replacements.withdraw} if replacements else set()
     places: Counter[int] = Counter()
@@ -174,7 +174,7 @@ def open_places(snapshot: Snapshot, replacements: Replacements | None = None) ->
     return [places[page] for page in sorted(places)]
 
 
-def _hindrance(record: Record, terms: Terms, done: Counter[str]) -> Step | None:
+def _obstacle(record: Record, terms: Terms, done: Counter[str]) -> Step | None:
     """Say why more places would not help, or would go over a person's head."""
     if terms.status == "UNPUBLISHED":
         return Step("finish_recruiting")
@@ -189,7 +189,7 @@ def _hindrance(record: Record, terms: Terms, done: Counter[str]) -> Step | None:
     return None
 
 
-def _for_a_person(record: Record, done: Counter[str]) -> Iterator[str]:
+def _manual_decision_notes(record: Record, done: Counter[str]) -> Iterator[str]:
     unpaid = unpaid_shifts(record)
     for shift in record.shifts.values():
         hits = done[shift.worker or ""]

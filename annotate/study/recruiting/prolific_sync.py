@@ -22,7 +22,7 @@ _JUST_COME = ("ACTIVE", None)
 
 
 def with_shifts(record: Record, endpoint: Endpoint, ledger: Ledger | None) -> Record:
-    """Call it after fetching the answers, so that every answer's shift is known."""
+    """Add the shifts to a record. Fetch the answers first, so that each one's shift is known."""
     if (terms := terms_of(record)) is None or terms.study is None:
         return record
     endpoint.paid_by_shift = True
@@ -77,7 +77,7 @@ def _shifts_now(
 
 
 def apply_shifts(plan: ShiftPlan, ledger: Ledger) -> list[str]:
-    """Returns what Prolific refused. Each request sets a state, so a repeat is harmless."""
+    """Carry out the plan, and return what Prolific refused. A repeat is harmless."""
     if not plan.has_work and plan.barred is None:
         return []
     from annotate.prolific import Prolific, ProlificRefusalError
@@ -133,5 +133,5 @@ def _keep_blocklist(prolific: "Prolific", terms: Terms, barred: set[str]) -> Non
         (prolific.remove_from_group, listed - barred),
     ):
         if terms.group and submissions:
-            found = filter(None, map(prolific.submission, submissions))
-            change(terms.group, [submission.participant for submission in found])
+            known = filter(None, map(prolific.submission, submissions))
+            change(terms.group, [submission.participant for submission in known])

@@ -10,7 +10,7 @@ _RECENT_WORKERS = 20
 
 
 def failure_alarm(review: Review, record: Record) -> str | None:
-    """Why not to carry out this review, if it acts on the failure of most workers.
+    """Say why not to carry out this review, if it acts on the failure of most workers.
 
     The latest workers are also taken alone: a new batch may be at fault after a good start.
     """

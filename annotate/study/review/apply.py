@@ -143,7 +143,7 @@ class Reviewer:
             raise StudyError("\n".join(["Nothing was done.", *offers]))
 
     def _doubt(self, plan: Assessment) -> str | None:
-        """Why nothing should be held against anyone yet, if the gold key looks wrong."""
+        """Say why nothing should be held against anyone yet, if the gold key looks wrong."""
         workers = plan.scores.workers
         blocks = [w for w in plan.decisions.block if w in workers and workers[w].verdict == "fail"]
         if self.trust_gold or not (plan.decisions.reject or blocks or plan.replacements.orders):
@@ -178,7 +178,7 @@ class Reviewer:
         return [in_words(step, currency, self.endpoint.endpoint) for step in steps]
 
     def _corrected(self, report: Review, before: Snapshot) -> Review:
-        """The report with what was really ordered, when the market did not do as planned."""
+        """Return the report with what was really ordered, when the market did otherwise."""
         after, _ = collect(self.ledger, self.endpoint, self.progress)
         spend = spend_of(after, self.endpoint)
         return replace(

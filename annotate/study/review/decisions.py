@@ -31,7 +31,7 @@ class Decisions:
         return replace(self, approve=approve, reject=reject, reverse=reverse)
 
     def applied_to(self, record: Record) -> Record:
-        """The record as it will be if the market carries them all out."""
+        """Return the record as it will be if the market carries them all out."""
         approved = [replace(a, status="Approved") for a in (*self.approve, *self.reverse)]
         rejected = [replace(a, status="Rejected") for a in self.reject]
         return record.with_assignments([*approved, *rejected])
@@ -46,8 +46,9 @@ def decide(
     closing: bool,
     only: Collection[str] | None = None,
 ) -> Decisions:
-    """What differs between the market and the verdicts, so a second review finds nothing.
+    """Decide which work is approved, rejected or reversed, and who is blocked.
 
+    It lists only what differs from the market, so a second review finds nothing.
     With `only`, other submitted assignments are left undecided.
     """
     record, rulings = snapshot.record, snapshot.record.rulings
@@ -99,7 +100,7 @@ def decide(
 def requests(
     decisions: Decisions, scores: Scores, rulings: Rulings, endpoint: Endpoint
 ) -> list[Intention]:
-    """Blocks go first, so that nobody does more work that will not be paid."""
+    """Turn decisions into requests. Blocks go first, so that nobody does more unpaid work."""
     settings = endpoint.settings
 
     def block(operation: str, worker: str, **more: object) -> Intention:

@@ -11,7 +11,7 @@ _LONGEST_FEEDBACK = 1024
 
 
 def read_decisions(path: Path, record: Record) -> Rulings:
-    """As on the website: any mark under Approve approves, and text under Reject is the reason."""
+    """Read the marks: any under Approve approves, and text under Reject is the reason."""
     wanted = ("AssignmentId", "Approve", "Reject")
     table = read_table(path, expect=wanted)
     columns = [column for column in map(table.find, wanted) if column]

@@ -89,7 +89,7 @@ def assess(
 def replan(
     snapshot: Snapshot, inputs: Inputs, endpoint: Endpoint, blocked: Collection[str], at_most: int
 ) -> Replacements:
-    """Replacements from what really happened: work approved in the meantime frees no money."""
+    """Plan replacements from what really happened: work approved meanwhile frees no money."""
     scores = score(snapshot.record, endpoint.settings.quality)
     funds = min(spend_of(snapshot, endpoint).left, at_most)
     return _plan(snapshot, scores, inputs, endpoint, blocked, funds)

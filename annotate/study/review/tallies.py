@@ -19,7 +19,7 @@ def shift_review(plan: ShiftPlan) -> ShiftReview | None:
 def worker_reviews(
     record: Record, scores: Scores, decisions: Decisions, names: Mapping[str, str]
 ) -> list[WorkerReview]:
-    """Lowest accuracy first: those are the rows to read before saying yes."""
+    """List the workers, lowest accuracy first: those are the rows to read before a yes."""
     tallies = {
         action: Counter(entry if isinstance(entry, str) else entry.worker for entry in entries)
         for action, entries in vars(decisions).items()
