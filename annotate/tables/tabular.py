@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from rich.cells import cell_len
-
 from annotate.errors import InputError
 from annotate.messages import printable
 from annotate.tables.latex import escape_latex
@@ -53,7 +51,7 @@ class Tabular:
     def _text(self) -> list[str]:
         cells = [list(map(printable, row)) for row in (self.columns, *self.rows, *self.totals)]
         header, *body = padded = ["   ".join(row) for row in _padded(cells, self.align)]
-        rule = "-" * max(map(cell_len, padded))
+        rule = "-" * max(map(_width, padded))
         lines = [header, rule, *body[: len(self.rows)]]
         if self.totals:
             lines += [rule, *body[len(self.rows) :]]
@@ -65,7 +63,7 @@ class Tabular:
         rows = (self.columns, *self.rows, *self.totals)
         header, *body = _padded([[escape_markdown(c) for c in row] for row in rows], self.align, 3)
         rule = [
-            "-" * (cell_len(name) - 1) + (":" if side == "r" else "-")
+            "-" * (_width(name) - 1) + (":" if side == "r" else "-")
             for name, side in zip(header, self.align, strict=True)
         ]
         return [
@@ -100,9 +98,7 @@ class Tabular:
     def _latex_columns(self) -> str:
         columns = zip(self.columns, *self.rows, *self.totals, strict=True)
         return "".join(
-            r"p{0.4\linewidth}"
-            if side == "l" and max(map(cell_len, cells)) > _LATEX_WIDTH
-            else side
+            r"p{0.4\linewidth}" if side == "l" and max(map(_width, cells)) > _LATEX_WIDTH else side
             for side, cells in zip(self.align, columns, strict=True)
         )
 
@@ -129,15 +125,21 @@ def escape_markdown(text: str) -> str:
     return "<br>".join(escaped)
 
 
+def _width(text: str) -> int:
+    from rich.cells import cell_len  # Not at the top, where it would slow down `--help`.
+
+    return cell_len(text)
+
+
 def _paragraph(text: str) -> str:
     return _LIST_MARKER.sub(r"\g<0>\\", escape_markdown(text.strip()))
 
 
 def _padded(rows: list[list[str]], align: Sequence[str], least: int = 0) -> list[list[str]]:
-    widths = [max(least, *map(cell_len, column)) for column in zip(*rows, strict=True)]
+    widths = [max(least, *map(_width, column)) for column in zip(*rows, strict=True)]
 
     def pad(cell: str, width: int, side: str) -> str:
-        space = " " * (width - cell_len(cell))
+        space = " " * (width - _width(cell))
         return space + cell if side == "r" else cell + space
 
     return [[pad(*cell) for cell in zip(row, widths, align, strict=True)] for row in rows]
