@@ -13,8 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from annotate.models.embeddings import MINILM
 from annotate.models.pairs.data import read_labelled
-from annotate.models.pairs.probing import run_methods
-from annotate.models.pairs.resources import load_resources
+from annotate.models.pairs.probing import load_resources, run_methods
 from annotate.models.pairs.result import Probe
 from annotate.tables.tabular import Tabular
 

@@ -14,8 +14,7 @@ from pathlib import Path
 
 from annotate.errors import AnnotateError
 from annotate.models.embeddings import MINILM
-from annotate.models.relations.design import Design
-from annotate.models.relations.evaluation import lexical_splits, stratified_folds
+from annotate.models.relations.evaluation import Design, lexical_splits, stratified_folds
 from annotate.models.relations.labelled import read_labelled
 from annotate.models.relations.resources import Resources, open_groups
 from annotate.models.relations.tables import percent

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from annotate.files import write_text
 from annotate.models import Resources, predict_relations, train_relations, write_model
-from annotate.models.entailment.evaluate import lexicon_worth, read_problems
+from annotate.models.entailment.evaluate import evaluate_lexicon, read_problems
 from annotate.models.entailment.lexicons import Entry
 from annotate.readers.corpora.labelled_pairs import read_labelled_pairs
 from annotate.readers.corpora.relations import ALTERNATION
@@ -61,7 +61,7 @@ def main() -> None:
     wordnet = read_wordnet(arguments.wordnet)
     for name, pairs in lexicons.items():
         print(f"## {name}\n")
-        print(lexicon_worth(pairs, problems, wordnet=wordnet).render("markdown"), end="\n\n")
+        print(evaluate_lexicon(pairs, problems, wordnet=wordnet).render("markdown"), end="\n\n")
 
 
 if __name__ == "__main__":

@@ -29,29 +29,28 @@ __all__ = [
     "write_model",
 ]
 
-# Each public name's module, and the extra that it needs, if any. Imported on first use.
-_HOMES: dict[str, tuple[str, str | None]] = {
-    "RelationModel": ("relations.model", "models"),
-    "Resources": ("relations.resources", "models"),
-    "Training": ("relations.training", "models"),
-    "Predictions": ("relations.predicting", "models"),
-    "predict_relations": ("relations.predicting", "models"),
-    "read_model": ("relations.model_file", "models"),
-    "train_relations": ("relations.training", "models"),
-    "write_model": ("relations.model_file", "models"),
-    "Probe": ("pairs.result", "models"),
-    "probe": ("pairs.probing", "models"),
-    "LexiconFile": ("entailment.lexicon_file", None),
+# Each public name's module, which is imported on first use.
+_HOMES = {
+    "RelationModel": "relations.model",
+    "Resources": "relations.resources",
+    "Training": "relations.training",
+    "Predictions": "relations.predicting",
+    "predict_relations": "relations.predicting",
+    "read_model": "relations.model_file",
+    "train_relations": "relations.training",
+    "write_model": "relations.model_file",
+    "Probe": "pairs.result",
+    "probe": "pairs.probing",
+    "LexiconFile": "entailment.lexicon_file",
 }
 
 
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'annotate.models' has no attribute {name!r}")
-    module, extra = _HOMES[name]
-    if extra:
-        require_extra(extra)
-    return getattr(import_module(f"annotate.models.{module}"), name)
+    if name != "LexiconFile":  # Axioms need no extra.
+        require_extra("models")
+    return getattr(import_module(f"annotate.models.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -17,6 +17,8 @@ _MAX_TOKENS = 128
 
 
 class Embedder:
+    """Turns texts into vectors with one ONNX model."""
+
     def __init__(self, name: str = MINILM) -> None:
         network, vocabulary = map(str, model_files(name))
         import onnxruntime
@@ -34,13 +36,13 @@ class Embedder:
         self._tokenizer.enable_truncation(_MAX_TOKENS)
 
     def vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """A row of length one for each text: the mean over its first 128 tokens."""
+        """Return a unit vector for each text: the mean over its first 128 tokens."""
         # Texts of like length share a batch, so little of it is padding.
         distinct = sorted(set(texts), key=lambda text: (len(text), text)) or [""]
         batches = (distinct[start : start + _BATCH] for start in range(0, len(distinct), _BATCH))
-        found = np.concatenate([self._pooled(batch) for batch in batches])
+        pooled = np.concatenate([self._pooled(batch) for batch in batches])
         rows = {text: row for row, text in enumerate(distinct)}
-        return found[[rows[text] for text in texts]]
+        return pooled[[rows[text] for text in texts]]
 
     def _pooled(self, texts: list[str]) -> NDArray[np.float32]:
         encoded = self._tokenizer.encode_batch(texts)
@@ -53,7 +55,7 @@ class Embedder:
 
 
 def model_files(name: str) -> list[Path]:
-    """The network and the vocabulary, fetched if need be."""
+    """Return the paths of the network and the vocabulary, fetching them if need be."""
     require_extra("embeddings")
     return [Path(_fetch(name, file)) for file in _FILES]
 

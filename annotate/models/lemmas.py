@@ -11,7 +11,7 @@ _READINGS = ("AUX", "VERB", "NOUN", "ADJ", "ADV")
 
 
 def tokens(text: str) -> list[str]:
-    """Lower-case runs of letters and digits, with "n't" as "not" and "an" as "a"."""
+    """Split text into lower-case words, with "n't" as "not" and "an" as "a"."""
     lower = unicodedata.normalize("NFC", text).lower()  # a loose accent would end its word
     spelled = _NEGATED.sub(lambda m: f"{_IRREGULAR.get(m[1], m[1])} not", lower)
     return ["a" if word == "an" else word for word in _WORD.findall(spelled)]
@@ -19,7 +19,7 @@ def tokens(text: str) -> list[str]:
 
 @lru_cache(maxsize=200_000)
 def lemma(word: str) -> str:
-    """The first reading as an auxiliary, verb, noun, adjective or adverb; else the word itself."""
+    """Return the word's lemma by its first part of speech in `_READINGS`, or else the word."""
     from lemminflect import getAllLemmas
 
     readings = getAllLemmas(word)

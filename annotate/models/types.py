@@ -2,8 +2,7 @@
 
 from annotate.models.entailment.evaluate import LexiconScore, Worth
 from annotate.models.entailment.lexicon_file import Axioms
-from annotate.models.pairs.scores import MethodScore
-from annotate.models.pairs.shared_sentences import Overlap
+from annotate.models.pairs.scores import MethodScore, Overlap
 from annotate.models.relations.evaluation import ClassScores, Scores
 from annotate.models.relations.training import Evaluation
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collection_paused() -> Iterator[None]:
-    """For code that keeps millions of small objects, which every full collection would walk."""
+    """Turn the collector off, since each full collection would walk millions of new objects."""
     was_on = gc.isenabled()
     gc.disable()
     try:

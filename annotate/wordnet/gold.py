@@ -43,6 +43,12 @@ class GoldPool:
         return {kind: sum(pair.kind == kind for pair in self.pairs) for kind in _ACCEPTED}
 
     def to_csv(self) -> str:
+        """Return the pool as the text of a gold file.
+
+        >>> pool = annotate.types.GoldPool((annotate.types.GoldPair("hot", "cold", "antonym"),), ())
+        >>> pool.to_csv().splitlines()
+        ['p1,p2,label,kind', 'hot,cold,O,antonym']
+        """
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(["p1", "p2", "label", "kind"])
@@ -54,6 +60,9 @@ def build_gold(wordnet: AnyPath, *, seed: int = 0, progress: Progress | None = N
     """Build the controls from the WordNet in a folder; seed 0 on 3.0 gives the shipped pool.
 
     Other seeds draw pairs that nobody has read: go through `unscreened` before using them.
+
+    >>> annotate.build_gold("WordNet-3.0").counts
+    {'synonym': 160, 'antonym': 112, 'independent': 320}
     """
     zipf = _word_frequency()
     return draw_pool(read_wordnet(Path(wordnet), progress=progress), zipf, seed, progress)
@@ -62,11 +71,11 @@ def build_gold(wordnet: AnyPath, *, seed: int = 0, progress: Progress | None = N
 def draw_pool(
     wordnet: WordNet, zipf: Callable[[str], float], seed: int, progress: Progress | None = None
 ) -> GoldPool:
-    screened_out = {(min(p1, p2), max(p1, p2)) for p1, p2, _ in _bundled("screened-out.csv")}
+    screened_out = {(min(p1, p2), max(p1, p2)) for p1, p2, _ in _read_bundled("screened-out.csv")}
 
     def in_order(pairs: Iterable[Candidate], pos: str) -> list[Candidate]:
         left = [pair for pair in pairs if pair.pos == pos and pair[:2] not in screened_out]
-        return sorted(left, key=lambda pair: _lot(seed, "rank", pair))
+        return sorted(left, key=lambda pair: _random_key(seed, "rank", pair))
 
     usable = recipe.usable_words(wordnet, zipf)
     synonyms, antonyms = recipe.synonyms(wordnet, usable), recipe.antonyms(wordnet, usable)
@@ -85,8 +94,10 @@ def draw_pool(
         drawn["antonym"] += opposite
         drawn["independent"] += _take(unrelated, "independent", pos)
 
-    pairs = tuple(pair for kind in drawn for pair in sorted(_turned(drawn[kind], kind, seed)))
-    shipped = {(frozenset((p1, p2)), kind) for p1, p2, kind in _bundled("wordnet.csv")}
+    pairs = tuple(
+        pair for kind in drawn for pair in sorted(_shuffle_sides(drawn[kind], kind, seed))
+    )
+    shipped = {(frozenset((p1, p2)), kind) for p1, p2, kind in _read_bundled("wordnet.csv")}
     unscreened = (pair for pair in pairs if (frozenset(pair[:2]), pair.kind) not in shipped)
     return GoldPool(pairs, tuple(unscreened))
 
@@ -103,13 +114,13 @@ def _word_frequency() -> Callable[[str], float]:
     return lambda word: zipf_frequency(word, "en")
 
 
-def _bundled(name: str) -> list[GoldPair]:
+def _read_bundled(name: str) -> list[GoldPair]:
     with bundled_path("gold", name).open(encoding="utf-8-sig", newline="") as file:
         return [GoldPair(row["p1"], row["p2"], row["kind"]) for row in csv.DictReader(file)]
 
 
-def _lot(seed: int, purpose: str, pair: Candidate) -> bytes:
-    # A pair's lot depends on no other pair, so screening one out leaves the rest where they are.
+def _random_key(seed: int, purpose: str, pair: Candidate) -> bytes:
+    # A pair's key depends on no other pair, so screening one out leaves the rest where they are.
     return hashlib.sha256(f"{seed} {purpose} {pair.first} {pair.second}".encode()).digest()
 
 
@@ -127,7 +138,7 @@ def _take(pairs: Iterable[Candidate], kind: str, pos: str) -> list[Candidate]:
 def _independent(
     wordnet: WordNet, words: Collection[str], pos: str, pairs: Iterable[Candidate]
 ) -> Iterator[Candidate]:
-    around = {word: recipe.surroundings(wordnet, word, pos) for word in words}
+    around = {word: recipe.neighbourhood(wordnet, word, pos) for word in words}
     uses: Counter[str] = Counter()
     for pair in pairs:
         free = max(uses[pair.first], uses[pair.second]) < _MAX_INDEPENDENT_USES
@@ -136,7 +147,7 @@ def _independent(
             yield pair
 
 
-def _turned(pairs: Iterable[Candidate], kind: str, seed: int) -> Iterator[GoldPair]:
+def _shuffle_sides(pairs: Iterable[Candidate], kind: str, seed: int) -> Iterator[GoldPair]:
     for pair in pairs:
-        swap = _lot(seed, "order", pair)[0] % 2
+        swap = _random_key(seed, "order", pair)[0] % 2
         yield GoldPair(*((pair.second, pair.first) if swap else (pair.first, pair.second)), kind)

@@ -97,14 +97,14 @@ class WordNet:
 
     def ancestors(self, synset: Synset) -> set[SynsetId]:
         # WordNet 3.0 has a cycle among its verbs, so a synset can be its own ancestor.
-        found: set[SynsetId] = set()
+        ancestors: set[SynsetId] = set()
         waiting = [synset]
         while waiting:
             for parent in self.follow(waiting.pop(), HYPERNYM, INSTANCE_OF):
-                if parent.id not in found:
-                    found.add(parent.id)
+                if parent.id not in ancestors:
+                    ancestors.add(parent.id)
                     waiting.append(parent)
-        return found
+        return ancestors
 
     def base_forms(self, word: str, pos: str) -> list[str]:
         """Return the other entries of which `word` may be an inflection.

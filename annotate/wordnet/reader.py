@@ -51,7 +51,7 @@ def read_wordnet(folder: Path | str, *, progress: Progress | None = None) -> Wor
 
     Offsets serve as ids and never as places to seek to, so changed line ends do no harm.
     """
-    folder = _find_database(Path(folder))
+    folder = find_database(Path(folder))
     data: list[tuple[_Line, Synset]] = []
     for pos in tracked(PARTS_OF_SPEECH, "Reading WordNet", progress):
         data += _parse(folder / f"data.{pos}", partial(_synset, pos), "a synset")
@@ -71,7 +71,7 @@ def read_wordnet(folder: Path | str, *, progress: Progress | None = None) -> Wor
     )
 
 
-def _find_database(folder: Path) -> Path:
+def find_database(folder: Path) -> Path:
     try:
         if folder.is_file():
             raise InputError(f"{folder} is a file, not WordNet's folder. {_GET_WORDNET}")
@@ -192,8 +192,8 @@ def _read_exceptions(path: Path) -> dict[str, tuple[str, ...]]:
         return form, base, *others
 
     bases: dict[str, tuple[str, ...]] = {}
-    for _, (form, *found) in _parse(path, entry, "an inflected form and its base"):
-        bases[form] = (*bases.get(form, ()), *found)
+    for _, (form, *listed) in _parse(path, entry, "an inflected form and its base"):
+        bases[form] = (*bases.get(form, ()), *listed)
     return bases
 
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
+from rapidfuzz.distance import Levenshtein
+
 from annotate.wordnet.lexicon import (
     ADJECTIVE,
     ANTONYM,
@@ -64,7 +66,7 @@ def usable_words(wordnet: WordNet, zipf: Callable[[str], float]) -> set[tuple[st
 
 def synonyms(wordnet: WordNet, usable: set[tuple[str, str]]) -> list[Candidate]:
     """Return the pairs that share their main senses and do not look alike."""
-    pairs = _mutual(wordnet, usable, lambda word, sense: sense.words, _SYNONYM_SHARE)
+    pairs = _mutual_pairs(wordnet, usable, lambda word, sense: sense.words, _SYNONYM_SHARE)
     return [pair for pair in pairs if not look_alike(pair.first, pair.second)]
 
 
@@ -78,10 +80,10 @@ def antonyms(wordnet: WordNet, usable: set[tuple[str, str]]) -> list[Candidate]:
     def opposites(word: str, sense: Synset) -> list[str]:
         return [other for other, _ in wordnet.linked_words(word, sense, ANTONYM)]
 
-    return _mutual(wordnet, usable, opposites, share=Fraction(0))
+    return _mutual_pairs(wordnet, usable, opposites, share=Fraction(0))
 
 
-def _mutual(
+def _mutual_pairs(
     wordnet: WordNet,
     usable: set[tuple[str, str]],
     partners: Callable[[str, Synset], Iterable[str]],
@@ -115,35 +117,24 @@ def _offensive(wordnet: WordNet, sense: Synset) -> bool:
 
 
 def look_alike(first: str, second: str) -> bool:
-    """Whether the spelling alone suggests a relation."""
+    """Return whether the spelling alone suggests a relation."""
     return (
         first in second
         or second in first
         or first[:4] == second[:4]
-        or 5 * _edit_distance(first, second) <= 2 * max(len(first), len(second))
+        or 5 * Levenshtein.distance(first, second) <= 2 * max(len(first), len(second))
     )
 
 
 def affixed(first: str, second: str) -> bool:
-    """Whether two words share a stem or a long affix, as useful and useless do."""
+    """Return whether two words share a stem or a long affix, as useful and useless do."""
     return (
         first in second or second in first or first[:3] == second[:3] or first[-4:] == second[-4:]
     )
 
 
-def _edit_distance(first: str, second: str) -> int:
-    above = list(range(len(second) + 1))
-    for row, letter in enumerate(first, start=1):
-        current = [row]
-        for column, other in enumerate(second):
-            replace = above[column] + (letter != other)
-            current.append(min(replace, above[column + 1] + 1, current[column] + 1))
-        above = current
-    return above[-1]
-
-
 @dataclass(frozen=True)
-class Surroundings:
+class Neighbourhood:
     """Everything that WordNet connects with a word, in any of its senses."""
 
     word: str
@@ -155,10 +146,10 @@ class Surroundings:
     lexicographer_file: int
 
 
-def surroundings(wordnet: WordNet, word: str, pos: str) -> Surroundings:
+def neighbourhood(wordnet: WordNet, word: str, pos: str) -> Neighbourhood:
     senses = wordnet.senses(word)
     ids = frozenset(sense.id for sense in senses)
-    return Surroundings(
+    return Neighbourhood(
         word=word,
         pos=pos,
         senses=ids,
@@ -175,8 +166,8 @@ def _content_words(sense: Synset) -> Iterator[str]:
             yield word.removesuffix("s")  # Honey is "produced by bees".
 
 
-def independent(first: Surroundings, second: Surroundings) -> bool:
-    """Whether neither WordNet nor the spelling hints at any link between two words."""
+def independent(first: Neighbourhood, second: Neighbourhood) -> bool:
+    """Return whether neither WordNet nor the spelling hints at any link between two words."""
     return (
         # Nearly all adjectives share one lexicographer file.
         (first.pos == ADJECTIVE or first.lexicographer_file != second.lexicographer_file)

@@ -7,7 +7,7 @@ from statsmodels.stats.contingency_tables import mcnemar as reference
 
 from annotate.models import LexiconFile
 from annotate.models.entailment import lexicons
-from annotate.models.entailment.aligner import judge, reduced
+from annotate.models.entailment.aligner import judge, reduce_sentence
 from annotate.models.entailment.axioms import write_axioms
 from annotate.models.entailment.evaluate import mcnemar
 from annotate.wordnet.reader import read_wordnet
@@ -104,9 +104,9 @@ def test_wordnet_gives_base_forms_and_relations(tmp_path):
     ],
 )
 def test_the_aligners_rules(premise, hypothesis, answer):
-    known = lexicons.listed([("animal", "dog", "hypernym"), ("hot", "cold", "antonym")])
+    known = lexicons.from_entries([("animal", "dog", "hypernym"), ("hot", "cold", "antonym")])
 
-    assert judge(reduced(premise), reduced(hypothesis), known) == answer
+    assert judge(reduce_sentence(premise), reduce_sentence(hypothesis), known) == answer
 
 
 @pytest.mark.parametrize(("wins", "losses"), [(0, 0), (5, 0), (3, 12), (7, 7), (300, 240)])

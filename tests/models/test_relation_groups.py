@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from annotate.models.relations.features import matrix
 from annotate.models.relations.groups.embeddings import Cosines
 from annotate.models.relations.groups.extras import Extras
-from annotate.models.relations.groups.lexical import Lexical, levenshtein
+from annotate.models.relations.groups.lexical import Lexical
 from annotate.models.relations.groups.wordnet import WordNetFlags
 from annotate.models.relations.groups.wordnet_extras import WordNetExtras
 from annotate.readers.corpora.pairs import Pair
@@ -45,16 +45,6 @@ def test_a_plural_has_the_coarse_tag_of_its_singular():
     found = features(Lexical(), "guitars", "violin")
     assert {"same coarse tags", "both single words"} <= found.keys()
     assert "same tags" not in found
-
-
-@given(st.text("abé ", max_size=80), st.text("abé ", max_size=80))
-def test_levenshtein_agrees_with_the_whole_table(a, b):
-    row = list(range(len(b) + 1))
-    for i, x in enumerate(a, 1):
-        above, row = row, [i]
-        for j, y in enumerate(b, 1):
-            row.append(min(above[j] + 1, row[-1] + 1, above[j - 1] + (x != y)))
-    assert levenshtein(a, b) == row[-1]
 
 
 @pytest.mark.parametrize(

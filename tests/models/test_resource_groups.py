@@ -7,8 +7,7 @@ import pytest
 pytest.importorskip("sklearn", reason="needs the models extra")
 
 from annotate.models.relations.groups import distributional, paraphrase, path, translation
-from annotate.models.relations.matching import corpus
-from annotate.models.relations.replay import Replay
+from annotate.models.relations.matching import CachedRecords, read_parses
 from annotate.readers.corpora.pairs import Pair, read_pairs
 
 
@@ -47,7 +46,7 @@ PETS = parses(
 
 
 def test_a_phrase_has_the_edges_that_leave_it(saved):
-    assert distributional.contexts(corpus(saved(PETS)), [("dogs", "big dogs")]) == {
+    assert distributional.contexts(read_parses(saved(PETS)), [("dogs", "big dogs")]) == {
         "dogs": {"amod:gov:big": 1, "nsubj:dep:run": 2, "nsubj:dep:bark": 1},
         "big dogs": {"nsubj:dep:run": 1},
     }
@@ -55,7 +54,7 @@ def test_a_phrase_has_the_edges_that_leave_it(saved):
 
 def test_distributional_similarities(saved):
     # dogs: run 2, big 1, bark 1. cats: run 1, purr 1.
-    group = distributional.load(saved(PETS))
+    group = distributional.Distributional(saved(PETS))
     assert one(group, "Dogs", "cats") == pytest.approx(
         {
             "contexts 1": log(1 + 3),
@@ -99,13 +98,13 @@ def test_paths(saved, p1, p2, flags):
         "Big/2/amod dogs/3/nsubj chase/0/root very/5/advmod small/6/amod cats/3/obj",
         "dogs/0/root and/3/cc cats/1/conj",
     )
-    group = path.load(saved(text))
+    group = path.Paths(saved(text))
     assert one(group, p1, p2) == dict.fromkeys(flags, 1)
     assert group.least_pairs == 5
 
 
 def test_heads_that_go_round_in_a_circle_do_not_hang(saved):
-    assert one(path.load(saved(parses("a/2/x b/1/y c/0/root"))), "a", "c") == {}
+    assert one(path.Paths(saved(parses("a/2/x b/1/y c/0/root"))), "a", "c") == {}
 
 
 def test_shared_translations(saved):
@@ -115,7 +114,7 @@ def test_shared_translations(saved):
         *("car de Karre", "car de Kiste", "auto fr auto", "auto de auto", "auto de PKW"),
         *("wagon de Wagen", "self de voiture"),
     ]
-    group = translation.load(saved("\n".join(rows).replace(" ", "\t")))
+    group = translation.Translation(saved("\n".join(rows).replace(" ", "\t")))
     sides = {
         "in fr": (1 / 2, 1),
         "in de": (1 / 4, 1 / 2),
@@ -132,7 +131,7 @@ def test_shared_translations(saved):
 
 
 def test_lists_of_paraphrases(saved):
-    group = paraphrase.load(saved("car auto vehicle van\nauto vehicle motor\n"))
+    group = paraphrase.Paraphrase(saved("car auto vehicle van\nauto vehicle motor\n"))
     assert one(group, "car", "auto") == pytest.approx(
         {
             "paraphrases 1": log(1 + 3),
@@ -156,7 +155,7 @@ RULES = (
 
 
 def test_a_rule_gives_its_scores_and_never_its_relation(saved):
-    group = paraphrase.load(saved(RULES))
+    group = paraphrase.Paraphrase(saved(RULES))
     assert one(group, "car", "auto") == {"p(e|f)": 2, "has a rule": 1}
     assert one(group, "auto", "car") == {"has a reversed rule": 1}
     assert one(group, "car", "owl") == {}
@@ -164,20 +163,20 @@ def test_a_rule_gives_its_scores_and_never_its_relation(saved):
 
 def test_a_pair_from_ppdb_brings_its_own_scores_and_the_resource_is_not_searched(saved):
     resource = saved(RULES)
-    group = paraphrase.load(resource)
+    group = paraphrase.Paraphrase(resource)
     resource[0].unlink()
     pairs = list(read_pairs(*saved(RULES, "input")).rows)
     assert list(group.features(pairs)) == [{"p(e|f)": n, "has a rule": 1} for n in (9, 2, 3)]
 
 
 def test_rules_and_lists_may_be_given_together(saved):
-    found = one(paraphrase.load(saved(RULES) + saved("car auto", "lists")), "car", "auto")
+    found = one(paraphrase.Paraphrase(saved(RULES) + saved("car auto", "lists")), "car", "auto")
     assert (found["p(e|f)"], found["listed by 1"]) == (2, 1)
 
 
 @pytest.mark.parametrize(("most", "readings"), [(4, 2), (3, 4)])
 def test_only_a_small_resource_stays_in_memory(most, readings):
     read = []
-    records = Replay(lambda name: read.append(name) or name, ["ab", "cd"], most)
+    records = CachedRecords(lambda name: read.append(name) or name, ["ab", "cd"], most)
     assert list(records) == list(records) == list("abcd")
     assert len(read) == readings

@@ -66,6 +66,6 @@ def test_antonyms_are_direct(wordnet, usable):
     ],
 )
 def test_independent(wordnet, first, second, independent):
-    one, other = (recipe.surroundings(wordnet, word, "noun") for word in (first, second))
+    one, other = (recipe.neighbourhood(wordnet, word, "noun") for word in (first, second))
 
     assert recipe.independent(one, other) is recipe.independent(other, one) is independent

@@ -48,7 +48,7 @@ def probe(
     from annotate import models
 
     with ProgressBar() as progress:
-        found = models.probe(
+        result = models.probe(
             train,
             target,
             test=test,
@@ -62,6 +62,6 @@ def probe(
             seed=seed,
             progress=progress,
         )
-    print_raw(found.render(format))
+    print_raw(result.render(format))
     if format == "csv":  # It has no place for notes.
-        print_err(*found.remarks())
+        print_err(*result.remarks())

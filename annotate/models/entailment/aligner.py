@@ -21,13 +21,16 @@ class Sentence(NamedTuple):
     negated: bool
 
 
-def reduced(text: str) -> Sentence:
+def reduce_sentence(text: str) -> Sentence:
+    """Reduce a sentence to its content lemmas, and whether it is negated."""
     words = tokens(text)
     lemmas = {lemma(word) for word in words if word not in _NEGATIONS}
     return Sentence(frozenset(lemmas - _FILLERS), sum(w in _NEGATIONS for w in words) % 2 == 1)
 
 
 def judge(premise: Sentence, hypothesis: Sentence, lexicon: Lexicon) -> str:
+    """Return entailment, contradiction or neutral, by which words of one cover the other's."""
+
     def covers(a: Sentence, b: Sentence, allowed: frozenset[str] = _IMPLIES) -> bool:
         spare = a.lemmas - b.lemmas
         return all(any(lexicon(x, y) & allowed for x in spare) for y in b.lemmas - a.lemmas)

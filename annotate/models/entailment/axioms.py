@@ -46,8 +46,8 @@ def write_axioms(
 
 
 def atom(text: str) -> str:
-    """Always quoted, as even a plain word may be an operator; ASCII, so the locale is no matter."""
-    return "'" + _NOT_PLAIN.sub(lambda found: f"\\x{ord(found[0]):x}\\", text) + "'"
+    """Quote text as a Prolog atom, in ASCII: even a plain word may be an operator."""
+    return "'" + _NOT_PLAIN.sub(lambda match: f"\\x{ord(match[0]):x}\\", text) + "'"
 
 
 def _symbols(phrase: str, wordnet: WordNet | None) -> dict[str, list[str]]:
@@ -59,7 +59,7 @@ def _symbols(phrase: str, wordnet: WordNet | None) -> dict[str, list[str]]:
         for part in _PREDICATES[SYNONYM]
     }
     forms = known if any(known.values()) else {part: [words] for part in known}
-    return {part: [form.replace(" ", "_") for form in found] for part, found in forms.items()}
+    return {part: [form.replace(" ", "_") for form in bases] for part, bases in forms.items()}
 
 
 def _lines(facts: dict[str, set[tuple[str, str]]]) -> Iterator[str]:

@@ -9,7 +9,14 @@ from typing import Any, NamedTuple
 from annotate.errors import InputError
 from annotate.messages import counted
 from annotate.models.entailment import lexicons
-from annotate.models.entailment.aligner import ANSWERS, NEUTRAL, Lexicon, Sentence, judge, reduced
+from annotate.models.entailment.aligner import (
+    ANSWERS,
+    NEUTRAL,
+    Lexicon,
+    Sentence,
+    judge,
+    reduce_sentence,
+)
 from annotate.tables.read import read_table
 from annotate.tables.tabular import Tabular
 from annotate.wordnet.lexicon import WordNet
@@ -44,6 +51,8 @@ class LexiconScore:
 
 @dataclass(frozen=True)
 class Worth:
+    """The aligner's scores with a lexicon, and with each of its rivals."""
+
     scores: list[LexiconScore]
     problems: int
     majority: float
@@ -52,9 +61,19 @@ class Worth:
     notes: list[str]
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the command's JSON as plain values.
+
+        >>> annotate.models.LexiconFile("labelled.csv").worth("problems.csv").to_dict()["problems"]
+        60
+        """
         return asdict(self)
 
     def render(self, format: str = "text") -> str:
+        """Return the table as text, markdown, latex, csv or json.
+
+        >>> annotate.models.LexiconFile("labelled.csv").worth("problems.csv").render("csv")
+        'lexicon,accuracy,answered,precision,...'
+        """
         if format == "json":
             return json.dumps(self.to_dict(), indent=2, allow_nan=False)
         if format == "csv":
@@ -94,13 +113,15 @@ def read_problems(path: Path, notes: list[str]) -> list[Problem]:
                 f"{path}, row {number}: a problem needs two sentences and one of "
                 f"{', '.join(ANSWERS)}; the label is {answer[:40]!r}. Mend or delete the row."
             )
-        problems.append(Problem(reduced(premise), reduced(hypothesis), answer.lower()))
+        problems.append(
+            Problem(reduce_sentence(premise), reduce_sentence(hypothesis), answer.lower())
+        )
     if not problems:
         raise InputError(f"{path} has a header and no problems. Put one on each row below it.")
     return problems
 
 
-def lexicon_worth(
+def evaluate_lexicon(
     pairs: Iterable[lexicons.Entry],
     problems: Sequence[Problem],
     *,
@@ -112,20 +133,20 @@ def lexicon_worth(
     vocabulary = {word for p in problems for word in p.premise.lemmas | p.hypothesis.lemmas}
     kept = lexicons.word_entries(pairs, vocabulary)
     rivals = {
-        NO_LEXICON: lexicons.listed([]),
-        OWN: lexicons.listed(kept),
-        "Its labels shuffled": lexicons.listed(lexicons.shuffled(kept, seed)),
-        "Its pairs as synonyms": lexicons.listed(lexicons.as_synonyms(kept)),
+        NO_LEXICON: lexicons.from_entries([]),
+        OWN: lexicons.from_entries(kept),
+        "Its labels shuffled": lexicons.from_entries(lexicons.shuffle_labels(kept, seed)),
+        "Its pairs as synonyms": lexicons.from_entries(lexicons.as_synonyms(kept)),
     }
     if wordnet:
         rivals["WordNet"] = lexicons.from_wordnet(wordnet)
-        rivals["It, then WordNet"] = lexicons.backed(rivals[OWN], rivals["WordNet"])
+        rivals["It, then WordNet"] = lexicons.with_fallback(rivals[OWN], rivals["WordNet"])
     majority = max(sum(p.answer == answer for p in problems) for answer in ANSWERS) / len(problems)
     return Worth(_scores(rivals, problems), len(problems), majority, len(kept), list(notes))
 
 
 def mcnemar(first: Sequence[bool], second: Sequence[bool]) -> float:
-    """The exact two-sided p that two judges, right or wrong on the same problems, are as good."""
+    """Return McNemar's exact two-sided p for two judges' marks on the same problems."""
     from scipy.special import bdtr
 
     differing = [a for a, b in zip(first, second, strict=True) if a != b]

@@ -37,22 +37,30 @@ class LexiconFile:
     """Relations to leave out. Hyponym and hypernym are one fact, so each stands for both."""
 
     def export_axioms(self, output: AnyPath, *, wordnet: AnyPath | None = None) -> Axioms:
-        """Write Nutcracker's Prolog facts. `wordnet` gives base forms and parts of speech."""
+        """Write Nutcracker's Prolog facts. `wordnet` gives base forms and parts of speech.
+
+        >>> annotate.models.LexiconFile("labelled.csv").export_axioms("wordnet.pl").facts["isan"]
+        29
+        """
         notes: list[str] = []
         path = check_output(Path(output), "wordnet.pl", [self._path])
         known = None if wordnet is None else read_wordnet(Path(wordnet))
         return Axioms(write_axioms(self._pairs(notes), path, known), notes)
 
     def worth(self, test: AnyTable, *, wordnet: AnyPath | None = None, seed: int = 0) -> "Worth":
-        """Score the fixed aligner on the problems in `test`, with this lexicon and with others."""
-        from annotate.models.entailment.evaluate import lexicon_worth, read_problems
+        """Score the fixed aligner on the problems in `test`, with this lexicon and with others.
+
+        >>> annotate.models.LexiconFile("labelled.csv").worth("problems.csv").scores[1]
+        LexiconScore(lexicon='The lexicon', accuracy=1.0, ...)
+        """
+        from annotate.models.entailment.evaluate import evaluate_lexicon, read_problems
         from annotate.models.extras import require_extra
 
         require_extra("models")
         notes: list[str] = []
         problems = read_problems(table_path(test, "test"), notes)
         known = None if wordnet is None else read_wordnet(Path(wordnet))
-        return lexicon_worth(self._pairs(notes), problems, wordnet=known, seed=seed, notes=notes)
+        return evaluate_lexicon(self._pairs(notes), problems, wordnet=known, seed=seed, notes=notes)
 
     @property
     def _path(self) -> Path:

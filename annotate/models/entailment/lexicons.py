@@ -14,7 +14,7 @@ Entry = tuple[str, str, str]
 
 
 def word_entries(pairs: Iterable[Entry], vocabulary: Collection[str]) -> list[Entry]:
-    """The pairs of two different single words of `vocabulary`, as lemmas. No other can matter."""
+    """Keep the pairs of two different single words of `vocabulary`, as lemmas."""
     entries = []
     for p1, p2, label in pairs:
         if len(left := tokens(p1)) == 1 and len(right := tokens(p2)) == 1:
@@ -24,16 +24,16 @@ def word_entries(pairs: Iterable[Entry], vocabulary: Collection[str]) -> list[En
     return entries
 
 
-def listed(entries: Iterable[Entry]) -> Lexicon:
-    """Every entry holds, both ways round, as it would among axioms."""
-    found: defaultdict[tuple[str, str], frozenset[str]] = defaultdict(frozenset)
+def from_entries(entries: Iterable[Entry]) -> Lexicon:
+    """Make a lexicon in which every entry holds both ways round, as it would among axioms."""
+    relations: defaultdict[tuple[str, str], frozenset[str]] = defaultdict(frozenset)
     for a, b, label in entries:
-        found[a, b] |= {merged(label)}
-        found[b, a] |= {merged(swapped(label))}
-    return lambda a, b: found.get((a, b), frozenset())
+        relations[a, b] |= {merged(label)}
+        relations[b, a] |= {merged(swapped(label))}
+    return lambda a, b: relations.get((a, b), frozenset())
 
 
-def shuffled(entries: Sequence[Entry], seed: int) -> list[Entry]:
+def shuffle_labels(entries: Sequence[Entry], seed: int) -> list[Entry]:
     labels = random.Random(seed).sample([label for _, _, label in entries], len(entries))
     return [(a, b, label) for (a, b, _), label in zip(entries, labels, strict=True)]
 
@@ -43,7 +43,7 @@ def as_synonyms(entries: Iterable[Entry]) -> list[Entry]:
 
 
 def from_wordnet(wordnet: WordNet) -> Lexicon:
-    """Synonyms, hypernyms at any distance and direct antonyms, of any sense."""
+    """Make a lexicon of synonyms, hypernyms at any distance and direct antonyms, of any sense."""
 
     @cache
     def entry(word: str) -> tuple[set[SynsetId], set[SynsetId], set[str]]:
@@ -57,11 +57,11 @@ def from_wordnet(wordnet: WordNet) -> Lexicon:
     def between(a: str, b: str) -> frozenset[str]:
         (own, above, opposites), other = entry(a), entry(b)[0]
         holds = {SYNONYM: own & other, HYPONYM: above & other, EXCLUSION: b in opposites}
-        return frozenset(name for name, found in holds.items() if found)
+        return frozenset(name for name, evidence in holds.items() if evidence)
 
     return between
 
 
-def backed(first: Lexicon, second: Lexicon) -> Lexicon:
-    """`second` answers for the pairs that `first` does not list."""
+def with_fallback(first: Lexicon, second: Lexicon) -> Lexicon:
+    """Make a lexicon that asks `second` about the pairs that `first` does not list."""
     return lambda a, b: first(a, b) or second(a, b)

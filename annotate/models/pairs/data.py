@@ -80,8 +80,8 @@ def read_labelled(
     # The training labels alone decide the kind.
     numeric = kind == "regression" if kind else _looks_numeric(known)
     files = ", ".join(map(str, train))
-    known = _usable(known, files, numeric, MIN_TRAINING_PAIRS, notes)
-    held = _usable(held, str(test), numeric, MIN_TEST_PAIRS, notes) if test else []
+    known = _drop_blanks(known, files, numeric, MIN_TRAINING_PAIRS, notes)
+    held = _drop_blanks(held, str(test), numeric, MIN_TEST_PAIRS, notes) if test else []
     rows, classes = known + held, () if numeric else _classes(known, held, files, target, notes)
     codes = {name: code for code, name in enumerate(classes)}
     commas = {row.path for row in rows if _DECIMAL_COMMA.fullmatch(row.label)}
@@ -92,9 +92,9 @@ def read_labelled(
 
     values = np.unique(labels[: len(known)])
     if len(values) == 1:
-        raise _constant(files, target, known[0])
+        raise _constant_target_error(files, target, known[0])
     if numeric and held and np.ptp(labels[len(known) :]) == 0:
-        raise _constant(str(test), target, held[0])
+        raise _constant_target_error(str(test), target, held[0])
     if numeric and not kind and len(values) <= 10 and (values == values.round()).all():
         notes.append(
             f"{target} was taken as a scale. If its {len(values)} values are the codes of "
@@ -107,7 +107,9 @@ def read_labelled(
 def _read(path: Path, target: str, columns: Sequence[str] | None, notes: list[str]) -> list[_Row]:
     table = read_table(path, expect=[target, *(columns or ())])
     notes += [f"{path}: {note}" for note in table.notes]
-    first, second = [_column(table, name, "--columns") for name in columns or _usual(table)]
+    first, second = [
+        _column(table, name, "--columns") for name in columns or _sentence_columns(table)
+    ]
     label = _column(table, target, "--target")
     if len({first, second, label}) < 3:
         raise InputError(
@@ -128,14 +130,14 @@ def _read(path: Path, target: str, columns: Sequence[str] | None, notes: list[st
 
 
 def _column(table: Table, name: str, flag: str) -> str:
-    if (found := table.find(name)) is None:
+    if (column := table.find(name)) is None:
         raise InputError(
             f"{table.path} has no column {name!r}. Give {flag} from: {named(table.columns, 20)}."
         )
-    return found
+    return column
 
 
-def _usual(table: Table) -> tuple[str, str]:
+def _sentence_columns(table: Table) -> tuple[str, str]:
     def bare(name: str) -> str:
         return re.sub(r"[\W_]", "", name.casefold())
 
@@ -150,7 +152,7 @@ def _usual(table: Table) -> tuple[str, str]:
 
 
 def _looks_numeric(rows: list[_Row]) -> bool:
-    """A typing slip among numbers must be an error, and not turn every number into a class."""
+    """Return whether most labels are numbers, so that a typing slip makes no classes."""
     given = [row.label for row in rows if row.label and row.label.casefold() not in _NO_NUMBER]
     return 2 * sum(is_number(label.replace(",", ".")) for label in given) > len(given)
 
@@ -165,7 +167,7 @@ def _number(row: _Row, decimal_comma: bool) -> float:
     return float(plain)
 
 
-def _usable(
+def _drop_blanks(
     rows: list[_Row], files: str, numeric: bool, least: int, notes: list[str]
 ) -> list[_Row]:
     kept: list[_Row] = []
@@ -193,7 +195,7 @@ def _classes(
 ) -> tuple[str, ...]:
     classes = tuple(sorted({row.label for row in known}))
     if len(classes) == 1:
-        raise _constant(files, target, known[0])
+        raise _constant_target_error(files, target, known[0])
     if len(classes) > (most := min(MAX_CLASSES, len(known) // 2)):
         raise InputError(
             f"{files}: {target} has {len(classes):,} different values, and {len(known):,} pairs "
@@ -212,7 +214,7 @@ def _classes(
     return classes
 
 
-def _constant(files: str, target: str, row: _Row) -> InputError:
+def _constant_target_error(files: str, target: str, row: _Row) -> InputError:
     return InputError(
         f"{files}: {target} is {row.label[:40]!r} for every pair, so there is nothing to predict. "
         "Check --target, or add pairs with another value."

@@ -1,4 +1,4 @@
-"""The difference table: a row for each pair, and a column for each lemma."""
+"""The table of pairs by the lemmas in which they differ, and its correspondence analysis."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,32 +6,36 @@ from itertools import product
 
 import numpy as np
 from scipy import sparse
+from sklearn.feature_extraction import DictVectorizer
 
+from annotate.models.pairs.splits import Floats
 from annotate.models.pairs.text import Pair
 
 MAX_COLUMNS = 2_000  # Correspondence analysis takes time with the cube of this.
 _MAX_SWAPS = 100  # Sentences that differ more say nothing about any one swap.
 
+_NO_INERTIA = 1e-10
+
 
 def difference_table(pairs: Sequence[Pair]) -> sparse.csr_array:
-    """A lemma's count in the first sentence, less that in the second; stop words included."""
-    return _table(map(_differences, pairs), len(pairs))
+    """Tabulate each lemma's count in the first sentence less that in the second."""
+    return _table(map(_differences, pairs))
 
 
 def swap_table(pairs: Sequence[Pair]) -> sparse.csr_array:
-    """A column for every two content lemmas of which one may have replaced the other."""
-    return _table(map(_swaps, pairs), len(pairs))
+    """Tabulate every two content lemmas of which one may have replaced the other."""
+    return _table(map(_swaps, pairs))
 
 
-def frequent(table: sparse.csr_array, threshold: int) -> sparse.csr_array:
-    """The columns whose absolute values add up to `threshold`, or the largest 2,000."""
+def frequent_columns(table: sparse.csr_array, threshold: int) -> sparse.csr_array:
+    """Keep the columns whose absolute values add up to `threshold`, 2,000 at most."""
     totals = abs(table).sum(axis=0)
     largest = np.argsort(-totals, kind="stable")[:MAX_COLUMNS]
     return table[:, np.sort(largest[totals[largest] >= threshold])]
 
 
 def scaled_threshold(threshold: int, pairs: int) -> int:
-    """A threshold meant for SICK's 10,000 pairs, for a table of another size."""
+    """Scale a threshold meant for SICK's 10,000 pairs to a table of another size."""
     return max(2, round(threshold * float(np.sqrt(pairs / 10_000))))
 
 
@@ -50,14 +54,22 @@ def _swaps(pair: Pair) -> Mapping[str, float]:
     return dict.fromkeys(swaps, 2 / max(count, 1) ** 0.5)
 
 
-def _table(rows: Iterable[Mapping[str, float]], height: int) -> sparse.csr_array:
-    columns: dict[str, int] = {}
-    places: list[int] = []
-    cells: list[float] = []
-    ends = [0]
-    for row in rows:
-        places += [columns.setdefault(name, len(columns)) for name in row]
-        cells += row.values()
-        ends.append(len(cells))
-    parts = np.array(cells, float), np.array(places, np.int32), np.array(ends, np.int32)
-    return sparse.csr_array(parts, shape=(height, len(columns)))
+def _table(rows: Iterable[Mapping[str, float]]) -> sparse.csr_array:
+    return sparse.csr_array(DictVectorizer(sort=False).fit_transform(rows))
+
+
+def row_coordinates(table: sparse.csr_array, dimensions: int) -> Floats:
+    """Return the rows' principal coordinates on the first axes. Every column needs a count.
+
+    An empty row takes no part, and lies at the origin. A table may have fewer axes than asked for.
+    """
+    if table.shape[1] < 2:
+        return np.zeros((table.shape[0], 0))
+    sums, total = table.sum(axis=1), table.sum()
+    profiles = sparse.diags_array(1 / np.where(sums > 0, sums, 1)) @ table
+    roots = np.sqrt(table.sum(axis=0) / total)
+    # The residuals' cross-product has their right singular vectors, and needs no dense rows.
+    cross = (table.T @ profiles).toarray() / total / np.outer(roots, roots) - np.outer(roots, roots)
+    inertias, axes = np.linalg.eigh(cross)
+    axes = axes[:, inertias > _NO_INERTIA][:, ::-1][:, :dimensions]
+    return np.asarray(profiles @ (axes / roots[:, None]))

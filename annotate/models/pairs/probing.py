@@ -1,6 +1,7 @@
 """Runs every shallow method on a labelled set of sentence pairs."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -11,26 +12,27 @@ from threadpoolctl import threadpool_limits
 from annotate.errors import InputError
 from annotate.files import AnyPath
 from annotate.messages import Progress, counted, tracked
-from annotate.models.pairs.calibration import calibrated
+from annotate.models.embeddings import Embedder
 from annotate.models.pairs.data import LabelledPairs, read_labelled
 from annotate.models.pairs.differences import difference_table
-from annotate.models.pairs.methods.additive import additive
-from annotate.models.pairs.methods.bestgen import bestgen, default_settings, searched_settings
-from annotate.models.pairs.methods.hypothesis_only import hypothesis_only
-from annotate.models.pairs.methods.lemma_overlap import lemma_overlap
-from annotate.models.pairs.methods.majority import majority
-from annotate.models.pairs.methods.max_sim import mean_max_sim
+from annotate.models.pairs.lsa import EXACT, Space, gloss_documents, lsa, text_documents
+from annotate.models.pairs.methods.baselines import hypothesis_only, majority, word_swap
+from annotate.models.pairs.methods.bestgen import bestgen, default_settings, search_settings
+from annotate.models.pairs.methods.similarity import (
+    additive,
+    calibrate,
+    lemma_overlap,
+    mean_max_sim,
+    word_overlap,
+)
 from annotate.models.pairs.methods.stacked import shallow_features, stacked, with_embeddings
-from annotate.models.pairs.methods.word_overlap import word_overlap
-from annotate.models.pairs.methods.word_swap import word_swap
-from annotate.models.pairs.resources import Resources, load_resources
 from annotate.models.pairs.result import Probe
-from annotate.models.pairs.scores import score
-from annotate.models.pairs.shared_sentences import shared_sentences
-from annotate.models.pairs.space import EXACT
+from annotate.models.pairs.scores import score, shared_sentences
 from annotate.models.pairs.splits import Floats, Split
-from annotate.models.pairs.text import Pair, analysed
+from annotate.models.pairs.text import Pair, analyse_pairs
 from annotate.tables.frames import AnyTable, table_path, table_paths
+from annotate.wordnet.lexicon import WordNet
+from annotate.wordnet.reader import read_wordnet
 
 FOLDS = 5
 MAX_SEED = 2**32 - 1
@@ -40,6 +42,35 @@ _THREADS = 1
 _MIN_FOLD = 4
 
 Method = Callable[[Split], Floats]
+
+
+@dataclass(frozen=True)
+class WordResources:
+    """What the methods know of words, beyond the pairs themselves."""
+
+    space: Space | None = None
+    wordnet: WordNet | None = None
+    embedder: Embedder | None = None
+    notes: tuple[str, ...] = ()
+
+
+def load_resources(
+    wordnet: Path | None,
+    corpus: Sequence[Path] = (),
+    *,
+    embeddings: str | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> WordResources:
+    embedder = Embedder(embeddings) if embeddings else None
+    lexicon = read_wordnet(wordnet, progress=progress) if wordnet else None
+    notes: list[str] = []
+    space = None
+    if corpus:
+        space = lsa(text_documents(corpus, notes), ", ".join(map(str, corpus)), seed=seed)
+    elif lexicon:
+        space = lsa(gloss_documents(lexicon), str(wordnet), seed=seed)
+    return WordResources(space, lexicon, embedder, tuple(notes))
 
 
 def probe(
@@ -63,6 +94,9 @@ def probe(
     LSA learns from `corpus`, or else from the glosses in `wordnet`. Test sentences help to choose
     the difference table's columns and axes, as in the paper; test labels only score.
     `embeddings` names an ONNX model on the hub, or its folder.
+
+    >>> annotate.models.probe("problems.csv", "label", folds=2).scores["hypothesis_only"]
+    1.0
     """
     held = None if test is None else table_path(test, "test")
     if folds is not None and (held or folds < 2):
@@ -82,14 +116,14 @@ def probe(
 
 def run_methods(
     data: LabelledPairs,
-    resources: Resources,
+    resources: WordResources,
     *,
     search: bool = False,
     folds: int = FOLDS,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Probe:
-    pairs, numeric = analysed(data.texts), not data.classes
+    pairs, numeric = analyse_pairs(data.texts), not data.classes
     train, test = np.split(np.arange(len(pairs)), [data.training])
     whole = Split(train, test, data.labels[train], numeric, seed)
     folds = min(folds, len(train) // _MIN_FOLD)
@@ -129,7 +163,7 @@ def run_methods(
 
 def _methods(
     pairs: list[Pair],
-    resources: Resources,
+    resources: WordResources,
     numeric: bool,
     search: bool,
     stepwise: list[dict[str, float]],
@@ -142,7 +176,7 @@ def _methods(
 
     def papers_model(split: Split) -> Floats:
         settings = (
-            searched_settings(table, similarity, split, progress)
+            search_settings(table, similarity, split, progress)
             if search
             else default_settings(split, len(pairs))
         )
@@ -152,11 +186,11 @@ def _methods(
 
     methods: dict[str, Method] = {} if numeric else {"majority": majority}
     methods["hypothesis_only"] = partial(hypothesis_only, pairs)
-    methods["wo"] = lambda split: calibrated(word_overlap(pairs, split.train), split)
-    methods["swl"] = partial(calibrated, np.array([lemma_overlap(pair) for pair in pairs]))
+    methods["wo"] = lambda split: calibrate(word_overlap(pairs, split.train), split)
+    methods["swl"] = partial(calibrate, np.array([lemma_overlap(pair) for pair in pairs]))
     if resources.space:
-        methods["add"] = partial(calibrated, np.array([additive(pair, space) for pair in pairs]))
-        methods["meanmaxsim"] = partial(calibrated, similarity)
+        methods["add"] = partial(calibrate, np.array([additive(pair, space) for pair in pairs]))
+        methods["meanmaxsim"] = partial(calibrate, similarity)
     methods["regression" if numeric else "discriminant"] = papers_model
     methods["stacked"] = partial(stacked, features)
     if resources.embedder:
@@ -166,7 +200,7 @@ def _methods(
     return methods
 
 
-def _notes(pairs: list[Pair], resources: Resources) -> list[str]:
+def _notes(pairs: list[Pair], resources: WordResources) -> list[str]:
     notes = []
     if resources.space:
         words = [lemma for pair in pairs for side in pair for lemma in side.content]

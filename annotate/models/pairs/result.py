@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from annotate.models.pairs.scores import MethodScore
-from annotate.models.pairs.shared_sentences import Overlap
+from annotate.models.pairs.scores import MethodScore, Overlap
 from annotate.tables.tabular import Tabular
 
 NAMES = {
@@ -48,6 +47,11 @@ class Probe:
         return {name: score.value for name, score in self.methods.items()}
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the command's JSON as plain values.
+
+        >>> annotate.models.probe("problems.csv", "label", folds=2).to_dict()["metric"]
+        'accuracy'
+        """
         return {
             "target": self.target,
             "kind": "classification" if self.classes else "regression",
@@ -57,7 +61,11 @@ class Probe:
         }
 
     def render(self, format: str = "text") -> str:
-        """As text, markdown, latex, csv or json."""
+        """Return the table as text, markdown, latex, csv or json.
+
+        >>> annotate.models.probe("problems.csv", "label", folds=2).render()
+        'Shallow methods on label: 2-fold cross-validation on 60 pairs...'
+        """
         if format == "json":
             return json.dumps(self.to_dict(), indent=2, allow_nan=False)
         if format == "csv":
@@ -83,7 +91,7 @@ class Probe:
         ).render(format)
 
     def cells(self, name: str) -> list[str]:
-        """A method's row of the table."""
+        """Return a method's row of the table."""
         score = self.methods[name]
         style = ".1%" if self.classes else ".3f"
         raw = "undefined" if score.raw is None else format(score.raw, style)

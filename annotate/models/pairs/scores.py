@@ -1,13 +1,13 @@
-"""Pearson's r or accuracy, with a 95% interval."""
+"""Scores a method by Pearson's r or accuracy, and measures how far test and training overlap."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import binomtest
+from scipy.stats import binomtest, pearsonr
 
-from annotate.models.pairs.splits import Floats
-
-_Z = 1.959963984540054
+from annotate.models.pairs.splits import Floats, Split
+from annotate.models.pairs.text import Pair
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,35 @@ def raw_score(predicted: Floats, labels: Floats, *, numeric: bool) -> float | No
 
 
 def score(predicted: Floats, labels: Floats, *, numeric: bool) -> MethodScore:
-    """The interval is Fisher's for r, and Wilson's for accuracy. It needs four pairs."""
+    """Return r with Fisher's 95% interval, or accuracy with Wilson's. It needs four pairs."""
     raw, pairs = raw_score(predicted, labels, numeric=numeric), len(labels)
     if raw is None:
         return MethodScore(None, None, pairs)
     if numeric:
-        step = np.tanh(_Z / np.sqrt(pairs - 3))  # tanh(atanh(r) ± x), safe at r = 1
-        low, high = (raw - step) / (1 - raw * step), (raw + step) / (1 + raw * step)
+        low, high = pearsonr(predicted, labels).confidence_interval()
     else:
         low, high = binomtest(round(raw * pairs), pairs).proportion_ci(method="wilson")
     return MethodScore(raw, (float(low), float(high)), pairs)
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """Shares of the test pairs. Case, punctuation and the order within a pair do not count."""
+
+    either_sentence: float
+    both_sentences: float
+    same_pair: float
+
+
+def shared_sentences(pairs: Sequence[Pair], splits: Sequence[Split]) -> Overlap:
+    keys = [frozenset(side.tokens or (side.text,) for side in pair) for pair in pairs]
+    either = both = same = tested = 0
+    for split in splits:
+        known = {keys[row] for row in split.train}
+        sentences = {sentence for key in known for sentence in key}
+        for row in split.test:
+            either += not keys[row].isdisjoint(sentences)
+            both += keys[row] <= sentences
+            same += keys[row] in known
+            tested += 1
+    return Overlap(either / tested, both / tested, same / tested)

@@ -76,12 +76,12 @@ class Stepwise:
                 at = add.argmax()
                 if p_value(add[at], count) >= p:
                     break
-            total, within = _swept(total, int(at)), _swept(within, int(at))
+            total, within = _sweep(total, int(at)), _sweep(within, int(at))
             chosen[at] = not chosen[at]
         return np.flatnonzero(chosen)
 
     def predict(self, predictors: Floats, chosen: Rows) -> Floats:
-        """Least squares; or the likeliest class, with priors in proportion to the classes."""
+        """Predict by least squares, or the likeliest class with the classes' sizes as priors."""
         centred = predictors[:, chosen] - self.centre[chosen]
         effects, block = self.effects[:, chosen], np.ix_(chosen, chosen)
         if self.priors is None:
@@ -91,8 +91,8 @@ class Stepwise:
         return np.asarray(self.values[scores.argmax(axis=1)])
 
 
-def _swept(matrix: Floats, at: int) -> Floats:
-    """The sweep operator, in the symmetric form; sweeping a second time undoes it."""
+def _sweep(matrix: Floats, at: int) -> Floats:
+    """Apply the sweep operator, in the symmetric form; sweeping a second time undoes it."""
     column, pivot = matrix[:, at].copy(), matrix[at, at]
     matrix = dger(-1 / pivot, column, column, a=matrix, overwrite_a=True)
     matrix[at, :] = matrix[:, at] = column / abs(pivot)

@@ -35,6 +35,6 @@ def sentence(text: str) -> Sentence:
     return Sentence(text, words, lemmas, tuple(one for one in lemmas if one not in STOP_WORDS))
 
 
-def analysed(texts: Iterable[tuple[str, str]]) -> list[Pair]:
+def analyse_pairs(texts: Iterable[tuple[str, str]]) -> list[Pair]:
     once = cache(sentence)
     return [(once(first), once(second)) for first, second in texts]

@@ -1,14 +1,19 @@
-"""Which pairs a model is tested on, and how its answers are scored."""
+"""Splits labelled pairs, fits on each split's features, and scores the held-out answers."""
 
 import hashlib
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array, hstack
 from sklearn.metrics import precision_recall_fscore_support
 
+from annotate.messages import Progress, tracked
+from annotate.models.relations.features import Group, matrix
 from annotate.models.relations.phrases import phrase
-from annotate.models.relations.regression import Integers
+from annotate.models.relations.regression import Fit, Integers, fit
 from annotate.readers.corpora.pairs import Pair
 
 Split = tuple[Integers, Integers]
@@ -50,7 +55,7 @@ def stratified_folds(pairs: Sequence[Pair], y: Integers, folds: int, seed: int) 
         twins.setdefault(key, []).append(row)
     folds = min(folds, len(twins))
     fold = np.zeros(len(pairs), dtype=np.intp)
-    order = sorted(twins, key=lambda key: (y[twins[key]].min(), _draw(key, seed)))
+    order = sorted(twins, key=lambda key: (y[twins[key]].min(), _hash_fraction(key, seed)))
     for turn, key in enumerate(order):
         fold[twins[key]] = turn % folds
     return [(np.flatnonzero(fold != at), np.flatnonzero(fold == at)) for at in range(folds)]
@@ -66,7 +71,7 @@ def lexical_splits(pairs: Sequence[Pair], y: Integers, seed: int) -> list[Split]
     vocabulary = set().union(*lemmas)
     splits = []
     for turn in range(_LEXICAL_SPLITS):
-        held = {word for word in vocabulary if _draw(f"{turn} {word}", seed) < HELD_OUT}
+        held = {word for word in vocabulary if _hash_fraction(f"{turn} {word}", seed) < HELD_OUT}
         train = np.flatnonzero([held.isdisjoint(words) for words in lemmas])
         test = np.flatnonzero([bool(words) and words <= held for words in lemmas])
         if len(test) and len(set(y[train])) > 1:
@@ -74,14 +79,14 @@ def lexical_splits(pairs: Sequence[Pair], y: Integers, seed: int) -> list[Split]
     return splits
 
 
-def _draw(text: str, seed: int) -> float:
-    """From 0 to 1, and the same whatever the order of the rows."""
+def _hash_fraction(text: str, seed: int) -> float:
+    """Hash text to a number from 0 to 1, so that the order of the rows has no effect."""
     digest = hashlib.sha256(f"{seed} {text}".encode(errors="replace")).digest()
     return int.from_bytes(digest[:6]) / 2**48
 
 
 def score(truth: Integers, answers: Integers, labels: Sequence[str], splits: int) -> Scores:
-    """Macro-F1 is the mean over the classes that were tested or given as an answer."""
+    """Score the answers. Macro-F1 is the mean over the classes that were tested or given."""
     codes = np.union1d(truth, answers)
     precision, recall, f1, sizes = precision_recall_fscore_support(
         truth, answers, labels=codes, average=None, zero_division=0
@@ -97,3 +102,61 @@ def score(truth: Integers, answers: Integers, labels: Sequence[str], splits: int
             for code, p, r, f, size in zip(codes, precision, recall, f1, sizes, strict=True)
         },
     )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Design:
+    """All pairs' features. One that only test pairs have gets no weight in that fold."""
+
+    x: csr_array
+    y: Integers
+    labels: tuple[str, ...]
+    names: list[str]
+    owners: list[str]
+    """Each column's group."""
+    least_pairs: Integers
+
+    @classmethod
+    def of(
+        cls,
+        pairs: Sequence[Pair],
+        labels: Sequence[str],
+        groups: Mapping[str, Group],
+        progress: Progress | None = None,
+    ) -> Self:
+        blocks, names, owners = [], [], []
+        for group in tracked(groups, "Computing features", progress):
+            rows = list(groups[group].features(pairs))
+            features = sorted(set().union(*rows))
+            blocks.append(matrix(rows, {name: at for at, name in enumerate(features)}))
+            names += features
+            owners += [group] * len(features)
+        codes = {label: code for code, label in enumerate(sorted(set(labels)))}
+        y = np.array([codes[label] for label in labels])
+        least = np.array([max(groups[group].least_pairs, 1) for group in owners])
+        return cls(hstack(blocks, format="csr"), y, tuple(codes), names, owners, least)
+
+    def scores(
+        self,
+        splits: Sequence[Split],
+        choices: Sequence[Collection[str]],
+        weighting: str,
+        step: str = "",
+        progress: Progress | None = None,
+    ) -> list[Scores]:
+        """Score each choice of groups. Put the largest first: the others start from its fit."""
+        owners, never = np.array(self.owners), len(self.y) + 1
+        leasts = [np.where(np.isin(owners, list(c)), self.least_pairs, never) for c in choices]
+        answers: defaultdict[int, list[Integers]] = defaultdict(list)
+        for train, test in tracked(splits, step, progress):
+            x, unseen = self.x[train], self.x[test]
+            first: Fit | None = None
+            for at, least in enumerate(leasts):
+                fitted = fit(x, self.y[train], least, weighting, first)
+                first = first or fitted
+                answers[at].append(fitted.predict(unseen))
+        truth = np.concatenate([self.y[test] for _, test in splits])
+        return [
+            score(truth, np.concatenate(parts), self.labels, len(splits))
+            for parts in answers.values()
+        ]

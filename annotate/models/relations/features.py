@@ -38,6 +38,6 @@ def matrix(rows: Iterable[Features], columns: Mapping[str, int]) -> csr_array:
         values.extend(row.values())
         ends.append(len(places))
     parts = (np.asarray(values), np.asarray(places), np.asarray(ends))
-    found = csr_array(parts, shape=(len(ends) - 1, len(columns) + 1))[:, :-1]
-    found.eliminate_zeros()
-    return found
+    table = csr_array(parts, shape=(len(ends) - 1, len(columns) + 1))[:, :-1]
+    table.eliminate_zeros()
+    return table

@@ -48,10 +48,10 @@ def read_labelled(
     pairs, labels, ties, simulated = [], [], 0, False
     left_out: Counter[str] = Counter()
     for number, row in table.records():
-        name, tied = normalize("NFC", row[target].strip()), is_export and _marked(row, "tied")
+        name, tied = normalize("NFC", row[target].strip()), is_export and _is_true(row, "tied")
         if not name:
             left_out["with no label"] += 1
-        elif means_cannot_tell(name) or (is_export and _marked(row, "cannot_tell")):
+        elif means_cannot_tell(name) or (is_export and _is_true(row, "cannot_tell")):
             left_out['as "I cannot tell"'] += 1
         elif tied and drop_ties:
             left_out["as tied"] += 1
@@ -60,9 +60,9 @@ def read_labelled(
             pairs.append(Pair(p1, p2, number=number))
             labels.append(name)
             ties += tied
-            simulated |= is_export and _marked(row, "simulated")
+            simulated |= is_export and _is_true(row, "simulated")
 
-    names = _names(set(labels), split_exclusion, notes)
+    names = _class_names(set(labels), split_exclusion, notes)
     kept = [at for at, name in enumerate(labels) if names[name] != relations.CANNOT_TELL]
     left_out['as "I cannot tell"'] += len(labels) - len(kept)
     pairs, labels = [pairs[at] for at in kept], [names[labels[at]] for at in kept]
@@ -75,8 +75,8 @@ def read_labelled(
 
 def _columns(table: Table, columns: Sequence[str] | None, label: str | None) -> list[str]:
     def find(name: str, flag: str) -> str:
-        if found := table.find(name):
-            return found
+        if match := table.find(name):
+            return match
         raise InputError(
             f"{table.path} has no column {name!r}; its columns are "
             f"{named([repr(column[:60]) for column in table.columns], 20)}. Name {flag}, or add "
@@ -94,16 +94,16 @@ def _columns(table: Table, columns: Sequence[str] | None, label: str | None) -> 
             others = [name for name in among if name != target and name not in ("item", "id")]
             if len(others) == 2:
                 columns = others
-    found = [find(name, "the phrases with --columns A,B") for name in columns or ("p1", "p2")]
-    if len({*found, target}) < 3:
+    phrases = [find(name, "the phrases with --columns A,B") for name in columns or ("p1", "p2")]
+    if len({*phrases, target}) < 3:
         raise InputError(
-            f"{table.path}: the phrases ({', '.join(found)}) and the label ({target}) need three "
+            f"{table.path}: the phrases ({', '.join(phrases)}) and the label ({target}) need three "
             "different columns. Check --columns and --label."
         )
-    return [*found, target]
+    return [*phrases, target]
 
 
-def _marked(row: dict[str, str], column: str) -> bool:
+def _is_true(row: dict[str, str], column: str) -> bool:
     return row.get(column, "").strip().lower() in ("true", "1", "yes")
 
 
@@ -118,8 +118,8 @@ def _phrase(path: Path, number: int, column: str, cell: str) -> str:
     return cell.strip()
 
 
-def _names(labels: set[str], split_exclusion: bool, notes: list[str]) -> dict[str, str]:
-    """Each label's class: itself, unless all the labels are the relations task's."""
+def _class_names(labels: set[str], split_exclusion: bool, notes: list[str]) -> dict[str, str]:
+    """Return each label's class: itself, unless all the labels are the relations task's."""
     names = {label: name for label in labels if (name := relations.relation(label))}
     few_letters = len(set(names.values())) < _KEYS_THAT_TELL and all(
         len(label) == 1 for label in labels
@@ -136,8 +136,8 @@ def _names(labels: set[str], split_exclusion: bool, notes: list[str]) -> dict[st
 
 def _check_classes(sizes: Counter[str], place: str, dropped: list[str]) -> None:
     if len(sizes) < 2:
-        found = f"every pair is {next(iter(sizes))[:60]!r}" if sizes else "no pair has a label"
-        problem = f"{found}. A classifier needs pairs of two labels or more."
+        state = f"every pair is {next(iter(sizes))[:60]!r}" if sizes else "no pair has a label"
+        problem = f"{state}. A classifier needs pairs of two labels or more."
     elif len(sizes) > MAX_LABELS:
         problem = (
             f"{len(sizes):,} different labels, and the limit is {MAX_LABELS}. "

@@ -1,16 +1,40 @@
 """Finds phrases in resources, whatever their case, spacing and accents' encoding."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
+from typing import Generic, TypeVar
 from unicodedata import normalize
 
-from annotate.models.relations.replay import Replay
 from annotate.readers.corpora.conllu import Sentence, read_sentences
 from annotate.readers.corpora.pairs import Pair
 
+T = TypeVar("T")
+
 _SENTENCES_KEPT = 50_000
+
+
+class CachedRecords(Generic[T]):
+    """The records of some files. Up to `most` stay in memory; more are read anew each time."""
+
+    def __init__(self, read: Callable[[Path], Iterable[T]], paths: Sequence[Path], most: int):
+        self._read, self._paths, self._most = read, paths, most
+        self._kept: list[T] | None = None
+
+    def __iter__(self) -> Iterator[T]:
+        return self._from_files() if self._kept is None else iter(self._kept)
+
+    def _from_files(self) -> Iterator[T]:
+        kept: list[T] | None = []
+        for path in self._paths:
+            for record in self._read(path):
+                if kept is not None:
+                    kept.append(record)
+                    if len(kept) > self._most:
+                        kept, self._most = None, 0
+                yield record
+        self._kept = kept
 
 
 def plain(phrase: str) -> str:
@@ -21,9 +45,9 @@ def plain_pairs(pairs: Iterable[Pair]) -> list[tuple[str, str]]:
     return [(plain(pair.p1), plain(pair.p2)) for pair in pairs]
 
 
-def corpus(paths: Sequence[Path]) -> Iterable[Sentence]:
-    """The parses, in lower case."""
-    return Replay(_lowered, paths, _SENTENCES_KEPT)
+def read_parses(paths: Sequence[Path]) -> Iterable[Sentence]:
+    """Return the parses, in lower case."""
+    return CachedRecords(_read_lower_case, paths, _SENTENCES_KEPT)
 
 
 def occurrences(
@@ -34,23 +58,25 @@ def occurrences(
     starts = {start for phrase in phrases for start in accumulate(phrase.split(), "{} {}".format)}
     for sentence in sentences:
         forms = sentence.forms
-        found: dict[str, list[range]] = {}
+        places: dict[str, list[range]] = {}
         for first, text in enumerate(forms):
             end = first + 1
             while text in starts:
                 if text in phrases:
-                    found.setdefault(text, []).append(range(first, end))
+                    places.setdefault(text, []).append(range(first, end))
                 if end == len(forms):
                     break
                 text, end = f"{text} {forms[end]}", end + 1
-        if found:
-            yield sentence, found
+        if places:
+            yield sentence, places
 
 
-def _lowered(path: Path) -> Iterator[Sentence]:
+def _read_lower_case(path: Path) -> Iterator[Sentence]:
     for forms, tags, heads, relations in read_sentences(path):
-        yield Sentence(_shared(map(plain, forms)), _shared(tags), heads, _shared(relations))
+        yield Sentence(
+            _intern_all(map(plain, forms)), _intern_all(tags), heads, _intern_all(relations)
+        )
 
 
-def _shared(texts: Iterable[str]) -> tuple[str, ...]:
+def _intern_all(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(map(sys.intern, texts))

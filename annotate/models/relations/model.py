@@ -26,6 +26,8 @@ _TURN = 2_000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RelationModel:
+    """A trained classifier of phrase relations: a weight for each label and named feature."""
+
     labels: tuple[str, ...]
     intercepts: Floats
     columns: Mapping[str, Mapping[str, int]]
@@ -58,7 +60,7 @@ class RelationModel:
         return open_groups(self.groups, resources)
 
     def probabilities(self, pairs: Sequence[Pair], groups: Mapping[str, Group]) -> Floats:
-        """A row for each pair, and a column for each of `labels`."""
+        """Return a row for each pair, and a column for each of `labels`."""
         scores = np.tile(self.intercepts, (len(pairs), 1))
         streams = {name: iter(groups[name].features(pairs)) for name in self.columns}
         for start in range(0, len(pairs), _TURN):
@@ -70,6 +72,6 @@ class RelationModel:
     def predict(
         self, pairs: Sequence[Pair], groups: Mapping[str, Group]
     ) -> tuple[list[str], Floats]:
-        """Each pair's likeliest label, and its probability."""
-        found = self.probabilities(pairs, groups)
-        return [self.labels[code] for code in found.argmax(axis=1)], found.max(axis=1)
+        """Return each pair's likeliest label, and its probability."""
+        table = self.probabilities(pairs, groups)
+        return [self.labels[code] for code in table.argmax(axis=1)], table.max(axis=1)

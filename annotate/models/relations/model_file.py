@@ -1,7 +1,6 @@
 """A model as one JSON document: names and numbers, so that loading it runs no code."""
 
 import json
-from os import PathLike
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -9,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from annotate.errors import InputError
-from annotate.files import write_text
+from annotate.files import AnyPath, write_text
 from annotate.messages import newer_format
 from annotate.models.relations.model import RelationModel
 from annotate.models.relations.resources import NEEDS, Fingerprint
@@ -47,7 +46,12 @@ class _Stored(BaseModel, strict=True, extra="forbid"):
         return self
 
 
-def write_model(model: RelationModel, path: str | PathLike[str]) -> None:
+def write_model(model: RelationModel, path: AnyPath) -> None:
+    """Save a model as one JSON document, whole or not at all.
+
+    >>> training = annotate.models.train_relations("labelled.csv", folds=2)
+    >>> annotate.models.write_model(training.model, "relations.json")
+    """
     stored = _Stored(
         kind=_KIND,
         format=FORMAT,
@@ -64,19 +68,24 @@ def write_model(model: RelationModel, path: str | PathLike[str]) -> None:
     write_text(Path(path), json.dumps(stored.model_dump(), separators=(",", ":")) + "\n")
 
 
-def read_model(path: str | PathLike[str]) -> RelationModel:
+def read_model(path: AnyPath) -> RelationModel:
+    """Read a model that `write_model` or `annotate model train -o` saved.
+
+    >>> annotate.models.read_model("model.json").labels
+    ('antonym', 'hyponym')
+    """
     path = Path(path)
     data = read_bytes(path)
     try:
-        found = json.loads(data)
+        document = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is damaged, or is not a relation model. {_AGAIN}") from error
-    if not isinstance(found, dict) or found.get("kind") != _KIND:
+    if not isinstance(document, dict) or document.get("kind") != _KIND:
         raise InputError(f"{path} is not a relation model. {_AGAIN}")
-    if isinstance(version := found.get("format"), int) and version > FORMAT:
+    if isinstance(version := document.get("format"), int) and version > FORMAT:
         raise InputError(newer_format(path, version, FORMAT))
     try:
-        stored = _Stored.model_validate(found)
+        stored = _Stored.model_validate(document)
     except ValidationError as error:
         first = error.errors()[0]
         place = f" at {'.'.join(map(str, first['loc']))}" if first["loc"] else ""

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
-from unicodedata import normalize
 
 from annotate.models.lemmas import lemma, tokens
+from annotate.models.relations.matching import plain
 
 CACHED = 30_000
 """How many phrases a cache holds, so that memory does not grow with the input."""
@@ -56,13 +56,13 @@ def content(words: list[str]) -> tuple[str, ...]:
 
 @lru_cache(maxsize=CACHED)
 def phrase(text: str) -> Phrase:
-    text = " ".join(normalize("NFC", text).lower().split())
-    words, plain = tuple(_WORD.findall(text)), tokens(text)
-    return Phrase(text, words, tuple(map(_tag, words)), tuple(map(lemma, plain)), content(plain))
+    text = plain(text)
+    words, bare = tuple(_WORD.findall(text)), tokens(text)
+    return Phrase(text, words, tuple(map(_tag, words)), tuple(map(lemma, bare)), content(bare))
 
 
 def differing(one: Phrase, other: Phrase) -> tuple[str, str]:
-    """Each side's content lemmas that the other lacks; its function words if it has no others."""
+    """Return each side's content lemmas that the other lacks, or else its function words."""
     first, second = one.content or one.lemmas, other.content or other.lemmas
     return (
         " ".join([word for word in first if word not in second]),
@@ -71,7 +71,7 @@ def differing(one: Phrase, other: Phrase) -> tuple[str, str]:
 
 
 def overlap(one: Phrase, other: Phrase) -> str:
-    """How the two sets of content lemmas lie to each other."""
+    """Return how the two sets of content lemmas lie to each other."""
     first, second = set(one.content or one.lemmas), set(other.content or other.lemmas)
     if first == second:
         return "equal"
@@ -82,7 +82,7 @@ def overlap(one: Phrase, other: Phrase) -> str:
 
 @lru_cache(maxsize=_CACHED_WORDS)
 def _tag(word: str) -> str:
-    """A guess from the word alone: a phrase comes with no sentence for a tagger to read."""
+    """Guess a tag from the word alone: a phrase comes with no sentence for a tagger to read."""
     from lemminflect import getAllLemmas
 
     if word in _FUNCTION_WORDS:

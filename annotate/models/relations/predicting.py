@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from os import PathLike
 from pathlib import Path
 
 from annotate.errors import InputError
-from annotate.files import check_output
+from annotate.files import AnyPath, check_output
 from annotate.messages import Progress
 from annotate.models.relations.model_file import read_model
 from annotate.models.relations.resources import Resources
@@ -38,9 +37,9 @@ class Predictions:
 
 
 def predict_relations(
-    model: str | PathLike[str],
+    model: AnyPath,
     pairs: AnyTable,
-    output: str | PathLike[str],
+    output: AnyPath,
     resources: Resources,
     *,
     columns: Sequence[str] | None = None,
@@ -51,11 +50,15 @@ def predict_relations(
 
     `resources` are those that the model was trained with. `output` is written whole or not at
     all. `progress` is told how many pairs are done, and a total of 0, as that is not known.
+
+    >>> from annotate.models import Resources, predict_relations
+    >>> predict_relations("model.json", "labelled.csv", "out.csv", Resources()).labels
+    {'antonym': 31, 'hyponym': 29}
     """
     model, pairs, output = Path(model), table_path(pairs, "pairs"), Path(output)
     check_output(output, "", [model, pairs, *resources.files()])
     trained, source = read_model(model), read_pairs(pairs, columns)
-    others, notes = _renamed(source.others)
+    others, notes = _rename_clashing(source.others)
     labels, syntactic = Counter(dict.fromkeys(trained.labels, 0)), 0
 
     def rows() -> Iterator[tuple[object, ...]]:
@@ -63,9 +66,9 @@ def predict_relations(
         groups = trained.open(resources)
         while batch := _batch(source.rows):
             with collection_paused():
-                found, confidences = trained.predict(batch, groups)
-            labels.update(found)
-            for pair, label, confidence in zip(batch, found, confidences.tolist(), strict=True):
+                predicted, confidences = trained.predict(batch, groups)
+            labels.update(predicted)
+            for pair, label, confidence in zip(batch, predicted, confidences.tolist(), strict=True):
                 syntactic += pair.syntactic
                 yield pair.p1, pair.p2, label, round(confidence, 6), pair.syntactic, *pair.others
             batch.clear()
@@ -92,7 +95,7 @@ def _batch(pairs: Iterator[Pair]) -> list[Pair]:
     return batch
 
 
-def _renamed(others: Sequence[str]) -> tuple[list[str], list[str]]:
+def _rename_clashing(others: Sequence[str]) -> tuple[list[str], list[str]]:
     """Keep a column of the input that has the name of one of ours, such as a known label."""
     names, notes = list(others), []
     for at, name in enumerate(others):

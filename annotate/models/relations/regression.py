@@ -69,7 +69,7 @@ def fit(
 
 
 def _variances(x: csr_array) -> Floats:
-    """Each column's penalty: the same as standardising the numbers and leaving the flags.
+    """Return each column's penalty, which acts like standardising the numbers but no flag.
 
     A number's spread counts as at least a tenth of its largest value, or one that is seldom
     there would go almost unpenalised.
@@ -90,22 +90,22 @@ def _solve(x: csr_array, y: Integers, shares: Floats, penalty: Floats, start: Fl
     steps = ((_CURVATURE * (x.power(2).T @ shares) + penalty) ** -0.5)[:, None]
     rows = np.arange(len(y))
 
-    def moved(values: Floats, by: Floats) -> Floats:
-        found: Floats = values * steps
-        found[common] = by @ values[common]
-        return found
+    def transform(values: Floats, by: Floats) -> Floats:
+        scaled: Floats = values * steps
+        scaled[common] = by @ values[common]
+        return scaled
 
     def loss(point: Floats) -> tuple[float, Floats]:
-        weights = moved(point.reshape(start.shape), mixing)
+        weights = transform(point.reshape(start.shape), mixing)
         # A row for each class, since NumPy is slow to sum short rows.
         errors = softmax(np.ascontiguousarray((x @ weights).T), axis=0)
         pull = penalty[:, None] * weights
         value = np.vdot(pull, weights) / 2 - shares @ np.log(errors[y, rows] + 1e-300)
         errors[y, rows] -= 1
-        return float(value), moved(x.T @ (errors * shares).T + pull, mixing.T).ravel()
+        return float(value), transform(x.T @ (errors * shares).T + pull, mixing.T).ravel()
 
     first = start / steps
     first[common] = root @ start[common]
     options = {"ftol": _TOLERANCE, "maxcor": 5, "maxiter": 1000}
-    found = minimize(loss, first.ravel(), jac=True, method="L-BFGS-B", options=options)
-    return moved(found.x.reshape(start.shape), mixing)
+    optimum = minimize(loss, first.ravel(), jac=True, method="L-BFGS-B", options=options)
+    return transform(optimum.x.reshape(start.shape), mixing)

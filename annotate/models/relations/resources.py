@@ -1,9 +1,8 @@
 """The files behind the feature groups: which group needs which, and whether they are the same."""
 
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,16 +12,20 @@ from annotate.errors import InputError
 from annotate.messages import Progress, tracked
 from annotate.models.embeddings import Embedder, model_files
 from annotate.models.relations.features import Group
+from annotate.models.relations.groups.distributional import Distributional
 from annotate.models.relations.groups.embeddings import Cosines
 from annotate.models.relations.groups.extras import Extras
 from annotate.models.relations.groups.lexical import Lexical
+from annotate.models.relations.groups.paraphrase import Paraphrase
+from annotate.models.relations.groups.path import Paths
+from annotate.models.relations.groups.translation import Translation
 from annotate.models.relations.groups.wordnet import WordNetFlags
 from annotate.models.relations.groups.wordnet_extras import WordNetExtras
 from annotate.readers.corpora.conllu import parse_files
 from annotate.tables.frames import table_paths
 from annotate.tables.source import content_digest
 from annotate.wordnet.lexicon import PARTS_OF_SPEECH
-from annotate.wordnet.reader import read_wordnet
+from annotate.wordnet.reader import find_database, read_wordnet
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,11 +43,19 @@ NEEDS = {
 }
 """Every group, and its resource: a field of `Resources`."""
 
+_FROM_FILES: dict[str, Callable[[list[Path]], Group]] = {
+    "distributional": Distributional,
+    "paraphrase": Paraphrase,
+    "translation": Translation,
+    "path": Paths,
+}
 _EXTRAS = ("extras", "wordnet-extras")
 
 
 @dataclass(frozen=True)
 class Resources:
+    """The files from which a relation model's feature groups come. All are optional."""
+
     parses: Sequence[Path] = ()
     ppdb: Sequence[Path] = ()
     translations: "Sequence[Path | pd.DataFrame]" = ()
@@ -53,13 +64,13 @@ class Resources:
     """A model's name on the hub, or its folder."""
 
     def files(self) -> list[Path]:
-        """The inputs, which no output may replace."""
+        """Return the inputs, which no output may replace."""
         in_wordnet = Path(self.wordnet).glob("*") if self.wordnet else ()
         parses = [file for path in self.parses for file in parse_files(Path(path))]
         return [*parses, *_paths(self, "ppdb"), *_paths(self, "translations"), *in_wordnet]
 
     def groups(self, *, extras: bool = True) -> list[str]:
-        """The groups that these resources allow."""
+        """Return the groups that these resources allow."""
         allowed = [name for name, need in NEEDS.items() if not need or getattr(self, need)]
         return [name for name in allowed if extras or name not in _EXTRAS]
 
@@ -83,11 +94,7 @@ def fingerprint(resources: Resources, need: str) -> Fingerprint:
     elif need == "wordnet":
         folder = Path(str(resources.wordnet))
         name = folder.resolve().name
-        places = (folder, folder / "dict")
-        place = next((place for place in places if (place / "data.noun").is_file()), None)
-        if place is None:
-            read_wordnet(folder)  # It says what is wrong, and where to get WordNet.
-        paths = [(place or folder) / f"data.{pos}" for pos in PARTS_OF_SPEECH]
+        paths = [find_database(folder) / f"data.{pos}" for pos in PARTS_OF_SPEECH]
     elif need == "parses":
         name = ", ".join(Path(path).name for path in resources.parses)
         paths = [file for path in resources.parses for file in parse_files(Path(path))]
@@ -130,8 +137,7 @@ def open_groups(
         elif name == "embeddings":
             groups[name] = Cosines(Embedder(str(resources.embeddings)))
         elif need := NEEDS[name]:
-            module = import_module(f"annotate.models.relations.groups.{name}")
-            groups[name] = module.load(_paths(resources, need))
+            groups[name] = _FROM_FILES[name](_paths(resources, need))
         else:
             groups[name] = Lexical() if name == "lexical" else Extras()
     return groups

@@ -9,14 +9,14 @@ from annotate.tables.tabular import Tabular
 def tables(training: Training) -> list[Tabular]:
     crossed, lexical, model = training.cross_validation, training.lexical_split, training.model
     caption = f"Cross-validation, {crossed.scores.splits} folds (weighting: {model.weighting})"
-    found = [_classes(crossed.scores, caption, model.simulated)]
+    shown = [_classes(crossed.scores, caption, model.simulated)]
     runs = {"Cross-validation": crossed}
     if lexical:
         caption = (
             f"Lexical split: {HELD_OUT:.0%} of the content words held out, "
             f"{counted(lexical.scores.splits, 'time')}"
         )
-        found.append(_classes(lexical.scores, caption, model.simulated))
+        shown.append(_classes(lexical.scores, caption, model.simulated))
         runs["Lexical split"] = lexical
     if crossed.adds:
         rows = [
@@ -25,8 +25,8 @@ def tables(training: Training) -> list[Tabular]:
         ]
         caption = "What each group adds to all the others, in points of macro-F1"
         align = "l" + "r" * len(runs)
-        found.append(Tabular(["Group", *runs], rows, align, caption, simulated=model.simulated))
-    return found
+        shown.append(Tabular(["Group", *runs], rows, align, caption, simulated=model.simulated))
+    return shown
 
 
 def percent(share: float) -> str:
@@ -35,8 +35,8 @@ def percent(share: float) -> str:
 
 def _classes(scores: Scores, caption: str, simulated: bool) -> Tabular:
     rows = [
-        [label, *map(percent, (found.precision, found.recall, found.f1)), f"{found.pairs:,}"]
-        for label, found in scores.classes.items()
+        [label, *map(percent, (own.precision, own.recall, own.f1)), f"{own.pairs:,}"]
+        for label, own in scores.classes.items()
     ]
     return Tabular(
         ["Label", "Precision", "Recall", "F1", "Pairs"],

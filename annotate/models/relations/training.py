@@ -9,8 +9,13 @@ import numpy as np
 
 from annotate.errors import InputError
 from annotate.messages import Progress, named
-from annotate.models.relations.design import Design
-from annotate.models.relations.evaluation import Scores, Split, lexical_splits, stratified_folds
+from annotate.models.relations.evaluation import (
+    Design,
+    Scores,
+    Split,
+    lexical_splits,
+    stratified_folds,
+)
 from annotate.models.relations.labelled import read_labelled
 from annotate.models.relations.model import RelationModel
 from annotate.models.relations.regression import WEIGHTINGS, fit
@@ -33,11 +38,19 @@ class Evaluation:
     """The macro-F1 that is lost without each group. Empty if not measured."""
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the scores, and what each group adds, as plain values.
+
+        >>> training = annotate.models.train_relations("labelled.csv", folds=2)
+        >>> training.cross_validation.to_dict()["pairs"]
+        60
+        """
         return asdict(self.scores) | {"adds": self.adds}
 
 
 @dataclass(frozen=True)
 class Training:
+    """A trained model, and how well it does on held-out pairs."""
+
     model: RelationModel
     """Fitted on all the pairs."""
     cross_validation: Evaluation
@@ -46,6 +59,11 @@ class Training:
     notes: list[str]
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the command's JSON as plain values.
+
+        >>> annotate.models.train_relations("labelled.csv", folds=2).to_dict()["groups"]
+        ['lexical', 'extras']
+        """
         return {
             "macro_f1": self.cross_validation.scores.macro_f1,
             "accuracy": self.cross_validation.scores.accuracy,
@@ -75,7 +93,12 @@ def train_relations(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Training:
-    """Fit a model with every group that `resources` allow, and test it on held-out pairs."""
+    """Fit a model with every group that `resources` allow, and test it on held-out pairs.
+
+    >>> training = annotate.models.train_relations("labelled.csv", folds=2)
+    >>> training.model.labels
+    ('antonym', 'hyponym')
+    """
     if weighting not in WEIGHTINGS:
         raise InputError(f"There is no weighting {weighting!r}. Use {', '.join(WEIGHTINGS)}.")
     if folds < 2:
@@ -109,7 +132,7 @@ def train_relations(
     splits = lexical_splits(data.pairs, design.y, seed)
     lexical = evaluate(splits, "Testing on unseen words") if splits else None
     model = _model(design, names, needs, weighting, data.simulated)
-    notes = data.notes + _cautions(Counter(data.labels), len(dealt), lexical)
+    notes = data.notes + _small_sample_notes(Counter(data.labels), len(dealt), lexical)
     if idle := [name for name in names if not model.columns[name]]:
         notes.append(f"These groups found nothing to learn from in the pairs: {named(idle)}.")
     return Training(model, crossed, lexical, notes)
@@ -138,7 +161,7 @@ def _model(
     )
 
 
-def _cautions(sizes: Counter[str], folds: int, lexical: Evaluation | None) -> list[str]:
+def _small_sample_notes(sizes: Counter[str], folds: int, lexical: Evaluation | None) -> list[str]:
     notes = []
     if rare := [f"{label} ({size})" for label, size in sorted(sizes.items()) if size < folds]:
         notes.append(

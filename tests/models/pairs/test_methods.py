@@ -5,28 +5,28 @@ import gzip
 import numpy as np
 import pytest
 
-from annotate.models.pairs.calibration import calibrated
-from annotate.models.pairs.corpus import gloss_documents, text_documents
-from annotate.models.pairs.differences import difference_table, frequent, swap_table
-from annotate.models.pairs.methods.additive import additive
-from annotate.models.pairs.methods.bestgen import Settings, default_settings, searched_settings
-from annotate.models.pairs.methods.hypothesis_only import hypothesis_only
-from annotate.models.pairs.methods.lemma_overlap import lemma_overlap
-from annotate.models.pairs.methods.max_sim import mean_max_sim
-from annotate.models.pairs.methods.word_overlap import word_overlap
-from annotate.models.pairs.methods.word_swap import word_swap
-from annotate.models.pairs.shared_sentences import Overlap, shared_sentences
-from annotate.models.pairs.space import Space
+from annotate.models.pairs.differences import difference_table, frequent_columns, swap_table
+from annotate.models.pairs.lsa import Space, gloss_documents, text_documents
+from annotate.models.pairs.methods.baselines import hypothesis_only, word_swap
+from annotate.models.pairs.methods.bestgen import Settings, default_settings, search_settings
+from annotate.models.pairs.methods.features import wordnet_features
+from annotate.models.pairs.methods.similarity import (
+    additive,
+    calibrate,
+    lemma_overlap,
+    mean_max_sim,
+    word_overlap,
+)
+from annotate.models.pairs.scores import Overlap, shared_sentences
 from annotate.models.pairs.splits import Split
-from annotate.models.pairs.text import analysed
-from annotate.models.pairs.wordnet_features import wordnet_features
+from annotate.models.pairs.text import analyse_pairs
 from annotate.wordnet.lexicon import PARTS_OF_SPEECH, Pointer, Synset, WordNet
 
 SPACE = Space({"dog": 0, "cat": 1, "run": 2}, np.array([[5, 0], [3, 4], [0, 2]], np.float32))
 
 
 def pairs(*lines):
-    return analysed(line.split("|") for line in lines)
+    return analyse_pairs(line.split("|") for line in lines)
 
 
 def split(labels, tested, numeric=True):
@@ -64,7 +64,7 @@ def test_the_threshold_applies_to_differences_not_to_frequency():
     table = difference_table(pairs("the dog the cat|dogs", "dog|the dog"))
 
     assert table.toarray().tolist() == [[2, 1], [-1, 0]]
-    assert frequent(table, 3).toarray().tolist() == [[2], [-1]]
+    assert frequent_columns(table, 3).toarray().tolist() == [[2], [-1]]
 
 
 def test_a_swap_has_one_column_either_way_round_and_shares_its_weight():
@@ -80,7 +80,7 @@ def test_the_search_finds_a_threshold_low_enough_for_the_words_that_matter():
     whole = split([n < 30 and n % 2 for n in range(120)], 0)
 
     assert default_settings(whole, 120).threshold == 4
-    assert searched_settings(table, similarity, whole).threshold <= 3
+    assert search_settings(table, similarity, whole).threshold <= 3
 
 
 def test_settings_are_the_papers_at_its_size_and_shrink_with_the_data():
@@ -92,8 +92,8 @@ def test_settings_are_the_papers_at_its_size_and_shrink_with_the_data():
 def test_a_score_is_turned_round_or_cut_into_bands_by_the_training_labels():
     scores = np.array([0.1, 0.2, 0.5, 0.6, 0.8, 0.9, 0.0, 0.55, 1.0])
 
-    assert calibrated(scores, split(1 - scores[:6], 3)) == pytest.approx([1, 0.45, 0])
-    assert calibrated(scores, split([2, 2, 0, 0, 1, 1], 3, False)).tolist() == [2, 0, 1]
+    assert calibrate(scores, split(1 - scores[:6], 3)) == pytest.approx([1, 0.45, 0])
+    assert calibrate(scores, split([2, 2, 0, 0, 1, 1], 3, False)).tolist() == [2, 0, 1]
 
 
 def test_word_swap_predicts_only_single_swaps_of_content_words_that_it_has_seen():

@@ -11,7 +11,7 @@ from annotate.errors import InputError
 from annotate.models.pairs import probing
 from annotate.models.pairs.data import read_labelled
 from annotate.models.pairs.methods import bestgen
-from annotate.models.pairs.resources import Resources
+from annotate.models.pairs.probing import WordResources
 from tests.support.lab import annotate
 
 WHO, DOES = ["man", "woman", "dog", "cat"], ["singing", "running", "eating", "sleeping"]
@@ -116,7 +116,7 @@ def test_sentences_that_say_nothing_and_a_target_that_hardly_varies(write, texts
 def test_embeddings_add_a_second_stacked_model(write, minilm):
     data = read_labelled([write("a.csv", made_up(60))], "label", write("t.csv", made_up(20, 1)))
 
-    found = probing.run_methods(data, Resources(embedder=minilm))
+    found = probing.run_methods(data, WordResources(embedder=minilm))
 
     assert found.scores["stacked_embeddings"] > 0.9 > found.scores["majority"]
 

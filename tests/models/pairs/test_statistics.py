@@ -11,7 +11,7 @@ from scipy.stats import chi2_contingency, f, pearsonr
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from statsmodels.stats.proportion import proportion_confint
 
-from annotate.models.pairs.correspondence import row_coordinates
+from annotate.models.pairs.differences import row_coordinates
 from annotate.models.pairs.lsa import log_entropy, lsa
 from annotate.models.pairs.scores import score
 from annotate.models.pairs.stepwise import Stepwise

@@ -1,1 +1,1 @@
-"""One module for each method that the probe runs."""
+"""The methods that the probe runs."""

@@ -8,8 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from annotate.messages import Progress, tracked
-from annotate.models.pairs.correspondence import row_coordinates
-from annotate.models.pairs.differences import frequent, scaled_threshold
+from annotate.models.pairs.differences import frequent_columns, row_coordinates, scaled_threshold
 from annotate.models.pairs.scores import raw_score
 from annotate.models.pairs.splits import Floats, Split
 from annotate.models.pairs.stepwise import Stepwise
@@ -31,16 +30,16 @@ class Settings:
 
 
 def default_settings(split: Split, pairs: int) -> Settings:
-    """The paper's choice for SICK, scaled to a table of so many pairs."""
+    """Return the paper's choice for SICK, scaled to a table of so many pairs."""
     threshold, dimensions, p = (40, 140, 0.2) if split.numeric else (60, 100, 0.25)
-    return Settings(_scaled(dimensions, split), p, scaled_threshold(threshold, pairs))
+    return Settings(_scale_dimensions(dimensions, split), p, scaled_threshold(threshold, pairs))
 
 
 def bestgen(
     table: sparse.csr_array, similarity: Floats, split: Split, settings: Settings
 ) -> tuple[Floats, dict[str, float]]:
     """Return the predictions, and the model's settings and size."""
-    counts = abs(frequent(table, settings.threshold))
+    counts = abs(frequent_columns(table, settings.threshold))
     predictors = np.column_stack([similarity, row_coordinates(counts, settings.dimensions)])
     model = Stepwise.of(predictors[split.train], split.labels, numeric=split.numeric)
     chosen = model.select(settings.p)
@@ -53,16 +52,16 @@ def bestgen(
     }
 
 
-def searched_settings(
+def search_settings(
     table: sparse.csr_array, similarity: Floats, split: Split, progress: Progress | None = None
 ) -> Settings:
-    """The best of the paper's grid, in five repeats of 3-fold cross-validation on `split.train`."""
+    """Search the paper's grid, by five repeats of 3-fold cross-validation on `split.train`."""
     thresholds = sorted({scaled_threshold(each, table.shape[0]) for each in _THRESHOLDS})
-    sizes = {_scaled(each, split) for each in _DIMENSIONS}
+    sizes = {_scale_dimensions(each, split) for each in _DIMENSIONS}
     folds = [fold for repeat in range(_REPEATS) for fold in split.folds(_FOLDS, repeat)]
     totals: dict[Settings, float] = defaultdict(float)
     for threshold in tracked(thresholds, "Searching for settings", progress):
-        coordinates = row_coordinates(abs(frequent(table, threshold)), max(sizes))
+        coordinates = row_coordinates(abs(frequent_columns(table, threshold)), max(sizes))
         predictors = np.column_stack([similarity, coordinates])
         grid = list(product({min(size, coordinates.shape[1]) for size in sizes}, _P_VALUES))
         for fold, held in folds:
@@ -75,6 +74,6 @@ def searched_settings(
     return max(sorted(totals), key=totals.__getitem__)  # A tie goes to the smaller model.
 
 
-def _scaled(dimensions: int, split: Split) -> int:
+def _scale_dimensions(dimensions: int, split: Split) -> int:
     share = min(1.0, float(np.sqrt(len(split.train) / _PAPERS_TRAINING_PAIRS)))
     return max(1, min(round(dimensions * share), len(split.train) // _PAIRS_PER_DIMENSION))

@@ -1,36 +1,41 @@
-"""The stacked model's figures for a pair. None of them depends on a label."""
+"""The stacked model's features of a pair. None of them depends on a label."""
 
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from functools import cache, partial
+from itertools import pairwise, product
+from typing import NamedTuple
 
-from annotate.models.pairs.methods.additive import additive
-from annotate.models.pairs.methods.lemma_overlap import lemma_overlap
-from annotate.models.pairs.methods.max_sim import best_matches
-from annotate.models.pairs.methods.word_overlap import overlap
-from annotate.models.pairs.space import Space
+import numpy as np
+
+from annotate.models.pairs.lsa import Space
+from annotate.models.pairs.methods.similarity import additive, best_matches, lemma_overlap, overlap
+from annotate.models.pairs.splits import Floats
 from annotate.models.pairs.text import NEGATIONS, STOP_WORDS, Pair
+from annotate.wordnet.lexicon import ANTONYM, HYPERNYM, PARTS_OF_SPEECH, SynsetId, WordNet
+
+_SENSES = 3  # for each part of speech; rarer senses relate almost anything
 
 
-def rarities(pairs: Sequence[Pair]) -> dict[str, float]:
-    """Each lemma's inverse document frequency among the different sentences."""
+def inverse_frequencies(pairs: Sequence[Pair]) -> dict[str, float]:
+    """Return each lemma's inverse document frequency among the different sentences."""
     sentences = {side.lemmas for pair in pairs for side in pair}
     counts = Counter(lemma for lemmas in sentences for lemma in set(lemmas))
     return {lemma: math.log((1 + len(sentences)) / count) for lemma, count in counts.items()}
 
 
-def lexical_features(pair: Pair, rarity: Mapping[str, float]) -> list[float]:
+def lexical_features(pair: Pair, idf: Mapping[str, float]) -> list[float]:
     first, second = pair
-    found: list[float] = []
+    features: list[float] = []
     for own, other in (pair, pair[::-1]):
         unmatched = set(own.lemmas) - set(other.lemmas)
         content = unmatched - STOP_WORDS
-        found += [
+        features += [
             len(own.lemmas),
             len(own.content),
             len(content),
-            math.fsum(rarity[lemma] for lemma in content),
+            math.fsum(idf[lemma] for lemma in content),
             len(unmatched & STOP_WORDS),
             len(content) / max(len(set(own.content)), 1),
             not NEGATIONS.isdisjoint(own.lemmas),
@@ -39,7 +44,7 @@ def lexical_features(pair: Pair, rarity: Mapping[str, float]) -> list[float]:
     shared = set(first.content) & set(second.content)
     orders = [[lemma for lemma in dict.fromkeys(side.content) if lemma in shared] for side in pair]
     return [
-        *found,
+        *features,
         len(first.lemmas) - len(second.lemmas),
         abs(len(first.lemmas) - len(second.lemmas)),
         lemma_overlap(pair),
@@ -52,22 +57,65 @@ def lexical_features(pair: Pair, rarity: Mapping[str, float]) -> list[float]:
     ]
 
 
-def space_features(pair: Pair, space: Space, rarity: Mapping[str, float]) -> list[float]:
+def space_features(pair: Pair, space: Space, idf: Mapping[str, float]) -> list[float]:
     sides = [side.tolist() for side in best_matches(pair, space)]
-    found = [_mean(sides[0] + sides[1]), additive(pair, space)]
+    features = [_mean(sides[0] + sides[1]), additive(pair, space)]
     for own, other, best in zip(pair, pair[::-1], sides, strict=True):
         matches = list(zip(own.content, best, strict=True))
-        weight = sum(rarity[lemma] for lemma in own.content) or 1
+        weight = sum(idf[lemma] for lemma in own.content) or 1
         unmatched = [match for lemma, match in matches if lemma not in other.content] or [1.0]
-        found += [
+        features += [
             _mean(best),
             min(best, default=0),
-            sum(rarity[lemma] * match for lemma, match in matches) / weight,
+            sum(idf[lemma] * match for lemma, match in matches) / weight,
             _mean(unmatched),
             max(unmatched),
         ]
-    return found
+    return features
 
 
 def _mean(values: Sequence[float]) -> float:
     return sum(values) / max(len(values), 1)
+
+
+class _Word(NamedTuple):
+    senses: set[SynsetId]
+    ancestors: set[SynsetId]
+    parents: set[SynsetId]
+    opposites: set[SynsetId]
+
+
+def wordnet_features(pairs: Sequence[Pair], wordnet: WordNet) -> Floats:
+    """Count synonyms, hypernyms, hyponyms, antonyms, siblings, and each side's other words."""
+    entry = cache(partial(_entry, wordnet))
+    features = np.zeros((len(pairs), 7))
+    for counts, pair in zip(features, pairs, strict=True):
+        first, second = (set(side.content) - NEGATIONS for side in pair)
+        alone = first ^ second
+        for a, b in product(first - second, second - first):
+            if (relation := _relation(entry(a), entry(b))) is not None:
+                counts[relation] += 1
+                alone -= {a, b}
+        counts[-2:] = len(alone & first), len(alone & second)
+    return features
+
+
+def _entry(wordnet: WordNet, lemma: str) -> _Word:
+    senses = [one for pos in PARTS_OF_SPEECH for one in wordnet.senses(lemma, pos)[:_SENSES]]
+    return _Word(
+        {sense.id for sense in senses},
+        {above for sense in senses for above in wordnet.ancestors(sense)},
+        {parent.id for sense in senses for parent in wordnet.follow(sense, HYPERNYM)},
+        {other.id for sense in senses for other in wordnet.follow(sense, ANTONYM)},
+    )
+
+
+def _relation(a: _Word, b: _Word) -> int | None:
+    links = (
+        (a.senses, b.senses),
+        (a.ancestors, b.senses),
+        (a.senses, b.ancestors),
+        (a.opposites, b.senses),
+        (a.parents, b.parents),
+    )
+    return next((at for at, (own, other) in enumerate(links) if not own.isdisjoint(other)), None)

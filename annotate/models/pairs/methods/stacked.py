@@ -10,13 +10,17 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import StandardScaler
 
 from annotate.models.embeddings import Embedder
-from annotate.models.pairs.differences import frequent, scaled_threshold, swap_table
-from annotate.models.pairs.methods.features import lexical_features, rarities, space_features
-from annotate.models.pairs.methods.majority import majority
-from annotate.models.pairs.space import Space
+from annotate.models.pairs.differences import frequent_columns, scaled_threshold, swap_table
+from annotate.models.pairs.lsa import Space
+from annotate.models.pairs.methods.baselines import majority
+from annotate.models.pairs.methods.features import (
+    inverse_frequencies,
+    lexical_features,
+    space_features,
+    wordnet_features,
+)
 from annotate.models.pairs.splits import Floats, Split
 from annotate.models.pairs.text import Pair
-from annotate.models.pairs.wordnet_features import wordnet_features
 from annotate.wordnet.lexicon import WordNet
 
 _THRESHOLD = 10
@@ -41,24 +45,24 @@ def shallow_features(
     *,
     numeric: bool,
 ) -> Features:
-    rarity = rarities(pairs)
-    rows = [lexical_features(one, rarity) + space_features(one, space, rarity) for one in pairs]
+    idf = inverse_frequencies(pairs)
+    rows = [lexical_features(one, idf) + space_features(one, space, idf) for one in pairs]
     figures = np.array(rows, dtype=float)
     if wordnet:
         figures = np.hstack([figures, wordnet_features(pairs, wordnet)])
-    kept = frequent(table, scaled_threshold(_THRESHOLD, len(pairs)))
+    kept = frequent_columns(table, scaled_threshold(_THRESHOLD, len(pairs)))
     # Entailment has a direction, so a classifier is told which side has the word.
     sides = [] if numeric else [kept.maximum(0), (-kept).maximum(0)]
-    swaps = frequent(swap_table(pairs), _SWAP_THRESHOLD)
+    swaps = frequent_columns(swap_table(pairs), _SWAP_THRESHOLD)
     return Features(figures, sparse.hstack([abs(kept), *sides, swaps], format="csr"))
 
 
 def with_embeddings(features: Features, pairs: Sequence[Pair], embedder: Embedder) -> Features:
-    rarity = rarities(pairs)
-    words = Space({word: row for row, word in enumerate(rarity)}, embedder.vectors(list(rarity)))
+    idf = inverse_frequencies(pairs)
+    words = Space({word: row for row, word in enumerate(idf)}, embedder.vectors(list(idf)))
     vectors = embedder.vectors([side.text for pair in pairs for side in pair])
     first, second = vectors[::2], vectors[1::2]
-    figures = [(first * second).sum(axis=1), [space_features(one, words, rarity) for one in pairs]]
+    figures = [(first * second).sum(axis=1), [space_features(one, words, idf) for one in pairs]]
     cells = sparse.csr_array(_VECTOR_WEIGHT * np.hstack([abs(first - second), first * second]))
     return Features(
         np.column_stack([features.figures, *figures]),
@@ -92,15 +96,15 @@ def stacked(features: Features, split: Split) -> Floats:
 
 
 def _linear(wide: sparse.csr_array, split: Split, classes: Floats) -> Floats:
-    """A column of predictions, or one of probabilities for each class."""
+    """Return a column of predictions, or one of probabilities for each class."""
     known, unseen = wide[split.train], wide[split.test]
     if split.numeric:
         return np.asarray(Ridge(alpha=10).fit(known, split.labels).predict(unseen)[:, None])
-    found = np.zeros((len(split.test), len(classes)))
+    probabilities = np.zeros((len(split.test), len(classes)))
     present = np.isin(classes, split.labels)
     if split.constant:
-        found[:, present] = 1
+        probabilities[:, present] = 1
     else:
         model = LogisticRegression(C=0.5, max_iter=2_000).fit(known, split.labels)
-        found[:, present] = model.predict_proba(unseen)
-    return found
+        probabilities[:, present] = model.predict_proba(unseen)
+    return probabilities

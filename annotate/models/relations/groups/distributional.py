@@ -2,33 +2,29 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from math import copysign, log1p, sqrt
 from pathlib import Path
 
 from annotate.models.relations.features import Features
-from annotate.models.relations.matching import corpus, occurrences, plain_pairs
+from annotate.models.relations.matching import occurrences, plain_pairs, read_parses
 from annotate.readers.corpora.conllu import Sentence
 from annotate.readers.corpora.pairs import Pair
 
 
-@dataclass(frozen=True)
 class Distributional:
-    sentences: Iterable[Sentence]
-    least_pairs: int = 1
+    least_pairs = 1
+
+    def __init__(self, files: Sequence[Path]) -> None:
+        self.sentences = read_parses(files)
 
     def features(self, pairs: Sequence[Pair]) -> Iterator[Features]:
         texts = plain_pairs(pairs)
         counts = contexts(self.sentences, texts)
-        totals = {phrase: found.total() for phrase, found in counts.items()}
+        totals = {phrase: own.total() for phrase, own in counts.items()}
         for p1, p2 in texts:
-            yield _compared(
+            yield _similarities(
                 counts.get(p1, {}), counts.get(p2, {}), totals.get(p1, 0), totals.get(p2, 0)
             )
-
-
-def load(paths: Sequence[Path]) -> Distributional:
-    return Distributional(corpus(paths))
 
 
 def contexts(
@@ -36,11 +32,11 @@ def contexts(
 ) -> dict[str, Counter[str]]:
     """Count each phrase's contexts: the edges that leave it, wherever the whole phrase occurs."""
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for (forms, _, heads, relations), found in occurrences(sentences, pairs):
+    for (forms, _, heads, relations), places in occurrences(sentences, pairs):
         below: defaultdict[int, list[int]] = defaultdict(list)
         for word, head in enumerate(heads):
             below[head].append(word)
-        for phrase, spans in found.items():
+        for phrase, spans in places.items():
             own = counts[phrase]
             for span in spans:
                 for word in span:
@@ -52,20 +48,22 @@ def contexts(
     return counts
 
 
-def _compared(w1: Mapping[str, int], w2: Mapping[str, int], total1: int, total2: int) -> Features:
+def _similarities(
+    w1: Mapping[str, int], w2: Mapping[str, int], total1: int, total2: int
+) -> Features:
     # Sizes run from 0 to millions, so a linear model gets their logarithms.
     gap = len(w1) - len(w2)
-    found = {
+    features = {
         "contexts 1": log1p(len(w1)),
         "contexts 2": log1p(len(w2)),
         "difference": copysign(log1p(abs(gap)), gap),
     }
     if not (shared := w1.keys() & w2.keys()):
-        return found
+        return features
     counts1, counts2 = [w1[each] for each in shared], [w2[each] for each in shared]
     sum1, sum2, least = sum(counts1), sum(counts2), sum(map(min, counts1, counts2))
     lin = (sum1 + sum2) / (total1 + total2)
-    return found | {
+    return features | {
         "shared": log1p(len(shared)),
         "jaccard": len(shared) / (len(w1) + len(w2) - len(shared)),
         "lin": lin,

@@ -26,11 +26,11 @@ class Cosines:
         vectors = dict(zip(distinct, self._embedder.vectors(distinct), strict=True))
         for (one, other), (p1, p2, left, right) in zip(phrases, texts, strict=True):
             cosine = float(np.dot(vectors[p1], vectors[p2]))
-            found = _curve("cosine", cosine)
-            found[f"cosine, lemmas {overlap(one, other)}"] = cosine
+            features = _curve("cosine", cosine)
+            features[f"cosine, lemmas {overlap(one, other)}"] = cosine
             if left and right:
-                found |= _curve("differing", float(np.dot(vectors[left], vectors[right])))
-            yield found
+                features |= _curve("differing", float(np.dot(vectors[left], vectors[right])))
+            yield features
 
 
 def _curve(name: str, value: float) -> dict[str, float]:

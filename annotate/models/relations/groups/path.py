@@ -1,23 +1,23 @@
 """The dependency paths that join two phrases in a parsed corpus."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
 
 from annotate.models.relations.features import Features
-from annotate.models.relations.matching import corpus, occurrences, plain_pairs
+from annotate.models.relations.matching import occurrences, plain_pairs, read_parses
 from annotate.readers.corpora.conllu import Sentence
 from annotate.readers.corpora.pairs import Pair
 
 _MOST_EDGES = 4  # five nodes, counting each phrase as one
 
 
-@dataclass(frozen=True)
 class Paths:
-    sentences: Iterable[Sentence]
-    least_pairs: int = 5
+    least_pairs = 5
+
+    def __init__(self, files: Sequence[Path]) -> None:
+        self.sentences = read_parses(files)
 
     def features(self, pairs: Sequence[Pair]) -> Iterator[Features]:
         texts = plain_pairs(pairs)
@@ -26,13 +26,13 @@ class Paths:
             partners[p1].add(p2)
         seen: set[str] = set()
         paths: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-        for sentence, found in occurrences(self.sentences, texts):
-            seen.update(found)
-            for p1 in found.keys() & partners.keys():
-                for p2 in partners[p1].intersection(found):
-                    for x, y in product(found[p1], found[p2]):
+        for sentence, places in occurrences(self.sentences, texts):
+            seen.update(places)
+            for p1 in places.keys() & partners.keys():
+                for p2 in partners[p1].intersection(places):
+                    for x, y in product(places[p1], places[p2]):
                         if x.stop <= y.start or y.stop <= x.start:
-                            paths[p1, p2].update(_shortest(sentence, x, y))
+                            paths[p1, p2].update(_shortest_path(sentence, x, y))
         for p1, p2 in texts:
             flags = dict.fromkeys(sorted(paths.get((p1, p2), ())), 1.0)
             if p1 not in seen:
@@ -44,18 +44,14 @@ class Paths:
             yield flags
 
 
-def load(paths: Sequence[Path]) -> Paths:
-    return Paths(corpus(paths))
-
-
-def _shortest(sentence: Sentence, x: range, y: range) -> list[str]:
-    """The shortest path, if any is short enough, as in `X <nsubj chase obj> Y`.
+def _shortest_path(sentence: Sentence, x: range, y: range) -> list[str]:
+    """Return the shortest path, if any is short enough, as in `X <nsubj chase obj> Y`.
 
     Arrows point from head to dependent. Being the shortest, it crosses neither phrase.
     """
     forms, _, heads, relations = sentence
-    found = []
-    for up, down in product(_climbs(heads, x), _climbs(heads, y)):
+    paths = []
+    for up, down in product(_head_chains(heads, x), _head_chains(heads, y)):
         top = next((word for word in up if word in down), None)
         if top is None:
             continue
@@ -64,11 +60,11 @@ def _shortest(sentence: Sentence, x: range, y: range) -> list[str]:
             steps = [f"<{relations[word]} {forms[heads[word]]}" for word in rise]
             steps += [f"{relations[word]}> {forms[word]}" for word in reversed(fall)]
             last = steps[-1].partition(" ")[0]
-            found.append((len(steps), " ".join(["X", *steps[:-1], last, "Y"])))
-    return [min(found)[1]] if found else []
+            paths.append((len(steps), " ".join(["X", *steps[:-1], last, "Y"])))
+    return [min(paths)[1]] if paths else []
 
 
-def _climbs(heads: Sequence[int], span: range) -> Iterator[list[int]]:
+def _head_chains(heads: Sequence[int], span: range) -> Iterator[list[int]]:
     for word in span:
         chain = [word]
         while len(chain) <= _MOST_EDGES and heads[chain[-1]] >= 0:

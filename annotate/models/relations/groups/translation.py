@@ -1,15 +1,13 @@
 """How many translations two phrases share, in each language and over all of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from sys import intern
 
 from annotate.models.lemmas import lemma
 from annotate.models.relations.features import Features
-from annotate.models.relations.matching import plain, plain_pairs
-from annotate.models.relations.replay import Replay
+from annotate.models.relations.matching import CachedRecords, plain, plain_pairs
 from annotate.readers.corpora.pairs import Pair
 from annotate.readers.corpora.translations import read_translations
 
@@ -18,10 +16,11 @@ _ROWS_KEPT = 500_000
 Translations = set[tuple[str, str]]  # each with its language first
 
 
-@dataclass(frozen=True)
 class Translation:
-    entries: Iterable[tuple[str, tuple[str, str]]]
-    least_pairs: int = 1
+    least_pairs = 1
+
+    def __init__(self, files: Sequence[Path]) -> None:
+        self.entries = CachedRecords(_entries, files, _ROWS_KEPT)
 
     def features(self, pairs: Sequence[Pair]) -> Iterator[Features]:
         texts = plain_pairs(pairs)
@@ -34,7 +33,7 @@ class Translation:
             languages.add(translation[0])
             if phrase in wanted:
                 known[phrase].add(translation)
-        sizes = {p: Counter(language for language, _ in found) for p, found in known.items()}
+        sizes = {p: Counter(language for language, _ in own) for p, own in known.items()}
         for pair in texts:
             p1, p2 = (phrase if phrase in known else bases[phrase] for phrase in pair)
             if p1 in known and p2 in known and (both := known[p1] & known[p2]):
@@ -48,17 +47,13 @@ class Translation:
                 yield {}
 
 
-def load(paths: Sequence[Path]) -> Translation:
-    return Translation(Replay(_entries, paths, _ROWS_KEPT))
-
-
 def _entries(path: Path) -> Iterator[tuple[str, tuple[str, str]]]:
     for phrase, language, translation in read_translations(path):
         yield intern(plain(phrase)), (intern(language.lower()), translation.lower())
 
 
 def _shares(shared: Counter[str], own: Counter[str], languages: int) -> dict[str, float]:
-    """The share of one phrase's translations that the other has. A language with none counts 0."""
+    """Return the share of a phrase's translations that the other has, by language and in all."""
     each = {f"in {language}": count / own[language] for language, count in shared.items()}
     return each | {
         "pooled": shared.total() / own.total(),

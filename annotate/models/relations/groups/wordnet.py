@@ -51,19 +51,19 @@ class WordNetFlags:
         return (dict.fromkeys(self.flags(pair.p1, pair.p2), 1.0) for pair in pairs)
 
     def flags(self, p1: str, p2: str) -> list[str]:
-        """As in "noun hyponym", where p1 is the more specific, like the label of that name."""
+        """Return flags such as "noun hyponym", where p1 is the more specific, as in that label."""
         first, second = self.entries(p1), self.entries(p2)
         anywhere = {sense for entry in second.values() for sense in entry.senses}
         flags = []
         for pos in PARTS_OF_SPEECH:
             one, other = first.get(pos), second.get(pos)
             # Derivations and attributes cross parts of speech, and count under p1's.
-            found = [name for name, target in one.links if target in anywhere] if one else []
+            relations = [name for name, target in one.links if target in anywhere] if one else []
             if one and other:
-                found = found + _by_hierarchy(one, other) or ["independent"]
+                relations = relations + _by_hierarchy(one, other) or ["independent"]
             else:
-                found.append("unknown")
-            flags += [f"{pos} {name}" for name in found]
+                relations.append("unknown")
+            flags += [f"{pos} {name}" for name in relations]
         return flags
 
     def _entries(self, text: str) -> dict[str, Entry]:
@@ -88,13 +88,13 @@ class WordNetFlags:
 
 
 def _by_hierarchy(one: Entry, other: Entry) -> list[str]:
-    found = []
+    relations = []
     if not set(other.senses).isdisjoint(one.ancestors):
-        found.append("hyponym")
+        relations.append("hyponym")
     if not set(one.senses).isdisjoint(other.ancestors):
-        found.append("hypernym")
+        relations.append("hypernym")
     if not set(one.senses).isdisjoint(other.senses):
-        found.append("synonym")  # A shared sense has a shared parent, which is no alternation.
-    elif not found and not set(one.parents).isdisjoint(other.parents):
-        found.append("alternation")
-    return found
+        relations.append("synonym")  # A shared sense has a shared parent, which is no alternation.
+    elif not relations and not set(one.parents).isdisjoint(other.parents):
+        relations.append("alternation")
+    return relations

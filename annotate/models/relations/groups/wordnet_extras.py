@@ -43,34 +43,36 @@ class WordNetExtras:
         first, second = phrase(p1), phrase(p2)
         left, right = map(self._head, differing(first, second))
         one, other = self._word(left), self._word(right)
-        found: dict[str, float] = {}
+        features: dict[str, float] = {}
         for side, word in (("p1", one), ("p2", other)):
             if word:
-                found[f"{side} field={word.field}"] = 1
-                found[f"{side} tags"] = word.tags
-                found[f"{side} senses"] = word.senses
-                found[f"{side} depth"] = log1p(len(word.lineage))
+                features[f"{side} field={word.field}"] = 1
+                features[f"{side} tags"] = word.tags
+                features[f"{side} senses"] = word.senses
+                features[f"{side} depth"] = log1p(len(word.lineage))
         if not (one and other):
-            return found
+            return features
         shape = overlap(first, second)
         for flag in self._flags.flags(left, right):
-            found[flag] = 1
+            features[flag] = 1
             if not flag.endswith("unknown"):
-                found[f"{flag.partition(' ')[2]}, lemmas {shape}"] = 1
+                features[f"{flag.partition(' ')[2]}, lemmas {shape}"] = 1
         likeness = 2 * len(one.lineage & other.lineage) / (len(one.lineage) + len(other.lineage))
-        found["first senses' likeness"] = likeness
-        found["same first sense"] = one.sense == other.sense
-        found["first sense hyponym"] = other.lineage < one.lineage
-        found["first sense hypernym"] = one.lineage < other.lineage
-        found["same field"] = one.field == other.field
-        found[f"fields={one.field} {other.field}"] = 1
-        found["p2 defines p1"] = right in one.defining
-        found["p1 defines p2"] = left in other.defining
-        found["shared defining words"] = log1p(len(set(one.defining).intersection(other.defining)))
-        return found
+        features["first senses' likeness"] = likeness
+        features["same first sense"] = one.sense == other.sense
+        features["first sense hyponym"] = other.lineage < one.lineage
+        features["first sense hypernym"] = one.lineage < other.lineage
+        features["same field"] = one.field == other.field
+        features[f"fields={one.field} {other.field}"] = 1
+        features["p2 defines p1"] = right in one.defining
+        features["p1 defines p2"] = left in other.defining
+        features["shared defining words"] = log1p(
+            len(set(one.defining).intersection(other.defining))
+        )
+        return features
 
     def _head(self, words: str) -> str:
-        """The words if WordNet has them as one entry, or else the last."""
+        """Return the words if WordNet has them as one entry, or else the last."""
         return words if " " not in words or self._word(words) else words.rpartition(" ")[2]
 
     def _look_up(self, word: str) -> _Word | None:
