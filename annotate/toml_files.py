@@ -1,6 +1,5 @@
 """Reads and edits the TOML files that people edit by hand, and explains what is wrong with them."""
 
-import json
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -90,29 +89,26 @@ def parse_settings(source: str, model: type[M], *, name: str, lenient: bool = Fa
 
 
 def edited(source: str, values: Mapping[_Place, object]) -> str:
-    """Return TOML `source` with the values other than None set, and its comments kept."""
+    """Return TOML `source` with the values other than None set, keeping its comments and layout."""
     import tomlkit
 
     document = tomlkit.parse(source)
     for (*tables, key), value in values.items():
-        if value is not None:
-            table: Any = document
-            for name in tables:
-                table = table[name] if isinstance(name, int) else table.setdefault(name, {})
-            table[key] = tomlkit.value(toml_value(value))
-    return document.as_string()
-
-
-def toml_value(value: object) -> str:
-    """Write text, a list or a table. tomlkit would write escapes that tomllib cannot read."""
-    if isinstance(value, list):
-        return "[\n" + "".join(f"    {toml_value(entry)},\n" for entry in value) + "]"
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {toml_value(v)}" for key, v in value.items()) + " }"
-    if re.search("[\ud800-\udfff]", str(value)):
-        raise InputError(f"{value!r} is not valid Unicode. Set your terminal's encoding to UTF-8.")
-    # JSON's escapes are all TOML's too, but TOML also forbids a bare DEL.
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+        if value is None:
+            continue
+        table: Any = document
+        for name in tables:
+            table = table[name] if isinstance(name, int) else table.setdefault(name, {})
+        if isinstance(value, list):
+            array = tomlkit.array().multiline("\n" in table[key].as_string())
+            array.extend(value)
+            value = array
+        table[key] = value
+    if broken := re.search(".*[\ud800-\udfff].*", text := document.as_string()):
+        raise InputError(
+            f"{broken[0].strip()!r} is not valid Unicode. Set your terminal's encoding to UTF-8."
+        )
+    return text
 
 
 def _is_modest(value: object, depth: int = 0) -> bool:

@@ -4,10 +4,11 @@ import re
 from pathlib import Path
 
 from annotate.errors import InputError
+from annotate.files import bundled_path
 from annotate.mturk.layout import placeholders
 from annotate.tables.read import Table
 from annotate.tasks.model import BATCH_ID, Task, parse_task
-from annotate.toml_files import read_source, toml_value
+from annotate.toml_files import edited, read_source
 
 
 def batch_task(path: Path, table: Table) -> tuple[Task, list[str]]:
@@ -28,19 +29,6 @@ def batch_task(path: Path, table: Table) -> tuple[Task, list[str]]:
     notes = [f"Left as they are, since no column has their name: {unknown}."] if unknown else []
     if not set(named) & set(columns) and len(table.rows) > 1:
         notes.append(f"{path} uses no column of {table.path}, so every HIT will look the same.")
-    title = toml_value(re.sub(r"[\W_]+", " ", path.stem).strip()[:128] or "Task")
-    source = f"""\
-format = 1
-name = "batch"
-# task.html is a template from MTurk's requester website: each ${{name}} in it is replaced by that
-# column, unescaped, so the items are trusted as much as the template is.
-syntax = "mturk"
-
-# How the work is listed for workers.
-title = {title}
-description = "Answer the questions on the page."
-keywords = ""
-
-fields = [{", ".join(map(toml_value, columns))}]
-"""
-    return parse_task(source, template), notes
+    title = re.sub(r"[\W_]+", " ", path.stem).strip()[:128] or None
+    source = read_source(bundled_path("templates", "shared", "mturk.toml"))
+    return parse_task(edited(source, {("title",): title, ("fields",): columns}), template), notes

@@ -1,6 +1,5 @@
 """study.toml: what it may hold, and the commented file that a new study starts with."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
@@ -8,12 +7,11 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from annotate.errors import StudyError
-from annotate.files import MARKET_FILE, PRIVATE
-from annotate.toml_files import duration, parse_settings, read_source
+from annotate.files import MARKET_FILE, PRIVATE, bundled_path
+from annotate.toml_files import duration, edited, parse_settings, read_source
 from annotate.units import decimal_text, parse_cents
 
 SETTINGS_FILE = "study.toml"
-
 
 Cents = Annotated[int, BeforeValidator(lambda value: parse_cents(str(value)))]
 Accuracy = Annotated[float, Field(gt=0, lt=1)]
@@ -100,64 +98,19 @@ def load_settings(folder: Path) -> Settings:
 
 
 def settings_source(settings: Settings) -> str:
-    """A new study.toml. Durations are always the defaults here; users edit them afterwards."""
-    hits, quality, pay = settings.hits, settings.quality, settings.pay
-    columns = json.dumps(settings.items.columns, ensure_ascii=False)
-    return f'''\
-format = 1
-# Keeps this study's requests apart from all others. It is fixed once a HIT is published.
-id = "{settings.id}"
-# Decides which items share a HIT, where controls go, and how ties fall.
-seed = {settings.seed}
-
-[items]
-# The columns of items.csv that fill the fields of task.toml, in order.
-columns = {columns}
-
-[hits]
-items_per_hit = {hits.items_per_hit}
-# Good votes that each item needs. Review replaces the votes that it leaves out.
-# A task that shows both orders of a pair gives half of them to each.
-votes_per_item = {hits.votes_per_item}
-# "lossless" and "confident" start with fewer votes, and buy the rest only for items in doubt.
-stopping = "{hits.stopping}"
-# confidence = {hits.confidence}
-# max_hits_per_worker = 100
-# How long a worker may hold a HIT, and how long it stays on offer (s, m, h or d).
-time_allowed = "30m"
-lifetime = "7d"
-
-[quality]
-# Hidden controls: "wordnet" (relations only), a file such as "gold.csv", both
-# ("wordnet+gold.csv"), or "none".
-gold = "{quality.gold}"
-controls_per_hit = {quality.controls_per_hit}
-# Below this control accuracy a worker's votes are left out. Exactly this much passes.
-min_accuracy = {quality.min_accuracy}
-# Controls that a worker must have seen before being blocked or rejected.
-min_controls = {quality.min_controls}
-# "reject" withholds a failing worker's pay; "exclude" drops the votes but pays.
-on_fail = "{quality.on_fail}"
-# "sequential" fails at most 1% of the workers who have the honest accuracy, however often it looks.
-# It takes the place of the two minimums. The accuracy is one number, or a table by kind of control.
-rule = "{quality.rule}"
-# honest_accuracy = 0.8
-
-[pay]
-# For one HIT by one worker. Use "0" for colleagues and volunteers.
-reward = "{decimal_text(pay.reward)}"
-# A hard cap on everything ordered, fees and replacements included.
-budget = "{decimal_text(pay.budget)}"
-# Fixed once anyone has taken a HIT.
-currency = "{pay.currency}"
-# Work that is not reviewed in this time is paid.
-auto_approve_after = "3d"
-# What an hour's work should earn: `publish` warns below it, and `bonus --top-up` pays up to it.
-# target_hourly = "12.00"
-
-[market]
-# "local", the URL of a market, "mturk-sandbox" or "mturk".
-endpoint = "local"
-# A URL takes ANNOTATE_ACCESS_KEY_ID and ANNOTATE_SECRET_ACCESS_KEY, or this AWS profile.
-# profile = "lab"
-'''
+    """Write a new study.toml: the bundled one, with what `init` can choose."""
+    return edited(
+        read_source(bundled_path("templates", "shared", SETTINGS_FILE)),
+        {
+            ("id",): settings.id,
+            ("seed",): settings.seed,
+            ("items", "columns"): settings.items.columns,
+            ("hits", "items_per_hit"): settings.hits.items_per_hit,
+            ("hits", "votes_per_item"): settings.hits.votes_per_item,
+            ("quality", "gold"): settings.quality.gold,
+            ("quality", "min_accuracy"): settings.quality.min_accuracy,
+            ("quality", "on_fail"): settings.quality.on_fail,
+            ("pay", "reward"): decimal_text(settings.pay.reward),
+            ("pay", "budget"): decimal_text(settings.pay.budget),
+        },
+    )
