@@ -33,7 +33,7 @@ def current_record(
                 return inputs, *_fetch(stored, endpoint)
         except (EndpointError, StorageError, StudyError) as error:
             why = str(error).splitlines()[0].rstrip(".")
-    inputs = Inputs(inputs.folder, inputs.memory)
+    inputs = Inputs(inputs.folder, inputs.memory, lambda: stored.tasks)
     return inputs, stored, [*restore_fixed(inputs, stored.origin, None), f"{_STALE}: {why}."]
 
 

@@ -570,7 +570,7 @@ class Study:
             return {}
 
     def _inputs(self) -> Inputs:
-        return Inputs(self.folder, self._memory)
+        return Inputs(self.folder, self._memory, lambda: read_record(self._ledger_folder).tasks)
 
     def _record(self) -> Record:
         return read_record(self._ledger_folder, self._memory)

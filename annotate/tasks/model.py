@@ -1,7 +1,7 @@
 """A task: what each item shows, what workers are asked, and the answers they may give."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -47,17 +47,6 @@ class Task(TaskSettings, frozen=True):
         reasons = ((question.name, question.why_no_early_stop) for question in self.questions)
         return next((f"the question {name!r} {why}" for name, why in reasons if why), None)
 
-    def read_answers(self, posted: Mapping[str, str], position: int, item: Shown) -> dict[str, str]:
-        """Return the valid answers, by question, that a form holds for the item at `position`."""
-        if self.is_batch:
-            return {"": "answered"}
-        answers = {}
-        for question in self.questions:
-            answer = question.parse(posted.get(answer_field(question.name, position), ""), item)
-            if answer is not None:
-                answers[question.name] = answer
-        return answers
-
     def offers(self, keys: Mapping[str, Key], item: Shown) -> bool:
         """Return whether this version lets a worker give each of these answers, by question."""
         asked = {question.name: question for question in self.questions}
@@ -85,14 +74,22 @@ def bundled_tasks() -> list[str]:
     return sorted(path.parent.name for path in bundled_path("templates").glob(f"*/{TASK_FILE}"))
 
 
-def load_task(folder: Path) -> Task:
+def load_task(folder: Path, published: Callable[[], Iterable[Task]] = tuple) -> Task:
+    """Read a study's task. One that is `published` stands, even if it fails a later check."""
     paths = [folder / TASK_FILE, folder / TEMPLATE_FILE]
     for path in paths:
         if not path.exists():
             raise StudyError(
                 f"{path} is missing. Restore it, or copy it from a study made by `annotate init`."
             )
-    return parse_task(read_source(paths[0]), read_source(paths[1]), str(paths[0]))
+    sources = read_source(paths[0]), read_source(paths[1])
+    try:
+        return parse_task(*sources, str(paths[0]))
+    except StudyError:
+        for task in published():
+            if (task.toml_source, task.html_source) == sources:
+                return task
+        raise
 
 
 @lru_cache(maxsize=16)

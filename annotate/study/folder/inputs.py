@@ -1,5 +1,6 @@
 """The files of a study that its user edits, each read when it is first needed."""
 
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -19,10 +20,16 @@ CONSENT_FILE = "consent.txt"
 class Inputs:
     """Lazy, so that a half-edited task or item file never stands in the way of collecting."""
 
-    def __init__(self, folder: Path, memory: Memory | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        memory: Memory | None = None,
+        published: Callable[[], Iterable[Task]] = tuple,
+    ) -> None:
         self.folder = folder
         self.memory = memory or Memory()
         self.settings = load_settings(folder)
+        self._published = published
 
     def override(
         self, *, id: str = "", currency: str = "", columns: list[str] | None = None
@@ -37,7 +44,7 @@ class Inputs:
 
     @cached_property
     def task(self) -> Task:
-        return load_task(self.folder)
+        return load_task(self.folder, self._published)
 
     @cached_property
     def columns(self) -> dict[str, str]:
