@@ -11,7 +11,7 @@ from annotate.mturk.extension import Complaint, Consent
 from annotate.questions.choice.agreement import Agreement, ConfusedPair, LabelAgreement
 from annotate.rehearsal.rehearse import Outcome, Rehearsal
 from annotate.rehearsal.rules import RuleComparison
-from annotate.reports.results import Splits
+from annotate.reports.dataset.splits import Splits
 from annotate.stats.kappa import Kappa
 from annotate.study.folder.create import Addition
 from annotate.study.hits.collect import Collected

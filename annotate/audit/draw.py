@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from annotate.audit.design import DESIGN_FILE, load_design
-from annotate.audit.precision import Precision, Sampled, precision_table
+from annotate.audit.precision import Precision, precision_table
 from annotate.audit.sample import draw_sample
 from annotate.errors import AnnotateError, InputError, StudyError
 from annotate.files import write_text
@@ -40,6 +40,9 @@ def draw_audit(
 
     `predictions` is a table or a PPDB 2.0 file. `columns`, `label` and `confidence` name the
     table's columns, where they are not `p1`, `p2`, `label` and `confidence`.
+
+    >>> annotate.draw_audit("check", "predictions.csv", size=20).notes
+    [...'hyponym: drew 20 of 29 predictions.'...]
     """
     folder, path = Path(folder), table_path(predictions, "predictions")
     if not SMALLEST_SAMPLE <= size <= LARGEST_SAMPLE or seed < 0:
@@ -90,10 +93,13 @@ def audit_precision(folder: str | PathLike[str], results: Results | None = None)
     """Estimate precision by label and confidence, from the answers collected so far.
 
     `results` takes the place of the study's own, as in `rehearse(folder).results`.
+
+    >>> annotate.audit_precision("audit").unlabelled
+    40
     """
     design = load_design(Path(folder))
     if results is None:
         study = Study(folder)
         results = None if study.votes().empty else study.results()
-    strata = [Sampled(s.label, s.top, s.predictions, s.items) for s in design.strata]
-    return precision_table(strata, None if results is None else results.labels(), design.left_out)
+    labels = None if results is None else results.labels()
+    return precision_table(design.strata, labels, design.left_out)

@@ -4,13 +4,13 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from math import isclose
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
+from annotate.audit.design import Stratum
 from annotate.errors import InputError
 from annotate.messages import counted
-from annotate.questions.choice.agreement import FORMATS
 from annotate.readers.corpora.relations import (
     ALTERNATION,
     ANTONYM,
@@ -20,14 +20,7 @@ from annotate.readers.corpora.relations import (
     merged,
 )
 from annotate.stats.strata import TOPS, weighted_share
-from annotate.tables.tabular import Tabular
-
-
-class Sampled(NamedTuple):
-    label: str
-    top: int
-    predictions: int
-    items: Sequence[str]
+from annotate.tables.tabular import Tabular, csv_table
 
 
 @dataclass(frozen=True)
@@ -59,18 +52,23 @@ class Precision:
     simulated: bool
 
     def to_dict(self) -> dict[str, Any]:
+        """Return plain values that `json.dumps` accepts.
+
+        >>> annotate.audit_precision("audit").to_dict()["method"]
+        'majority'
+        """
         return asdict(self)
 
     def render(self, format: str = "text") -> str:
-        if format not in FORMATS:
-            raise InputError(f"No table has the format {format!r}. Use {', '.join(FORMATS)}.")
+        """Return the table as text, markdown, latex, csv or json.
+
+        >>> print(annotate.audit_precision("audit").render("csv"))
+        label,top,predictions,sampled,labelled,precision,precision_low,precision_high...
+        """
         if format == "json":
             return json.dumps(self.to_dict(), indent=2, allow_nan=False)
         if format == "csv":
-            records = [_flat(row) for row in self.rows]
-            cells = [[_plain(value) for value in record.values()] for record in records]
-            align = "l" * len(records[0])
-            return Tabular(list(records[0]), cells, align, simulated=self.simulated).render(format)
+            return csv_table([_flat(row) for row in self.rows], simulated=self.simulated)
         lines = []
         for whole in (row for row in self.rows if row.top == 100):
             tops = [row for row in self.rows if row.label == whole.label]
@@ -110,7 +108,7 @@ class Precision:
 
 
 def precision_table(
-    strata: Sequence[Sampled], labels: pd.DataFrame | None, left_out: Mapping[str, int]
+    strata: Sequence[Stratum], labels: pd.DataFrame | None, left_out: Mapping[str, int]
 ) -> Precision:
     """Estimate precision from the study's training set, which is None before the first vote."""
     items = {item for stratum in strata for item in stratum.items}
@@ -160,7 +158,7 @@ def _leaders(shares: Mapping[str, float], join: bool) -> list[str]:
 
 
 def _top(
-    label: str, top: int, strata: Sequence[Sampled], credit: Mapping[str, float]
+    label: str, top: int, strata: Sequence[Stratum], credit: Mapping[str, float]
 ) -> TopPrecision:
     scores = [(s.predictions, [credit[i] for i in s.items if i in credit]) for s in strata]
     estimate = weighted_share(scores)
@@ -179,10 +177,6 @@ def _flat(row: TopPrecision) -> dict[str, object]:
     cells = asdict(row)
     low, high = cells.pop("interval") or (None, None)
     return {**cells, "precision_low": low, "precision_high": high}
-
-
-def _plain(value: object) -> str:
-    return "" if value is None else f"{value:.6f}" if isinstance(value, float) else str(value)
 
 
 def _figure(row: TopPrecision) -> str:

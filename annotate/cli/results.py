@@ -1,20 +1,17 @@
 """Commands that turn votes into results, from a study or from result files."""
 
+import csv
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
+import annotate
 from annotate.cli.options import HERE, KeepFormulas, comma_list
 from annotate.cli.terminal import ProgressBar, print_err, print_out, print_raw
 from annotate.errors import InputError
-from annotate.messages import counted
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from annotate import Results
+from annotate.files import check_output, write_text
 
 _FILES = "Reading result files"
 
@@ -63,6 +60,20 @@ TableFormat = Annotated[
 ]
 
 
+def parse_merge(text: str) -> tuple[str, list[str]]:
+    """Read `O,M=exclusion`. A label that holds a comma goes in double quotes."""
+    listed, _, name = text.rpartition("=")
+    try:
+        labels = [label.strip() for label in next(csv.reader([listed], skipinitialspace=True))]
+    except csv.Error:
+        labels = []
+    if not (labels and all(labels) and name.strip()):
+        raise InputError(
+            f"Cannot read the merge {text!r}. Write the labels, then their new name: O,M=exclusion."
+        )
+    return name.strip(), labels
+
+
 @dataclass(frozen=True)
 class _Reading:
     sources: list[Path] | None
@@ -84,9 +95,7 @@ class _Reading:
     def study(self) -> Path | None:
         return self.paths[0] if len(self.paths) == 1 and self.paths[0].is_dir() else None
 
-    def results(self, *, with_items: bool = True) -> "Results":
-        from annotate.reports.merging import parse_merge
-
+    def results(self, *, with_items: bool = True) -> "annotate.Results":
         merges: dict[str, list[str]] = {}
         for name, labels in map(parse_merge, self.merge or ()):
             merges.setdefault(name, []).extend(labels)
@@ -96,8 +105,6 @@ class _Reading:
         return results
 
     def output(self, chosen: Path | None, default_name: str) -> Path:
-        from annotate.files import check_output
-
         if self.study:
             from annotate.study.folder.inputs import output_path
 
@@ -107,18 +114,14 @@ class _Reading:
             raise InputError(f"{path} already exists. Name it, or another file, with -o.")
         return check_output(path, default_name, [*self.paths, *filter(None, [self.gold])])
 
-    def _of_study(self, folder: Path) -> "Results":
-        from annotate import Study
-
+    def _of_study(self, folder: Path) -> "annotate.Results":
         for flag in ("item", "worker", "label", "raters", "missing", "gold"):
             if getattr(self, flag) is not None:
                 raise InputError(f"--{flag} is for result files, and {folder} is a folder.")
-        return Study(folder).results(self.question, seed=self.seed)
+        return annotate.Study(folder).results(self.question, seed=self.seed)
 
-    def _of_files(self, with_items: bool) -> "Results":
-        from annotate import Results
-
-        return Results.read(
+    def _of_files(self, with_items: bool) -> "annotate.Results":
+        return annotate.Results.read(
             self.paths,
             item=self.item,
             worker=self.worker,
@@ -192,69 +195,24 @@ def export(
     gold: Gold = None,
 ) -> None:
     """Write the training set: each item with its text, label and soft labels."""
-    from annotate.reports.dataset.splits import parse_shares
+    from annotate.reports.export import Export, write_file
 
     reading = _Reading(sources, question, item, worker, label, raters, missing, gold, merge, seed)
-    shaped = (
-        split or min_agreement is not None or drop_abstentions or method not in (None, "majority")
-    )
-    if as_format == "mturk":
-        if shaped or votes or merge or question or not reading.study:
-            raise InputError("--format mturk writes all of a study's answers. Give it only -o.")
-        _export_mturk(reading.study, reading.output(output, "results.csv"), keep_formulas)
-        return
-    if votes and shaped:
-        raise InputError("--votes writes every vote that counts. Leave out the flags for labels.")
-    if group_by and not split:
-        raise InputError("--group-by needs --split, such as --split 80/10/10.")
-    if as_format and not split and output and output.suffix.lower() != f".{as_format}":
-        raise InputError(f"A file's format follows its name. End {output} with .{as_format}.")
-    shares = parse_shares(split) if split else ()
-    name = "dataset" if split else f"{'votes' if votes else 'labels'}.{as_format or 'csv'}"
-    path = reading.output(output, name)
-    results = reading.results(with_items=not votes)
-    if votes:
-        table = results.single_votes()
+    labels = (method, min_agreement, drop_abstentions, split)
+    if as_format != "mturk":
+        request = Export(*labels, group_by, as_format, votes, keep_formulas)
+        path = reading.output(output, request.default_name)
+        written = request.write(reading.results(with_items=not votes), path)
+    elif Export(*labels).shapes_labels or votes or merge or question or not reading.study:
+        raise InputError("--format mturk writes all of a study's answers. Give it only -o.")
     else:
-        table = results.labels(
-            method=method, min_agreement=min_agreement, drop_abstentions=drop_abstentions
-        )
-    print_err(*table.attrs.get("notes", ()))
-    if split:
-        written = results.write_splits(
-            table,
-            path,
-            shares=shares,
-            group_by=group_by,
-            format=as_format or "jsonl",
-            keep_formulas=keep_formulas,
-        )
-        print_err(*written.notes)
-        print_out(
-            f"Wrote {', '.join(f'{n:,} {part}' for part, n in written.rows.items())} to {path}."
-        )
-        return
-    _write(table, path, "vote" if votes else "item", keep_formulas)
-
-
-def _export_mturk(folder: Path, path: Path, keep_formulas: bool) -> None:
-    from annotate import Study
-
-    with ProgressBar() as progress:
-        table = Study(folder).mturk_results(progress=progress)
-    _write(table, path, "assignment", keep_formulas)
-    print_err("This file names workers by their real ids. Do not publish it.")
-
-
-def _write(table: "pd.DataFrame", path: Path, row: str, keep_formulas: bool) -> None:
-    from annotate.tables.write import write_table
-
-    if inert := write_table(table, path, inert_formulas=not keep_formulas):
-        print_err(
-            f"Put an apostrophe before {counted(inert, 'cell')} that a spreadsheet would run as a "
-            "formula. To keep them as typed, pass --keep-formulas or write .jsonl or .parquet."
-        )
-    print_out(f"Wrote {counted(len(table), row)} to {path}.")
+        path = reading.output(output, "results.csv")
+        with ProgressBar() as progress:
+            table = annotate.Study(reading.study).mturk_results(progress=progress)
+        written = write_file(table, path, "assignment", keep_formulas)
+        written.notes.append("This file names workers by their real ids. Do not publish it.")
+    print_err(*written.notes)
+    print_out(f"Wrote {written.contents} to {path}.")
 
 
 def workers(
@@ -290,8 +248,6 @@ def report(
     gold: Gold = None,
 ) -> None:
     """Write one page for a co-author: plots, disputed items, cost and a methods paragraph."""
-    from annotate.files import write_text
-
     reading = _Reading(sources, question, item, worker, label, raters, missing, gold, merge, seed)
     path = reading.output(output, "report.html")
     write_text(path, reading.results().report(method=method, level=level))

@@ -43,6 +43,8 @@ class Question(BaseModel, frozen=True):
 
     analysis: ClassVar[str]
     """The kind's subclass of `Source`, as "module:Class". It is imported when first needed."""
+    has_kappa: ClassVar[bool] = False
+    """Answers are categories, so `watch` can follow their κ."""
 
     name: Name
     kind: str = DEFAULT_KIND

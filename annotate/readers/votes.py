@@ -25,6 +25,7 @@ from annotate.tables.frames import AnyTable, table_paths
 
 @dataclass(frozen=True)
 class Archive:
+    name: str
     votes: pd.DataFrame
     """item, worker and label as categories of text, and `seconds` per vote where known."""
     items: pd.DataFrame | None
@@ -124,6 +125,7 @@ def read_archive(
     timed = ["seconds"] if "seconds" in votes and votes["seconds"].notna().any() else []
     notes.insert(0, _summary(votes, question.name, batch, known))
     return Archive(
+        paths[0].name + (f" and {counted(len(paths) - 1, 'more file')}" if paths[1:] else ""),
         votes[["item", "worker", "label", *timed]],
         items if with_items else None,
         assignments,

@@ -55,6 +55,11 @@ class Rehearsal:
     results: Results
 
     def to_dict(self) -> dict[str, Any]:
+        """Return plain values that `json.dumps` accepts, with the cost in whole units.
+
+        >>> annotate.rehearse("draft").to_dict()["simulated"]
+        True
+        """
         return {
             "simulated": True,
             "hits": self.hits,
@@ -99,6 +104,9 @@ def rehearse(
     Nothing is written to `folder`, and its endpoint is never contacted. `truth` names the column
     of right answers (by default `truth`, if there is one); `careless` is the share of workers who
     guess or always give one answer; `limit` caps the HITs, as in `Study.publish`.
+
+    >>> annotate.rehearse("draft").agreement.votes
+    60
     """
     if not 0 <= careless < 1:
         raise InputError(f"The careless share is {careless}. Give one from 0 up to, but below, 1.")

@@ -1,6 +1,5 @@
 """Result files as a source, with their workers checked against a gold table if there is one."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -13,34 +12,15 @@ from annotate.provenance import Payment, Screening
 from annotate.questions import DEFAULT_KIND, KINDS
 from annotate.questions.source import Source
 from annotate.readers.gold import read_gold
-from annotate.readers.votes import read_archive
+from annotate.readers.votes import Archive
 from annotate.stats.pass_mark import MIN_ACCURACY, meets_mark
 
 
 def archive_source(
-    paths: Sequence[Path],
-    *,
-    item: str | None = None,
-    worker: str | None = None,
-    label: str | None = None,
-    raters: Sequence[str] | None = None,
-    missing: Sequence[str] | None = None,
-    gold: Path | None = None,
-    seed: int = 0,
-    with_items: bool = True,
-    kind: str = DEFAULT_KIND,
+    archive: Archive, *, gold: Path | None = None, seed: int = 0, kind: str = DEFAULT_KIND
 ) -> Source:
-    archive = read_archive(
-        paths,
-        item=item,
-        worker=worker,
-        label=label,
-        raters=raters,
-        missing=missing,
-        with_items=with_items or gold is not None,
-    )
     source = Source.of_kind(resolve_name(KINDS[kind]))(
-        name=paths[0].name + (f" and {counted(len(paths) - 1, 'more file')}" if paths[1:] else ""),
+        name=archive.name,
         question=archive.question,
         votes=archive.votes,
         items=archive.items,

@@ -2,12 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple, cast
+from typing import TYPE_CHECKING, Literal, cast
 
 import pandas as pd
 
 from annotate.files import AnyPath
 from annotate.questions.source import Source
+from annotate.readers.votes import read_archive
+from annotate.reports.archive import archive_source
+from annotate.reports.dataset.single_votes import vote_table
+from annotate.reports.dataset.splits import Splits, write_splits
+from annotate.reports.dataset.training import training_set
+from annotate.reports.workers import render_workers, worker_table
 from annotate.tables.frames import AnyTable, table_path, table_paths
 
 if TYPE_CHECKING:
@@ -18,13 +24,8 @@ Level = Literal["nominal", "ordinal", "interval"]
 TableFormat = Literal["text", "markdown", "latex", "csv", "json"]
 
 
-class Splits(NamedTuple):
-    rows: dict[str, int]
-    notes: list[str]
-
-
 class Results:
-    """Comes from `Study.results` or `Results.read`. Each output loads only what it needs."""
+    """One question's votes, and all that is made of them. See `Study.results` and `read`."""
 
     def __init__(self, source: Source, names: Callable[[], Mapping[str, str]] = dict) -> None:
         self._source = source
@@ -47,22 +48,21 @@ class Results:
 
         `gold` is a table of items and accepted labels: workers under 50% on those are left out.
         Without `with_items` the items' text is not read, which saves memory.
-        """
-        from annotate.reports.archive import archive_source
 
-        return Results(
-            archive_source(
-                table_paths(paths, "paths"),
-                item=item,
-                worker=worker,
-                label=label,
-                raters=raters,
-                missing=missing,
-                gold=None if gold is None else table_path(gold, "gold"),
-                seed=seed,
-                with_items=with_items,
-            )
+        >>> len(annotate.Results.read("votes.csv").votes)
+        12
+        """
+        gold_path = None if gold is None else table_path(gold, "gold")
+        archive = read_archive(
+            table_paths(paths, "paths"),
+            item=item,
+            worker=worker,
+            label=label,
+            raters=raters,
+            missing=missing,
+            with_items=with_items or gold is not None,
         )
+        return Results(archive_source(archive, gold=gold_path, seed=seed))
 
     @property
     def _voted(self) -> Source:
@@ -83,11 +83,19 @@ class Results:
         return [*self._source.notes, *scale]
 
     def merged(self, merges: Mapping[str, Sequence[str]]) -> "Results":
-        """The same votes with labels joined, as in `{"exclusion": ["O", "M"]}`."""
+        """Return the same votes with each list of labels joined under its new name.
+
+        >>> set(annotate.Results.read("votes.csv").merged({"pet": ["cat", "dog"]}).votes["label"])
+        {'pet'}
+        """
         return Results(self._source.merged(merges), self._names)
 
     def agreement(self, *, level: Level | None = None) -> "Agreement":
-        """Fleiss κ overall and per label, with intervals, and Krippendorff's alpha at `level`."""
+        """Compute Fleiss κ overall and per label, with intervals, and Krippendorff's alpha.
+
+        >>> round(annotate.Results.read("votes.csv").agreement().kappa, 3)
+        0.657
+        """
         # Another kind of question returns a table of its own.
         return cast("Agreement", self._voted.agreement(level))
 
@@ -98,16 +106,18 @@ class Results:
         min_agreement: float | None = None,
         drop_abstentions: bool = False,
     ) -> pd.DataFrame:
-        """The training set: a row for each item with a vote. `attrs["notes"]` says what is not.
+        """Return the training set: a row for each item with a vote.
 
         The default `method` is the majority, or the blend in a study that stops when confident,
         or the mean for rated pairs. A pair that was shown in both orders is one row.
-        """
-        from annotate.reports.dataset.training import training_set
+        `attrs["notes"]` says what was left out.
 
+        >>> annotate.Results.read("votes.csv").labels()["label"].tolist()
+        ['cat', 'dog', 'cat', 'dog']
+        """
         return training_set(
             self._voted,
-            method=method or self._source.default_method,
+            method=method,
             min_agreement=min_agreement,
             drop_abstentions=drop_abstentions,
         )
@@ -125,42 +135,44 @@ class Results:
         """Write a table from `labels` as seeded, stratified splits, with a dataset card.
 
         Items that are equal in the column `group_by` go to the same split.
-        """
-        from annotate.reports.dataset.splits import write_splits
 
-        notes: list[str] = []
-        rows = write_splits(
-            labels,
-            self._voted,
-            Path(folder),
-            shares=shares,
-            group_by=group_by,
-            file_format=format,
-            method=labels.attrs.get("method", "majority"),
-            inert_formulas=not keep_formulas,
-            notes=notes,
+        >>> results.write_splits(results.labels(), "dataset").rows
+        {'train': 16, 'validation': 2, 'test': 2}
+        """
+        return write_splits(
+            labels, self._voted, Path(folder), shares, group_by, format, keep_formulas
         )
-        return Splits(rows, notes)
 
     def single_votes(self) -> pd.DataFrame:
-        """The votes under pseudonyms, in crowd-kit's columns: task, worker, label."""
-        from annotate.reports.dataset.single_votes import vote_table
+        """Return the votes under pseudonyms, in crowd-kit's columns.
 
+        >>> list(results.single_votes())
+        ['task', 'worker', 'label']
+        """
         return vote_table(self._voted)
 
     def workers(self) -> pd.DataFrame:
-        """A row for each worker, those left out too, even if that is everyone."""
-        from annotate.reports.workers import worker_table
+        """Return a row for each worker, those left out too, even if that is everyone.
 
+        >>> results.workers().set_index("worker")["verdict"].to_dict()
+        {'Ana': 'pass', 'Ben': 'pass', 'Cy': 'pass'}
+        """
         return worker_table(self._source, names=self._names())
 
     def render_workers(self, format: TableFormat = "text") -> str:
-        from annotate.reports.workers import render_workers
+        """Set the table of workers for a terminal, a paper or a program.
 
+        >>> print(results.render_workers("csv"))
+        worker,votes,controls,control_accuracy,...
+        """
         return render_workers(self.workers(), self._source, format)
 
     def report(self, *, method: Method | None = None, level: Level | None = None) -> str:
-        """One self-contained HTML page."""
-        from annotate.reports.html.page import report_html
+        """Return one self-contained HTML page, with plots and a methods paragraph.
 
-        return report_html(self._voted, method=method or self._source.default_method, level=level)
+        >>> "Methods, for a paper" in results.report()
+        True
+        """
+        from annotate.reports.html.page import report_html  # matplotlib is slow to import
+
+        return report_html(self._voted, method=method, level=level)

@@ -159,11 +159,13 @@ def _kappas(inputs: Inputs, record: Record) -> dict[str, float | None]:
         basis = scores.record.assignments, scores.workers, settings
         return memory.once("kappas", basis, lambda: _first_votes_kappas(inputs, record))
     patterns = memory.total("patterns", (), page_counts(settings, scores), PageCount.patterns)
+    categorical = {q.name for task in record.tasks for q in task.questions if q.has_kappa}
     return {
         question: kappa_of_patterns(
             {votes: n for (q, votes), n in patterns.items() if q == question}
         )
         for question in dict.fromkeys(question for question, _ in patterns)
+        if question in categorical
     }
 
 
@@ -171,7 +173,9 @@ def _first_votes_kappas(inputs: Inputs, record: Record) -> dict[str, float | Non
     from annotate.reports.results import Results
     from annotate.study.votes import study_source
 
-    questions = dict.fromkeys(question.name for task in record.tasks for question in task.questions)
+    questions = dict.fromkeys(
+        question.name for task in record.tasks for question in task.questions if question.has_kappa
+    )
     sources = [study_source(inputs, record, question) for question in questions]
     return {s.question: Results(s).agreement().kappa for s in sources if not s.votes.empty}
 

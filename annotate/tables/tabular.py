@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from annotate.errors import InputError
@@ -45,7 +45,9 @@ class Tabular:
             "csv": self._csv,
         }
         if format not in renderers:
-            raise InputError(f"No table has the format {format!r}. Use {', '.join(renderers)}.")
+            raise InputError(
+                f"No table has the format {format!r}. Use {', '.join(renderers)}, json."
+            )
         return "\n".join(renderers[format]())
 
     def _text(self) -> list[str]:
@@ -115,6 +117,16 @@ class Tabular:
 def text_table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> str:
     """Set plain columns that are never cut short; `align` has an l or an r for each."""
     return Tabular(header, list(rows), align).render("text")
+
+
+def csv_table(records: Sequence[Mapping[str, object]], *, simulated: bool) -> str:
+    """Write records for a program, under the last one's keys, with floats to six places."""
+    columns = list(records[-1])
+    rows = [
+        ["" if v is None else f"{v:z.6f}" if isinstance(v, float) else str(v) for v in values]
+        for values in (map(record.get, columns) for record in records)
+    ]
+    return Tabular(columns, rows, "l" * len(columns), simulated=simulated).render("csv")
 
 
 def escape_markdown(text: str) -> str:

@@ -3,14 +3,15 @@ import io
 import json
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 import pandas as pd
 import pytest
 
 from annotate.errors import InputError
-from annotate.questions.choice.agreement import FORMATS
 from annotate.questions.choice.analysis import ChoiceAnalysis
 from annotate.questions.choice.kappa_table import agreement_table
+from annotate.reports.results import TableFormat
 from tests.reports.sources import noisy_source, source_of
 
 
@@ -103,7 +104,7 @@ def test_everything_not_counted_is_reported():
         assert fact in table.render()
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", get_args(TableFormat))
 def test_simulated_data_is_marked_and_real_data_is_not(format):
     marks = {"json": '"simulated": true', "csv": ",simulated\n"}
     for source in (source_of("ab"), source_of("a"), source_of()):

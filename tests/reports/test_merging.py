@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
+from annotate.cli.results import parse_merge
 from annotate.errors import InputError
 from annotate.questions.choice.kappa_table import agreement_table
 from annotate.questions.choice.merging import merged
-from annotate.reports.merging import parse_merge
 from tests.reports.sources import source_of
 
 TASK = {"labels": ["a", "b", "c", "x"], "keys": {"K": "a"}, "abstentions": frozenset("x")}

@@ -16,6 +16,7 @@ from unittest.mock import patch
 import pandas as pd
 
 from annotate.audit.design import load_design
+from annotate.cli.results import parse_merge
 from annotate.errors import AnnotateError
 from annotate.market.faults import ApiError
 from annotate.market.pay_sheet import read_sheet
@@ -36,7 +37,6 @@ from annotate.readers.corpora.pairs import read_pairs
 from annotate.readers.corpora.translations import read_translations
 from annotate.readers.gold import read_gold
 from annotate.reports.dataset.splits import parse_shares
-from annotate.reports.merging import parse_merge
 from annotate.study.folder import items
 from annotate.study.folder.controls import read_controls
 from annotate.study.folder.sentence_pairs import read_sentence_pairs

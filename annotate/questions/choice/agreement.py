@@ -7,12 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from annotate.errors import InputError
 from annotate.messages import counted, named
 from annotate.questions.tables import is_number
-from annotate.tables.tabular import Tabular
-
-FORMATS = ("text", "markdown", "latex", "csv", "json")
+from annotate.tables.tabular import Tabular, csv_table
 
 
 class LabelAgreement(NamedTuple):
@@ -81,7 +78,11 @@ class Agreement:
         return self.ties / self.items if self.items else 0.0
 
     def to_dict(self) -> dict[str, Any]:
-        """Return plain values that `json.dumps` accepts. `confusion` omits its zeros."""
+        """Return plain values that `json.dumps` accepts. `confusion` omits its zeros.
+
+        >>> results.agreement().to_dict()["votes"]
+        60
+        """
         names, cells = list(self.labels), self.confusion.to_numpy()
         own = {k: v for k, v in vars(self).items() if k not in ("first_votes", "both_orders") or v}
         return {
@@ -100,28 +101,26 @@ class Agreement:
         }
 
     def render(self, format: str = "text") -> str:
-        """Return the table as text, markdown, latex, csv or json."""
-        return _render(self, format)
+        """Return the table as text, markdown, latex, csv or json.
 
-
-def _render(table: Agreement, format: str) -> str:
-    if format not in FORMATS:
-        raise InputError(f"No table has the format {format!r}. Use {', '.join(FORMATS)}.")
-    if format == "json":
-        return json.dumps(table.to_dict(), indent=2, allow_nan=False)
-    if format == "csv":
-        return _for_programs(table).render(format)
-    caption = f"Agreement on {table.question}." if table.question else "Agreement by label."
-    return Tabular(
-        columns=("Label", "κ", "95% interval", "N", "Votes"),
-        rows=[_cells(name, row) for name, row in table.labels.items()],
-        align="lrrrr",
-        caption="" if format == "text" else caption,
-        # Advice is for the person at the terminal; the other two go into a paper.
-        notes=_notes(table) + (_advice(table) if format == "text" else []),
-        totals=[_cells("Overall", table)],
-        simulated=table.simulated,
-    ).render(format)
+        >>> print(annotate.Results.read("votes.csv").agreement().render())
+        Label κ 95% interval N Votes ... Overall 0.657 ...
+        """
+        if format == "json":
+            return json.dumps(self.to_dict(), indent=2, allow_nan=False)
+        if format == "csv":
+            return csv_table(_records(self), simulated=self.simulated)
+        caption = f"Agreement on {self.question}." if self.question else "Agreement by label."
+        return Tabular(
+            columns=("Label", "κ", "95% interval", "N", "Votes"),
+            rows=[_cells(name, row) for name, row in self.labels.items()],
+            align="lrrrr",
+            caption="" if format == "text" else caption,
+            # Advice is for the person at the terminal; the other two go into a paper.
+            notes=_notes(self) + (_advice(self) if format == "text" else []),
+            totals=[_cells("Overall", self)],
+            simulated=self.simulated,
+        ).render(format)
 
 
 def _notes(table: Agreement) -> list[str]:
@@ -194,30 +193,15 @@ def _figure(value: float | None) -> str:
     return "n/a" if value is None else f"{value:z.3f}"
 
 
-def _for_programs(table: Agreement) -> Tabular:
+def _records(table: Agreement) -> list[dict[str, object]]:
     """Make a row for each label, then one for the whole, which alone fills the last columns."""
-    whole = {
-        "workers": table.workers,
-        "raw_agreement": table.raw_agreement,
-        "ties": table.ties,
-        "alpha": table.alpha,
-        "level": table.level,
-        "method": table.method,
-    }
-    if table.first_votes is not None:
-        whole["first_votes"] = table.first_votes
 
-    def cells(name: str, row: LabelAgreement | Agreement, *rest: object) -> list[str]:
-        values = (name, row.kappa, *(row.interval or (None, None)), row.items, row.votes, *rest)
-        return [
-            "" if v is None else f"{v:z.6f}" if isinstance(v, float) else str(v) for v in values
-        ]
+    def record(name: str, row: LabelAgreement | Agreement) -> dict[str, object]:
+        low, high = row.interval or (None, None)
+        kappa = {"kappa": row.kappa, "kappa_low": low, "kappa_high": high}
+        return {"label": name, **kappa, "items": row.items, "votes": row.votes}
 
-    columns = ("label", "kappa", "kappa_low", "kappa_high", "items", "votes", *whole)
-    return Tabular(
-        columns=columns,
-        rows=[cells(name, row, *[None] * len(whole)) for name, row in table.labels.items()],
-        align="l" * len(columns),
-        totals=[cells("Overall", table, *whole.values())],
-        simulated=table.simulated,
-    )
+    whole = ["workers", "raw_agreement", "ties", "alpha", "level", "method"]
+    whole += [] if table.first_votes is None else ["first_votes"]
+    overall = record("Overall", table) | {name: getattr(table, name) for name in whole}
+    return [*(record(name, row) for name, row in table.labels.items()), overall]

@@ -24,6 +24,7 @@ _PER_STEP = 0.15
 
 class Choice(Question, frozen=True):
     analysis = "annotate.questions.choice.analysis:ChoiceAnalysis"
+    has_kappa = True
 
     ordered: bool = False
     options: tuple[Option, ...]

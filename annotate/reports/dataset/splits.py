@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,11 @@ _SHARE = r"(?:[0-9]*\.)?[0-9]+"
 _DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:]+(Z|[+-][0-9:]+)?)?"
 
 
+class Splits(NamedTuple):
+    rows: dict[str, int]
+    notes: list[str]
+
+
 def parse_shares(text: str) -> list[float]:
     """Read `80/10/10` (train, validation, test), `80/20` (train, test) or `0.8/0.2` as shares."""
     parts = [part.strip().removesuffix("%") for part in text.split("/")]
@@ -50,18 +56,12 @@ def write_splits(
     frame: pd.DataFrame,
     source: Source,
     folder: Path,
-    *,
     shares: Sequence[float],
     group_by: str | None = None,
     file_format: str = "jsonl",
-    method: str = "majority",
-    inert_formulas: bool = True,
-    notes: list[str] | None = None,
-) -> dict[str, int]:
-    """Write `frame`, a training set of `source`, and return the rows in each split.
-
-    A share of 0 gets no file. What the user should hear is appended to `notes`.
-    """
+    keep_formulas: bool = False,
+) -> Splits:
+    """Write `frame`, a training set of `source`. A share of 0 gets no file."""
     if file_format not in FORMATS:
         raise InputError(f"Splits cannot be {file_format!r} files. Use {', '.join(FORMATS)}.")
     if len(shares) not in _NAMES or not all(0 <= s < math.inf for s in shares) or not any(shares):
@@ -69,47 +69,49 @@ def write_splits(
     if missing := [name for name in ("item", "label") if name not in frame.columns]:
         raise InputError(f"The table has no column {missing[0]!r}. Split a training set.")
     wanted = {name: share for name, share in zip(_NAMES[len(shares)], shares, strict=True) if share}
-    fields = frame.attrs.get("fields", {})
+    fields, method = frame.attrs.get("fields", {}), frame.attrs.get("method", "majority")
     column = None if group_by is None else fields.get(group_by, group_by)
-    told: list[str] = []
+    notes: list[str] = []
     strata = _strata(frame["label"], classes=bool(source.classes))
     shown = [fields[name] for name in source.shown or fields if name in fields]
     if source.both_orders and (mirrored := _mirrored(frame, shown, column)) is not None:
-        part = _parts(frame.assign(**{_PAIR: mirrored}), strata, wanted, _PAIR, source.seed, told)
+        part = _parts(frame.assign(**{_PAIR: mirrored}), strata, wanted, _PAIR, source.seed, notes)
     else:
-        part = _parts(frame, strata, wanted, column, source.seed, told)
+        part = _parts(frame, strata, wanted, column, source.seed, notes)
     splits = {name: frame[part == at].reset_index(drop=True) for at, name in enumerate(wanted)}
     if column is None:
-        told += _leaks(frame, part, shown)
+        notes += _leaks(frame, part, shown)
     if source.classes and method != "mean":
-        told += _missing_labels(frame, splits)
+        notes += _missing_labels(frame, splits)
     if file_format == "jsonl":
-        told += _dates(splits)
+        notes += _dates(splits)
 
     with replacing_export(folder, _FILES) as scratch:
-        inert = sum(
-            write_table(rows, scratch / f"{name}.{file_format}", inert_formulas=inert_formulas)
-            for name, rows in splits.items()
+        paths = {name: scratch / f"{name}.{file_format}" for name in splits}
+        notes += formula_notes(
+            sum(write_table(splits[n], paths[n], inert_formulas=not keep_formulas) for n in splits)
         )
-        if inert:
-            told.append(
-                f"Put an apostrophe before {counted(inert, 'cell')} that a spreadsheet would run "
-                "as a formula. To keep them as typed, pass --keep-formulas or use jsonl or parquet."
-            )
         card = dataset_card(
             splits,
             source,
             file_format=file_format,
-            digests=[file_digest(scratch / f"{name}.{file_format}") for name in splits],
+            digests=list(map(file_digest, paths.values())),
             method=method,
             group_by=column,
-            inert_formulas=inert_formulas,
-            notes=[*frame.attrs.get("notes", ()), *told],
+            inert_formulas=not keep_formulas,
+            notes=[*frame.attrs.get("notes", ()), *notes],
         )
         write_text(scratch / _CARD, card)
-    if notes is not None:
-        notes += told
-    return {name: len(rows) for name, rows in splits.items()}
+    return Splits({name: len(rows) for name, rows in splits.items()}, notes)
+
+
+def formula_notes(inert: int) -> list[str]:
+    """Tell the user of the cells that were kept from running as formulas, if there are any."""
+    note = (
+        f"Put an apostrophe before {counted(inert, 'cell')} that a spreadsheet would run as a "
+        "formula. To keep them as typed, pass --keep-formulas or use jsonl or parquet."
+    )
+    return [note] if inert else []
 
 
 def _parts(
@@ -118,7 +120,7 @@ def _parts(
     shares: Mapping[str, float],
     column: str | None,
     seed: int,
-    told: list[str],
+    notes: list[str],
 ) -> Integers:
     if len(frame) < len(shares):
         raise InputError(
@@ -131,7 +133,7 @@ def _parts(
     if column is None:
         dealt = deal_items(strata, sizes)
     else:
-        groups = _groups(frame, column, shuffled, told)
+        groups = _groups(frame, column, shuffled, notes)
         if (number := int(groups.max()) + 1) < len(sizes):
             raise InputError(
                 f"Cannot make {len(sizes)} splits of the {counted(number, 'group')} in the column "
@@ -139,7 +141,7 @@ def _parts(
             )
         dealt = deal_groups(groups, strata, sizes)
         if (reached := np.bincount(dealt).tolist()) != sizes:
-            told.append(
+            notes.append(
                 f"Keeping groups whole gave splits of {'/'.join(map(str, reached))} items, "
                 f"not {'/'.join(map(str, sizes))}."
             )
@@ -164,7 +166,7 @@ def _strata(labels: "pd.Series[str]", *, classes: bool) -> Integers:
     return pd.factorize(labels, sort=True, use_na_sentinel=False)[0]
 
 
-def _groups(frame: pd.DataFrame, column: str, shuffled: Integers, told: list[str]) -> Integers:
+def _groups(frame: pd.DataFrame, column: str, shuffled: Integers, notes: list[str]) -> Integers:
     if column not in frame.columns:
         raise InputError(
             f"There is no column {column!r} to group by. "
@@ -176,7 +178,7 @@ def _groups(frame: pd.DataFrame, column: str, shuffled: Integers, told: list[str
     if len(blank) == len(frame):
         raise InputError(f"The column {column!r} is empty. Group by a column with values.")
     if len(blank):
-        told.append(f"Not grouped, having no {column}: {counted(len(blank), 'item')}.")
+        notes.append(f"Not grouped, having no {column}: {counted(len(blank), 'item')}.")
         codes[blank] = len(codes) + blank
     return pd.factorize(codes)[0]
 

@@ -18,7 +18,7 @@ _MARKS = ("sd", "short", "simulated")
 def training_set(
     source: Source,
     *,
-    method: str = "majority",
+    method: str | None = None,
     min_agreement: float | None = None,
     drop_abstentions: bool = False,
 ) -> pd.DataFrame:
@@ -31,6 +31,7 @@ def training_set(
     """
     if min_agreement is not None and not 0 <= min_agreement <= 1:
         raise InputError(f"The least agreement is {min_agreement}. Give a share, such as 0.8.")
+    method = method or source.default_method
     notes: list[str] = []
     table, fields = _with_items(source.labelled(method, notes), source, notes)
 

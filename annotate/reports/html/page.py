@@ -32,14 +32,14 @@ _UNFIT = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 Section = dict[str, Any]
 
 
-def report_html(source: Source, *, method: str = "majority", level: str | None = None) -> str:
+def report_html(source: Source, *, method: str | None = None, level: str | None = None) -> str:
     """Return the page. It holds no date, so the same source always gives the same text.
 
     The source's notes are not on it: they may name workers and local paths.
     """
     if not source.votes["label"].notna().any():
         raise InputError(f"{source.name} has no votes to report on.")
-    agreement = source.agreement(level)
+    method, agreement = method or source.default_method, source.agreement(level)
     pay = pay_of(source.payment, use_times=not source.simulated)
     screening = source.screening if source.screening and len(source.screening.answers) else None
     page = _template(source).render(

@@ -33,9 +33,12 @@ SOURCE = with_items(
 )
 
 
-def export(folder, source=SOURCE, shares=(80, 10, 10), method="majority", **options):
+def export(folder, source=SOURCE, shares=(80, 10, 10), method="majority", notes=None, **options):
     frame = training_set(source, method=method)
-    return write_splits(frame, source, folder, shares=shares, method=method, **options)
+    written = write_splits(frame, source, folder, shares, **options)
+    if notes is not None:
+        notes += written.notes
+    return written.rows
 
 
 def contents(folder):
