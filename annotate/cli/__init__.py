@@ -1,5 +1,6 @@
 """The command line. Each command parses, calls the library, and prints."""
 
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -93,6 +94,7 @@ for _name, (_panel, _summary, _commands) in _GROUPS.items():
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # By default, a large study spends a third of its time collecting.
     for stream in (sys.stdout, sys.stderr):
         # On Windows a pipe's default encoding has no κ, and line ends in cells would change.
         if isinstance(stream, io.TextIOWrapper):

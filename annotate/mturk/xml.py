@@ -21,6 +21,13 @@ QUESTION_FORM = "QuestionForm"
 _OPENING = f'<HTMLQuestion xmlns="{SCHEMAS}2011-11-11/HTMLQuestion.xsd"><HTMLContent><![CDATA['
 _FOUR_BYTES = re.compile("[\U00010000-\U0010ffff]+")
 _ROOT = re.compile(r"(?:[\ufeff\s]|<\?.*?\?>|<!--.*?-->)*+<(?:[^\s:>]+:)?(\w+)", re.DOTALL)
+# What our market writes when nothing needs escaping: read ten times faster than by a parser.
+_PLAIN_ANSWER = re.compile(
+    "<Answer><QuestionIdentifier>([ -%'-;=?-~]*+)</QuestionIdentifier>"
+    "<FreeText>([ -%'-;=?-~]*+)</FreeText></Answer>"
+)
+_ANSWERS_END = "</QuestionFormAnswers>"
+_ANSWERS_START = elements.answers_document([]).removesuffix(_ANSWERS_END)
 _HOST = re.compile(r"([a-z0-9-]+\.)*(?!0x)[0-9-]*[a-z][a-z0-9-]*")
 
 
@@ -84,6 +91,10 @@ def answers_xml(answers: Mapping[str, str]) -> str:
 
 def parse_answers(xml: str) -> dict[str, str]:
     """Read QuestionFormAnswers. Several values for one question are joined with "|"."""
+    parts = _PLAIN_ANSWER.split(xml)
+    plain = dict(zip(parts[1::3], parts[2::3], strict=True))
+    if parts[::3] == [_ANSWERS_START, *[""] * (len(plain) - 1), _ANSWERS_END]:
+        return plain
     values: dict[str, list[str]] = {}
     for answer in elements.parse(xml, "QuestionFormAnswers").iterfind("{*}Answer"):
         name = answer.findtext("{*}QuestionIdentifier")

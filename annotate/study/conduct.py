@@ -9,12 +9,12 @@ from annotate.study.folder.controls import Control
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.pages import Page
 from annotate.study.ledger.records import Record
-from annotate.study.quality.scoring import Scores, Vote
+from annotate.study.quality.scoring import Scores, Votes
 from annotate.tasks.model import Task
 from annotate.tasks.render import page_text
 
 
-def conduct_of(inputs: Inputs, record: Record, scores: Scores, votes: Sequence[Vote]) -> Conduct:
+def conduct_of(inputs: Inputs, record: Record, scores: Scores, votes: Sequence[Votes]) -> Conduct:
     """Describe how the study was run. `votes` are those that count, on one question."""
     tasks = list(dict.fromkeys(vote.page.task for vote in votes))
     absent = _absent(record, scores, {vote.assignment.worker for vote in votes})
@@ -77,7 +77,7 @@ def _entry(answered: Sequence[Task], current: Task) -> Entry | None:
     )
 
 
-def _extent(inputs: Inputs, record: Record, votes: Sequence[Vote]) -> Extent:
+def _extent(inputs: Inputs, record: Record, votes: Sequence[Votes]) -> Extent:
     pages = record.pages.values()
     published = {id_ for page in pages for id_ in row_ids(page.task, page.items)}
     unpublished = {item.id for item in inputs.items} - published
@@ -87,7 +87,7 @@ def _extent(inputs: Inputs, record: Record, votes: Sequence[Vote]) -> Extent:
         unit="input row" if inputs.task.is_batch else "pair" if pairs else "item",
         total=len(published | unpublished),
         unpublished=len(unpublished),
-        voted=len({row_id(vote.page.task, vote.item) for vote in votes}),
+        voted=len({row_id(vote.page.task, id_) for vote in votes for id_ in vote.labels}),
         waiting_hits=sum(not h.closed and answers[h.hit_id or ""] < h.places for h in record.hits),
     )
 

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -32,7 +32,7 @@ from annotate.study.mturk_results import batch_results
 from annotate.study.pay.hourly import paid_bonuses, paid_jobs
 from annotate.study.quality.coverage import first_pages, stopping_of
 from annotate.study.quality.rules import honest_accuracy
-from annotate.study.quality.scoring import Scores, Vote, score, with_current_gold
+from annotate.study.quality.scoring import Scores, Votes, score, with_current_gold
 from annotate.tables.write import write_table
 from annotate.tasks.media import stored_image
 from annotate.tasks.model import Task
@@ -40,7 +40,7 @@ from annotate.tasks.model import Task
 
 def study_source(inputs: Inputs, record: Record, question: str | None) -> Source:
     settings = inputs.settings
-    tasks = dict.fromkeys([inputs.task, *(page.task for page in record.pages.values())])
+    tasks = dict.fromkeys([inputs.task, *record.tasks])
     names = list(dict.fromkeys(q.name for task in tasks for q in task.questions))
     if question is None and len(names) == 1:
         question = names[0]
@@ -56,7 +56,7 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
     answered = list(dict.fromkeys(page.task for page in pages)) or list(tasks)
     versions = _asking(answered, question)
     current = [q for q in _asking([inputs.task], question) if q.kind == versions[0].kind]
-    left_out = _frame(vote for vote in _uncounted(scores) if vote.question == question)
+    left_out = _frame([vote for vote in _uncounted(scores) if vote.question == question])
     images = [inputs.columns[field.name] for field in inputs.task.fields if field.kind == "image"]
     source = Source.of_kind(versions[0])(
         name=inputs.folder.resolve().name,
@@ -108,7 +108,7 @@ def batch_source(inputs: Inputs, record: Record, question: str | None) -> Source
     return replace(source, notes=[*read, *_notes(source)])
 
 
-def _uncounted(scores: Scores) -> list[Vote]:
+def _uncounted(scores: Scores) -> list[Votes]:
     failing = (vote for vote in scores.votes if not scores.workers[vote.assignment.worker].counts)
     return [*failing, *scores.rejected_votes, *scores.unpaid_votes]
 
@@ -146,23 +146,27 @@ def _early_stop(
     return EarlyStop(stopping, common, in_doubt, changed=started != {stopping.first_votes})
 
 
-def _frame(votes: Iterable[Vote]) -> pd.DataFrame:
-    frame = pd.DataFrame(
+def _frame(votes: Sequence[Votes]) -> pd.DataFrame:
+    shared = pd.DataFrame(
         [
             (
-                vote.item,
-                vote.assignment.worker,
-                vote.label,
-                vote.question,
-                vote.assignment.submitted_at,
-                vote.page.task.version,
-                vote.assignment.seconds / len(vote.page.slots),
+                work.worker,
+                question,
+                work.submitted_at,
+                page.task.version,
+                work.seconds / len(page.slots),
             )
-            for vote in votes
+            for question, _, work, page in votes
         ],
-        columns=["item", "worker", "label", "question", "submitted_at", "task_version", "seconds"],
+        columns=["worker", "question", "submitted_at", "task_version", "seconds"],
     )
-    return frame.assign(submitted_at=pd.to_datetime(frame["submitted_at"], unit="s", utc=True))
+    shared["submitted_at"] = pd.to_datetime(shared["submitted_at"], unit="s", utc=True)
+    frame = shared.loc[shared.index.repeat([len(v.labels) for v in votes])].reset_index(drop=True)
+    frame.insert(0, "item", pd.Series([id_ for vote in votes for id_ in vote.labels], dtype="str"))
+    frame.insert(
+        2, "label", pd.Series([each for v in votes for each in v.labels.values()], dtype="str")
+    )
+    return frame
 
 
 def _item_frame(inputs: Inputs, record: Record, task: Task) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from annotate.errors import StudyError
@@ -68,6 +68,11 @@ class Task(TaskSettings, frozen=True):
 def answer_field(question: str, position: int) -> str:
     """Name the form field that answers `question` for the item at `position`, counted from 1."""
     return f"{question}_{position}"
+
+
+@cache
+def answer_fields(question: str, size: int) -> list[str]:
+    return [answer_field(question, position) for position in range(1, size + 1)]
 
 
 def bundled_tasks() -> list[str]:

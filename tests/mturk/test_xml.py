@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotate.errors import InputError
+from annotate.mturk.elements import answers_document
 from annotate.mturk.xml import (
     answers_xml,
     checked_question_html,
@@ -71,3 +72,13 @@ def test_selections_are_joined():
 def test_other_documents_are_refused(xml):
     with pytest.raises(InputError):
         parse_answers(xml)
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from("abc&"), st.text("ab <&>\r\n|é", max_size=3)), max_size=4)
+)
+def test_plain_answers_read_as_a_parser_reads_them(pairs):
+    document = answers_document((name, [("FreeText", value)]) for name, value in pairs)
+    expected = {name: "|".join(v for n, v in pairs if n == name) for name, _ in pairs}
+
+    assert parse_answers(document) == parse_answers(f"{document}<!-- -->") == expected

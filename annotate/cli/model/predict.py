@@ -1,6 +1,5 @@
 """`annotate model predict`."""
 
-import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -42,8 +41,6 @@ def predict(
     """Label pairs, each with a confidence. Give the resources that the model was trained with."""
     from annotate.models import predict_relations
 
-    # By default, Python would search all of WordNet for garbage again and again.
-    gc.set_threshold(200_000)
     done = predict_relations(
         model,
         pairs,

@@ -59,11 +59,9 @@ def parse_items(
     copies: dict[str, int] = {}
     for row, cells in table.records():
         shown = {field: cells[column] for field, column in columns.items()}
-        problems += [
-            f"row {row}: {column} is empty. Fill it in, or delete the row."
-            for column in columns.values()
-            if not (is_batch or cells[column].strip())
-        ]
+        for column in columns.values():
+            if not (is_batch or cells[column].strip()):
+                problems.append(f"row {row}: {column} is empty. Fill it in, or delete the row.")
         item_id = cells.pop(id_column).strip() if id_column else ""
         if not item_id:
             if id_column and not blank_ids:

@@ -30,8 +30,9 @@ class Page:
         return [slot for slot in self.slots if isinstance(slot, Item)]
 
     @cached_property
-    def item_positions(self) -> list[int]:
-        return [position for position, slot in enumerate(self.slots) if isinstance(slot, Item)]
+    def item_ids(self) -> dict[int, str]:
+        """The items' ids by position, counted from 0."""
+        return {n: slot.id for n, slot in enumerate(self.slots) if isinstance(slot, Item)}
 
     @cached_property
     def controls(self) -> list[tuple[int, Control]]:

@@ -81,7 +81,7 @@ def plan_round(
     useful = [o for o in offers if o.doubts and not o.live.hit.closed and o.live not in withdraw]
     busy = bool(withdraw) or any(o.live.in_progress or o.takers != 0 for o in useful)
     hopeful = scores.hopeful
-    waiting = {vote.item for vote in scores.votes if vote.assignment.worker in hopeful}
+    waiting = {id_ for v in scores.votes if v.assignment.worker in hopeful for id_ in v.labels}
     packs = _worth_ordering(wanted, waiting, active, settings.hits.items_per_hit, busy=busy)
 
     unsent = [h for h in hits if not h.hit.hit_id and h.hit.page not in first and funds >= 0]

@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -125,11 +126,19 @@ def _read_pages(db: sa.Connection) -> dict[int, Page]:
     # As one JSON text, which is read several times faster than a text for each cell.
     listed = "SELECT json_group_array(json_array(id, json(shown), json(cells))) FROM items"
     items = {row[0]: Item(*row) for row in json.loads(db.scalar(sa.text(listed)))}
+    controls: dict[str, Control] = {}
+
+    def control(slot: dict[str, Any]) -> Control:
+        """Return one object for all the pages that have this control with the same key."""
+        if (known := controls.get(slot["id"])) is None or vars(known) != slot:
+            known = controls[slot["id"]] = Control(**slot)
+        return known
+
     return {
         number: Page(
             number,
             tasks[version],
-            tuple([items[slot] if isinstance(slot, str) else Control(**slot) for slot in slots]),
+            tuple([items[slot] if isinstance(slot, str) else control(slot) for slot in slots]),
         )
         for number, version, slots in db.execute(sa.select(tables.pages).order_by("number"))
     }

@@ -14,7 +14,7 @@ from annotate.study.folder.memory import Memory
 from annotate.study.folder.pages import Page
 from annotate.study.folder.settings import SETTINGS_FILE, Settings
 from annotate.study.ledger.records import Assignment
-from annotate.study.quality.scoring import Labels, Scores, Vote, answered
+from annotate.study.quality.scoring import Labels, Scores, Votes, answered
 from annotate.tasks.model import Task
 
 
@@ -57,7 +57,7 @@ def stopping_notes(inputs: Inputs) -> list[str]:
 
 
 def coverage(
-    settings: Settings, pages: Sequence[Page], votes: Iterable[Vote]
+    settings: Settings, pages: Sequence[Page], votes: Iterable[Votes]
 ) -> dict[str, Coverage]:
     """Count what each item on `pages` has and needs, given all the votes that count.
 
@@ -65,8 +65,8 @@ def coverage(
     """
     stopping = stopping_of(settings, {page.task for page in pages})
     ballots: dict[str, list[Ballot]] = defaultdict(list)
-    for vote in votes:
-        ballots[vote.question].append((vote.item, vote.assignment.worker, vote.label))
+    for question, labels, work, _ in votes:
+        ballots[question] += [(item, work.worker, label) for item, label in labels.items()]
     asked: dict[str, list[str]] = defaultdict(list)
     for page in first_pages(pages):
         for name in page.task.question_names:
@@ -99,7 +99,7 @@ class PageCount:
         return Counter(
             (question, tuple(sorted(filter(None, (each[question][n] for each in self.labels)))))
             for question in (self.labels[0] if self.labels else ())
-            for n in self.page.item_positions
+            for n in self.page.item_ids
             if question
         )
 
@@ -212,7 +212,7 @@ def _votes_per_item(page: Page, labels: Sequence[Labels]) -> list[int]:
         return [len(labels)] * len(page.items)
     return [
         min(sum(each[question][n] is not None for each in labels) for question in labels[0])
-        for n in page.item_positions
+        for n in page.item_ids
     ]
 
 

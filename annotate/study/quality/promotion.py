@@ -28,7 +28,7 @@ from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.items import csv_source
 from annotate.study.folder.settings import SETTINGS_FILE
 from annotate.study.ledger.records import Record
-from annotate.study.quality.scoring import Vote, score, with_current_gold
+from annotate.study.quality.scoring import Votes, score, with_current_gold
 from annotate.toml_files import edited, read_source
 
 _USUAL_VOTES, _FEWEST_USUAL_VOTES = 5, 3
@@ -115,9 +115,10 @@ def _unanimous(
     """Return the would-be controls by item id. Items with the same text must agree too."""
     task = inputs.task
     items = {item.id: item for page in record.pages.values() for item in page.items}
-    cast: dict[tuple[str, ...], list[Vote]] = defaultdict(list)
+    cast: dict[tuple[str, ...], list[tuple[str, Votes]]] = defaultdict(list)
     for vote in score(with_current_gold(record, inputs), inputs.settings.quality).counted():
-        cast[shown_key(items[vote.item].shown)].append(vote)
+        for id_ in vote.labels:
+            cast[shown_key(items[id_].shown)].append((id_, vote))
     shown = (s for page in record.pages.values() for s in page.slots if isinstance(s, Control))
     taken = {shown_key(c.shown) for c in (*inputs.controls, *present, *shown) if not c.promoted}
     taught = [e.item for e in task.examples] + [e.item for e in task.practice]
@@ -125,12 +126,12 @@ def _unanimous(
     taken |= {shown_key({field.name: item[field.name] for field in task.fields}) for item in taught}
     controls = {}
     for text, votes in cast.items():
-        item = items[min(vote.item for vote in votes)]
+        item = items[min(id_ for id_, _ in votes)]
         accepts = {}
         for question in task.questions:
-            given = [vote for vote in votes if vote.question == question.name]
-            labels = {vote.label for vote in given}
-            enough = len({vote.assignment.worker for vote in given}) >= least
+            given = [(id_, vote) for id_, vote in votes if vote.question == question.name]
+            labels = {vote.labels[id_] for id_, vote in given}
+            enough = len({vote.assignment.worker for _, vote in given}) >= least
             if enough and (agreed := question.agreed_key(labels, item.shown)):
                 accepts[question.name] = agreed
         control = Control(control_id(item.shown), "", item.shown, accepts, "", promoted=True)

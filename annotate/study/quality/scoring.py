@@ -21,7 +21,7 @@ from annotate.study.quality.rules import (
     too_few,
 )
 from annotate.study.quality.unpaid import unpaid_workers
-from annotate.tasks.model import answer_field
+from annotate.tasks.model import Task, answer_fields
 
 Verdict = Literal["pass", "wait", "fail", "kept", "dropped"]
 
@@ -30,10 +30,12 @@ Labels = Mapping[str, Sequence[str | None]]
 """One assignment's answers: for each question, the label at each position of its page."""
 
 
-class Vote(NamedTuple):
-    item: str
+class Votes(NamedTuple):
+    """One assignment's votes on one question."""
+
     question: str
-    label: str
+    labels: dict[str, str]
+    """By item id."""
     assignment: Assignment
     page: Page
 
@@ -72,17 +74,17 @@ class Scores:
     """Their Prolific submission was returned, timed out or rejected, and not paid since."""
 
     @cached_property
-    def votes(self) -> list[Vote]:
+    def votes(self) -> list[Votes]:
         """Each worker's first vote on each item, as submitted. None rejected or unpaid."""
         unpaid = self.unpaid_workers
         return self._votes(lambda a: a.status != "Rejected" and a.worker not in unpaid)
 
     @cached_property
-    def rejected_votes(self) -> list[Vote]:
+    def rejected_votes(self) -> list[Votes]:
         return self._votes(lambda a: a.status == "Rejected" and a.worker not in self.unpaid_workers)
 
     @cached_property
-    def unpaid_votes(self) -> list[Vote]:
+    def unpaid_votes(self) -> list[Votes]:
         return self._votes(lambda a: a.worker in self.unpaid_workers)
 
     @cached_property
@@ -92,21 +94,25 @@ class Scores:
         waiting = {w.worker for w in self.workers.values() if w.verdict == "wait"}
         return waiting - gone - self.unpaid_workers
 
-    def counted(self) -> list[Vote]:
+    def counted(self) -> list[Votes]:
         counting = {worker.worker for worker in self.workers.values() if worker.counts}
         return [vote for vote in self.votes if vote.assignment.worker in counting]
 
-    def _votes(self, is_wanted: Callable[[Assignment], bool]) -> list[Vote]:
-        votes: dict[tuple[str, str, str], Vote] = {}
-        for work, page, labels in answered(
-            self.record, filter(is_wanted, self.record.assignments.values())
-        ):
-            for position, slot in enumerate(page.slots):
-                for question, given in labels.items() if isinstance(slot, Item) else ():
-                    if (label := given[position]) is not None:
-                        vote = Vote(slot.id, question, label, work, page)
-                        votes.setdefault((slot.id, question, work.worker), vote)
-        return list(votes.values())
+    def _votes(self, is_wanted: Callable[[Assignment], bool]) -> list[Votes]:
+        votes, seen = [], defaultdict[tuple[str, str], set[str]](set)
+        wanted = filter(is_wanted, self.record.assignments.values())
+        for work, page, labels in answered(self.record, wanted):
+            for question, given in labels.items():
+                earlier = seen[work.worker, question]
+                first = {
+                    id_: label
+                    for position, id_ in page.item_ids.items()
+                    if (label := given[position]) is not None and id_ not in earlier
+                }
+                if first:
+                    earlier.update(first)
+                    votes.append(Votes(question, first, work, page))
+        return votes
 
 
 def with_current_gold(record: Record, inputs: Inputs) -> Record:
@@ -127,6 +133,15 @@ def with_current_gold(record: Record, inputs: Inputs) -> Record:
 def score(record: Record, quality: QualitySettings) -> Scores:
     """Judge each worker whose work has changed since this process last did."""
     unpaid, rulings = unpaid_workers(record), record.rulings
+    graded: dict[object, ControlAnswer] = {}
+
+    def grade(
+        control: Control, given: Sequence[tuple[str, str | None]], task: Task
+    ) -> ControlAnswer:
+        if (key := (id(control), given, task.version)) not in graded:
+            labels = {question: label for question, label in given if label is not None}
+            graded[key] = grade_control(control, labels, task)
+        return graded[key]
 
     def judge(work: Sequence[Assignment]) -> WorkerScore:
         worker, controls = work[0].worker, dict[str, ControlAnswer]()
@@ -137,16 +152,14 @@ def score(record: Record, quality: QualitySettings) -> Scores:
                 if slot.id in controls or slot.id in rulings.retire or not slot.accepts:
                     continue
                 # Nobody is marked against an answer that their own vote may have made.
-                earlier = (*items, *page.slots[:position]) if slot.promoted else ()
-                texts = (shown_key(item.shown) for item in earlier if isinstance(item, Item))
-                if not (slot.promoted and shown_key(slot.shown) in texts):
-                    given = {q: label for q in labels if (label := labels[q][position]) is not None}
-                    controls[slot.id] = grade_control(slot, given, page.task)
+                if not (slot.promoted and _was_item(slot, [*items, *page.slots[:position]])):
+                    given = tuple([(question, row[position]) for question, row in labels.items()])
+                    controls[slot.id] = grade(slot, given, page.task)
             items += page.items
             if assignment.status != "Rejected" and worker not in unpaid:
                 for question, row in labels.items():
                     voted[question].update(
-                        [page.slots[n].id for n in page.item_positions if row[n] is not None]
+                        [id_ for n, id_ in page.item_ids.items() if row[n] is not None]
                     )
         votes = sum(map(len, voted.values()))
         return _judge(worker, tuple(controls.values()), votes, quality, rulings)
@@ -170,6 +183,11 @@ def answered(
         if assignment.id not in parsed:
             parsed[assignment.id] = _labels(page, assignment)
         yield assignment, page, parsed[assignment.id]
+
+
+def _was_item(control: Control, earlier: Iterable[Item | Control]) -> bool:
+    texts = (shown_key(slot.shown) for slot in earlier if isinstance(slot, Item))
+    return shown_key(control.shown) in texts
 
 
 def _with_controls(pages: dict[int, Page], controls: Sequence[Control]) -> dict[int, Page]:
@@ -196,8 +214,10 @@ def _labels(page: Page, assignment: Assignment) -> Labels:
     posted = assignment.fields()
     return {
         question.name: [
-            question.parse(posted.get(answer_field(question.name, position), ""), slot.shown)
-            for position, slot in enumerate(page.slots, 1)
+            question.parse(posted.get(field, ""), slot.shown)
+            for field, slot in zip(
+                answer_fields(question.name, len(page.slots)), page.slots, strict=True
+            )
         ]
         for question in page.task.questions
     }
