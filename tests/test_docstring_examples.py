@@ -39,12 +39,6 @@ from tests.support.prolific_stand_in import prolific_stand_in
 
 # These have no example yet. One that gains an example is run, listed or not.
 WITHOUT_EXAMPLE = {
-    "annotate.blend",
-    "annotate.dawid_skene",
-    "annotate.fleiss_kappa",
-    "annotate.krippendorff_alpha",
-    "annotate.majority_vote",
-    "annotate.mean_rating",
     "annotate.types.HourlyPay.to_dict",
     "annotate.types.Review.total",
     "annotate.types.Spend.to_dict",

@@ -22,6 +22,9 @@ def krippendorff_alpha(
 
     Ordinal and interval alpha need labels that are numbers, or `order`: the labels from lowest
     to highest. Interval alpha spaces named labels evenly. Items with one vote are left out.
+
+    >>> round(annotate.krippendorff_alpha(votes), 3)
+    0.686
     """
     if level not in LEVELS:
         raise InputError(f"The level is {level!r}. Choose one of {', '.join(LEVELS)}.")
@@ -59,7 +62,7 @@ def krippendorff_alpha(
 
 
 def _midranks(values: Floats, totals: Floats) -> Floats:
-    """The ordinal distance between two labels is the interval distance between their midranks."""
+    """Return the labels' midranks, whose interval distance is the labels' ordinal distance."""
     step = np.unique(values, return_inverse=True)[1]
     votes = np.bincount(step, weights=totals)
     midranks: Floats = np.cumsum(votes) - votes / 2

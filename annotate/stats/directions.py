@@ -13,7 +13,7 @@ def pair_label(
     neutral: str = "neutral",
     contradiction: str = "contradiction",
 ) -> str | None:
-    """The label of A to B, except that a contradiction must hold both ways or it is neutral.
+    """Return the label of A to B, but neutral for a contradiction that holds only one way.
 
     This is the rule behind SICK (Marelli et al. 2014). None stands for a direction without
     votes, and is returned if the label depends on one.

@@ -32,7 +32,7 @@ def milliseconds(seconds: float) -> int:
 
 
 def shared_times(spans: Mapping[str, tuple[float, float]]) -> dict[str, int]:
-    """One worker's milliseconds for each (accepted, submitted), with no moment counted twice.
+    """Return one worker's milliseconds for each (accepted, submitted), counting no moment twice.
 
     HITs that were held together share their stretch of time equally: nothing tells which of
     them the worker was looking at.
@@ -123,7 +123,7 @@ def _longest(job: Job, usual_pace: float) -> int:
 
 
 def wage(hourly: int, time: int | Fraction) -> int:
-    """What that many milliseconds earn at `hourly` cents, rounded up."""
+    """Return what that many milliseconds earn at `hourly` cents, rounded up."""
     return -(-hourly * time // HOUR)
 
 

@@ -36,7 +36,7 @@ class Kappa:
         return math.nan if self.overall is None else self.overall
 
 
-class _Splits(NamedTuple):
+class _VoteCounts(NamedTuple):
     """The tally in short: `items` items gave `label` x of their n votes, with n > 1."""
 
     label: Integers
@@ -64,17 +64,20 @@ def fleiss_kappa(votes: pd.DataFrame | EncodedVotes) -> Kappa:
 
     The overall kappa is the labels' mean, weighted by p(1 − p). A missing label is no vote,
     and only a worker's first vote on an item counts.
+
+    >>> round(annotate.fleiss_kappa(votes).overall, 3)
+    0.657
     """
     encoded = encode(votes)
     labels = encoded.labels.tolist()
     sizes = encoded.votes_per_item[encoded.votes_per_item > 1]
-    splits = _splits(encoded)
-    x, n = splits.x, splits.n
+    counts = _vote_counts(encoded)
+    x, n = counts.x, counts.n
 
     total = int(sizes.sum())
-    chosen = splits.sum_by_label(x, len(labels))
+    chosen = counts.sum_by_label(x, len(labels))
     share = chosen / max(total, 1)
-    observed = splits.sum_by_label(x * (n - x) / n, len(labels))
+    observed = counts.sum_by_label(x * (n - x) / n, len(labels))
     expected = share * (1 - share) * (total - len(sizes))
 
     reason = None
@@ -97,8 +100,8 @@ def fleiss_kappa(votes: pd.DataFrame | EncodedVotes) -> Kappa:
     if overall is not None and len(sizes) > 1:
         whole = _overall_uncertainty(encoded, sizes, chosen, overall)
         defined = np.flatnonzero(expected)
-        found = _label_uncertainties(splits, sizes, defined, share[defined])
-        parts.update(zip((labels[code] for code in defined), found, strict=True))
+        by_label = _label_uncertainties(counts, sizes, defined, share[defined])
+        parts.update(zip((labels[code] for code in defined), by_label, strict=True))
     return Kappa(
         overall=overall,
         per_label=per_label,
@@ -120,7 +123,7 @@ def fleiss_kappa(votes: pd.DataFrame | EncodedVotes) -> Kappa:
     )
 
 
-def _splits(votes: EncodedVotes) -> _Splits:
+def _vote_counts(votes: EncodedVotes) -> _VoteCounts:
     tally = votes.tally
     sizes = np.flatnonzero(np.bincount(votes.votes_per_item))
     shape = (max(len(sizes), 1), max(len(votes.labels), 1), int(sizes.max(initial=0)) + 1)
@@ -131,13 +134,13 @@ def _splits(votes: EncodedVotes) -> _Splits:
     kinds, items = np.unique(keys, return_counts=True)
     size, label, x = np.unravel_index(kinds, shape)
     kept = sizes[size] > 1
-    return _Splits(label[kept], *np.array([x, sizes[size], items], dtype=float)[:, kept])
+    return _VoteCounts(label[kept], *np.array([x, sizes[size], items], dtype=float)[:, kept])
 
 
 def _overall_uncertainty(
     votes: EncodedVotes, sizes: Integers, chosen: Floats, kappa: float
 ) -> _Uncertainty:
-    """The added item is unanimous for the rarest label."""
+    """Return κ's error and interval. The added item is unanimous for the rarest label."""
     size, rarest = int(np.median(sizes)), int(np.where(chosen > 0, chosen, np.inf).argmin())
     added = Tally(*map(np.append, votes.tally, (len(votes.items), rarest, size)))
     more = chosen + size * (np.arange(len(chosen)) == rarest)
@@ -150,26 +153,26 @@ def _overall_uncertainty(
 
 
 def _label_uncertainties(
-    splits: _Splits, sizes: Integers, codes: Integers, share: Floats
+    counts: _VoteCounts, sizes: Integers, codes: Integers, share: Floats
 ) -> list[_Uncertainty]:
-    """The added item is unanimous for the label, or against it where it has most of the votes."""
-    splits = splits._replace(label=np.searchsorted(codes, splits.label))
+    """Return the same by label. The added item is unanimous for it, or against it if common."""
+    counts = counts._replace(label=np.searchsorted(codes, counts.label))
     size, rare = int(np.median(sizes)), np.flatnonzero(share < 0.5)
     votes, once = np.full(len(rare), float(size)), np.ones(len(rare))
-    added = _Splits(
-        np.append(splits.label, rare),
-        np.append(splits.x, votes),
-        np.append(splits.n, votes),
-        np.append(splits.items, once),
+    added = _VoteCounts(
+        np.append(counts.label, rare),
+        np.append(counts.x, votes),
+        np.append(counts.n, votes),
+        np.append(counts.items, once),
     )
     return _uncertainties(
-        _label_sample(splits, sizes, len(codes)),
+        _label_sample(counts, sizes, len(codes)),
         _label_sample(added, np.append(sizes, size), len(codes)),
     )
 
 
 def _overall_sample(tally: Tally, votes_per_item: Integers, chosen: Floats) -> Sample:
-    """See `kappa_interval` for d and h."""
+    """Sum the moments of the overall κ. `kappa_interval` defines d and h."""
     compared, share = votes_per_item > 1, chosen / chosen.sum()
     n = votes_per_item[compared]
     agreeing = math.fsum(share**2)
@@ -189,11 +192,11 @@ def _overall_sample(tally: Tally, votes_per_item: Integers, chosen: Floats) -> S
     )
 
 
-def _label_sample(splits: _Splits, sizes: Integers, labels: int) -> Sample:
-    """The same for each label against the rest, without a table of items by labels."""
-    x, n, label = splits.x, splits.n, splits.label
-    p = splits.sum_by_label(x, labels) / sizes.sum()
-    observed = splits.sum_by_label(x * (n - x) / n, labels)
+def _label_sample(counts: _VoteCounts, sizes: Integers, labels: int) -> Sample:
+    """Sum the moments of each label against the rest, without a table of items by labels."""
+    x, n, label = counts.x, counts.n, counts.label
+    p = counts.sum_by_label(x, labels) / sizes.sum()
+    observed = counts.sum_by_label(x * (n - x) / n, labels)
     chance = 2 * p * (1 - p)
     pull = 2 * (1 - len(sizes) / sizes.sum()) / chance * (2 * p - 1)
     slope = 1 + pull * p  # h is slope × n − 1 on an item where nobody chose the label
@@ -207,15 +210,15 @@ def _label_sample(splits: _Splits, sizes: Integers, labels: int) -> Sample:
         chance=chance,
         skew=p * (1 - p) * (2 * p - 1) ** 2,
         seen=Moments(
-            splits.sum_by_label(d * d, len(p)),
-            splits.sum_by_label(d * h, len(p)),
-            splits.sum_by_label(h * h - unchosen**2, len(p)) + all_unchosen,
+            counts.sum_by_label(d * d, len(p)),
+            counts.sum_by_label(d * h, len(p)),
+            counts.sum_by_label(h * h - unchosen**2, len(p)) + all_unchosen,
         ),
     )
 
 
 def _uncertainties(sample: Sample, extended: Sample) -> list[_Uncertainty]:
-    """`extended` has one more item, unanimous for a rare label, and may raise the upper end.
+    """Return errors and intervals. `extended` has one more item, and may raise the upper end.
 
     A rare label's κ rests on the few items that truly have it. A sample that happens to hold
     none shows only stray votes for it, and would rule out the high κ that it may have.

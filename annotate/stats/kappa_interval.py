@@ -64,8 +64,8 @@ class Sample:
         # No votes can disagree more than when every item splits evenly.
         floor = np.full_like(kappa, -len(self.sizes) / (self.sizes.sum() - len(self.sizes)))
         return (
-            _edge(kappa, np.minimum(floor, kappa), lambda k: plausible(k, by_chance, kappa)),
-            _edge(kappa, np.ones_like(kappa), lambda k: plausible(k, unanimous, 1 - kappa)),
+            _find_end(kappa, np.minimum(floor, kappa), lambda k: plausible(k, by_chance, kappa)),
+            _find_end(kappa, np.ones_like(kappa), lambda k: plausible(k, unanimous, 1 - kappa)),
         )
 
     def _scale(self) -> float:
@@ -73,7 +73,7 @@ class Sample:
         return items / (items - 1) / float(self.sizes.sum() - items) ** 2
 
     def _extremes(self) -> tuple[Moments, Moments]:
-        """The expected moments of unanimous items, and of items with independent votes."""
+        """Return the expected moments of unanimous items, and of items with independent votes."""
         n = self.sizes.astype(float)
         chance, skew = self.chance, self.skew
         total, weight, squared = n.sum(), (n - 1).sum(), ((n - 1) ** 2).sum()
@@ -91,7 +91,7 @@ class Sample:
         )
 
 
-def _edge(inside: Floats, bound: Floats, margin: Callable[[Floats], Floats]) -> Floats:
+def _find_end(inside: Floats, bound: Floats, margin: Callable[[Floats], Floats]) -> Floats:
     """Close in on the first point from `inside` to `bound` where `margin` turns negative."""
     step = bound - inside
     for _ in range(7):

@@ -32,7 +32,7 @@ class Trial:
 
 
 def likelihood_ratios(record: Iterable[tuple[Trial, bool]]) -> Iterator[float]:
-    """The ratio after each control of a worker's record, which pairs it with being right.
+    """Yield the ratio after each control of a record of (trial, whether it was right).
 
     Guessing has half of the mixture's weight, and the first control's constant answers share the
     rest: the bound needs weights that are fixed before the evidence comes.

@@ -36,7 +36,7 @@ class Stopping:
 def votes_needed(
     stopping: Stopping, items: Iterable[str], votes: Sequence[Ballot], *, random_state: int = 0
 ) -> dict[str, int]:
-    """For each item, the votes to buy before looking again; 0 if it is done.
+    """Return, for each item, the votes to buy before looking again; 0 if it is done.
 
     `votes` are all that count on one question, at most one for each worker and item. The blend
     learns from all of them, so a later vote can put an item that was done back in doubt.
@@ -66,7 +66,7 @@ def votes_needed(
 
 
 def votes_to_settle(counts: Collection[int], cap: int) -> int:
-    """The fewest further votes after which the leader's lead could exceed the votes left."""
+    """Return the fewest further votes after which the leader's lead could exceed the votes left."""
     leader, second, *_ = sorted([*counts, 0, 0], reverse=True)
     left = max(cap - sum(counts), 0)
     return min(max((left - (leader - second)) // 2 + 1, 0), left)
@@ -79,7 +79,7 @@ def _likeliest(votes: Sequence[Ballot], random_state: int) -> dict[str, tuple[st
     from annotate.stats.aggregation.blend import blend
 
     frame = pd.DataFrame(list(votes), columns=["item", "worker", "label"])
-    found = blend(frame, random_state=random_state)
+    labels = blend(frame, random_state=random_state)
     return dict(
-        zip(found.index, zip(found["label"], found["confidence"], strict=True), strict=True)
+        zip(labels.index, zip(labels["label"], labels["confidence"], strict=True), strict=True)
     )

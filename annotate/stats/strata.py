@@ -46,7 +46,7 @@ def draw_strata(
 
 
 def _allocate(sizes: Sequence[int], sample: int) -> list[int]:
-    """In proportion, by Sainte-Laguë's rule, and never none of a stratum that has rows."""
+    """Share out the sample by Sainte-Laguë's rule, with at least one row from each stratum."""
     counts = [min(size, 1) for size in sizes]
     for _ in range(min(sample, sum(sizes)) - sum(counts)):
         counts[max(range(len(sizes)), key=lambda at: sizes[at] / (counts[at] + 0.5))] += 1
@@ -54,7 +54,7 @@ def _allocate(sizes: Sequence[int], sample: int) -> list[int]:
 
 
 def weighted_share(strata: Sequence[tuple[int, Sequence[float]]]) -> Estimate | None:
-    """From each stratum's size and its sampled scores, 0 to 1. None if a stratum has no score.
+    """Estimate the share from each stratum's size and scores, 0 to 1. None if one has no score.
 
     The 95% interval is Clopper and Pearson's at the effective sample size (Korn and Graubard
     1998), which is capped at Kish's, as a small stratum often shows no variance by chance.

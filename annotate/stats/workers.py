@@ -39,7 +39,7 @@ def worker_statistics(
 
 
 def _comparisons(own: EncodedVotes, peers: EncodedVotes) -> tuple[Integers, Integers]:
-    """For each vote, count other workers' votes on its item: those that match, and all."""
+    """Count, for each vote, other workers' votes on its item: those that match, and all."""
     tally, width = peers.tally, len(peers.labels)
     cells = tally.item * width + tally.label
     if peers is own:

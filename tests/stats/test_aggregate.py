@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from annotate.errors import InputError
 from annotate.stats import blend, dawid_skene, majority_vote, mean_rating
 from annotate.stats.aggregation.bwa import fit_bwa
-from annotate.stats.aggregation.matrix import answer_matrix
 from annotate.stats.aggregation.methods import aggregate
+from annotate.stats.aggregation.probabilities import answer_matrix
 from annotate.stats.votes import encode
 from tests.stats.crowds import frame, oracle, simulated
 

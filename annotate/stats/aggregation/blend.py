@@ -7,8 +7,12 @@ from annotate.stats.aggregation.bwa import fit_bwa
 from annotate.stats.aggregation.dawid_skene import fit_dawid_skene
 from annotate.stats.aggregation.ebcc import fit_ebcc
 from annotate.stats.aggregation.majority import checked_seed
-from annotate.stats.aggregation.matrix import answer_matrix
-from annotate.stats.aggregation.probabilities import MAX_CELLS, labelled_frame, vote_shares
+from annotate.stats.aggregation.probabilities import (
+    MAX_CELLS,
+    answer_matrix,
+    labelled_frame,
+    vote_shares,
+)
 from annotate.stats.votes import EncodedVotes, encode
 
 
@@ -17,6 +21,9 @@ def blend(votes: pd.DataFrame | EncodedVotes, *, random_state: int = 0) -> pd.Da
 
     The result is indexed by item, with the columns `label`, `confidence`, `tied` and `p_<label>`.
     `random_state` seeds EBCC's start, and draws ties as in `majority_vote`.
+
+    >>> annotate.blend(votes)["label"].tolist()
+    ['cat', 'dog', 'cat', 'dog']
     """
     random = np.random.default_rng(checked_seed(random_state) % 2**64)
     encoded = encode(votes)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from annotate.stats.aggregation.matrix import Answers
+from annotate.stats.aggregation.probabilities import Answers
 from annotate.stats.votes import Floats
 
 _PRIOR_VOTES = 15

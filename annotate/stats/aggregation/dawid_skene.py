@@ -6,8 +6,13 @@ import numpy as np
 import pandas as pd
 
 from annotate.errors import InputError
-from annotate.stats.aggregation.matrix import Answers, answer_matrix
-from annotate.stats.aggregation.probabilities import labelled_frame, softmax_rows, vote_shares
+from annotate.stats.aggregation.probabilities import (
+    Answers,
+    answer_matrix,
+    labelled_frame,
+    softmax_rows,
+    vote_shares,
+)
 from annotate.stats.votes import EncodedVotes, Floats, encode
 
 _ROUNDS = 30
@@ -30,6 +35,9 @@ def dawid_skene(
     workers have few votes; `shrink=False` fits the classic model. Fitting stops after `rounds`,
     or once no probability moves by `tolerance`. The result is indexed by item, with the columns
     `label`, `confidence`, `tied` and `p_<label>`. Ties are drawn as in `majority_vote`.
+
+    >>> annotate.dawid_skene(votes)["label"].tolist()
+    ['cat', 'dog', 'cat', 'dog']
     """
     if not isinstance(rounds, Integral) or rounds < 1:
         raise InputError(f"rounds is {rounds!r}. Pass a whole number, 1 or more.")
@@ -69,7 +77,7 @@ def _classic(answers: Answers, counts: Floats, items: Floats) -> tuple[Floats, F
 
 
 def _shrunk(answers: Answers, counts: Floats, items: Floats) -> tuple[Floats, Floats]:
-    """The same, with the crowd's confusion, adjusted to the worker's accuracy, as a prior."""
+    """Return the same, with the crowd's confusion, at the worker's accuracy, as a prior."""
     worker, label = answers.worker, answers.label
     right = np.arange(len(label)), label
     prior = (items + 1) / (items + 1).sum()

@@ -6,8 +6,7 @@ for independent witnesses. The fit is mean-field variational inference.
 
 import numpy as np
 
-from annotate.stats.aggregation.matrix import Answers
-from annotate.stats.aggregation.probabilities import softmax_rows
+from annotate.stats.aggregation.probabilities import Answers, softmax_rows
 from annotate.stats.votes import Floats
 
 _SUBTYPES = 10

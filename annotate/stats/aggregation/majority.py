@@ -17,6 +17,9 @@ def majority_vote(votes: pd.DataFrame | EncodedVotes, *, random_state: int = 0) 
     items never changes a label. A missing label is no vote, and only a worker's first vote on
     an item counts. The result is indexed by item, sorted, with the columns `label`, `support`
     (its votes), `votes`, `agreement` (support / votes) and `tied`.
+
+    >>> annotate.majority_vote(votes)["label"].to_dict()
+    {'a': 'cat', 'b': 'dog', 'c': 'cat', 'd': 'dog'}
     """
     encoded = encode(votes)
     label, support, tied = winners(encoded, random_state)

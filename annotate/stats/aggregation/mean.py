@@ -15,6 +15,9 @@ def mean_rating(
     """Return, indexed by item, `label` (the mean), `sd` (NaN for one vote) and `votes`.
 
     Labels must be numbers, or be listed in `order` from lowest to highest, to count as 1, 2, ...
+
+    >>> annotate.mean_rating(votes, order=["cat", "dog"])["label"].round(2).tolist()
+    [1.0, 2.0, 1.33, 2.0]
     """
     encoded = encode(votes)
     tally, sizes = encoded.tally, encoded.votes_per_item

@@ -1,5 +1,6 @@
-"""Tables of items by labels: the vote shares that models start from, and the frame they end in."""
+"""What the worker models share: the vote shares, the votes as a sparse matrix, and the result."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from annotate.errors import InputError
 from annotate.stats.aggregation.majority import draw_leaders
-from annotate.stats.votes import EncodedVotes, Floats, spelling
+from annotate.stats.votes import EncodedVotes, Floats, Integers, spelling
 
 MAX_CELLS = 100_000_000  # 800 MB a table, and a model holds about four
 _TIE = 1e-6  # closer probabilities differ only by rounding
@@ -63,3 +64,46 @@ def labelled_frame(votes: EncodedVotes, table: Floats, random_state: int) -> pd.
     names = [f"p_{spelling(name)}" for name in votes.labels.tolist()]
     soft = pd.DataFrame(table, index=index, columns=names, copy=False)
     return pd.concat([pd.DataFrame(head, index=index), soft], axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """An answer is a pair of a worker and a label that the worker gave at least once."""
+
+    worker: Integers
+    label: Integers
+    by_item: Any  # scipy.sparse.csr_array of ones, items by answers
+    by_worker: Any  # the same, workers by answers
+    by_label: Any  # labels by answers
+
+
+def answer_matrix(votes: EncodedVotes, *, limit: int = MAX_CELLS) -> Answers:
+    """Arrange the votes in sorted order, so that even rounding is free of the rows' order."""
+    width = len(votes.labels)
+    check_size(votes, len(votes.items) + len(votes.workers) + width, limit=limit)
+    keys = votes.worker * width + votes.label
+    given = np.zeros(len(votes.workers) * width, dtype=bool)
+    given[keys] = True
+    answers = np.flatnonzero(given)
+    check_size(votes, len(votes.items) + len(answers) + width, limit=limit)
+
+    cells = votes.item * len(answers)
+    cells += (np.cumsum(given, dtype=np.int32) - 1)[keys]
+    cells.sort()
+    worker, label = np.divmod(answers, width)
+    return Answers(
+        worker,
+        label,
+        by_item=_ones(cells % len(answers), votes.votes_per_item, len(answers)),
+        by_worker=_ones(np.arange(len(answers)), np.bincount(worker), len(answers)),
+        by_label=_ones(np.argsort(label, kind="stable"), np.bincount(label), len(answers)),
+    )
+
+
+def _ones(columns: Integers, row_lengths: Integers, width: int) -> Any:
+    from scipy.sparse import csr_array
+
+    starts = np.append(0, np.cumsum(row_lengths))
+    if len(columns) < 2**31:
+        columns, starts = columns.astype(np.int32), starts.astype(np.int32)
+    return csr_array((np.ones(len(columns)), columns, starts), shape=(len(row_lengths), width))
