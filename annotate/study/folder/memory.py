@@ -4,9 +4,10 @@ All of it can be rebuilt: each result is reused only while its `basis` and its i
 Python compares by identity first, so an unchanged object costs nothing, however large it is.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from itertools import zip_longest
+from itertools import compress
+from operator import is_not
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -26,35 +27,56 @@ class Memory:
         return result
 
     def each(
-        self, name: str, basis: object, inputs: Sequence[T], make: Callable[[T], R]
+        self, name: str, basis: object, make: Callable[..., R], *columns: Sequence[object]
     ) -> list[R]:
-        """Return `make` of each input, calling it only where that place's input has changed."""
-        nothing: tuple[Sequence[T], list[R]] = [], []
+        """Return `map(make, *columns)`, calling it only for the rows that have changed."""
+        nothing: tuple[Sequence[Sequence[object]], list[Any]] = [()] * len(columns), []
         earlier, results = self.once(name, basis, lambda: nothing)
-        results = [
-            result if new is old or new == old else make(new)
-            for new, old, result in zip(inputs, earlier, results, strict=False)
-        ]
-        results += map(make, inputs[len(results) :])
-        self._kept[name] = basis, (inputs, results)
+        rows = len(columns[0])
+        results = results[:rows] + [None] * (rows - len(results))
+        for row in sorted(set().union(*map(changed_places, columns, earlier))):
+            results[row] = make(*[column[row] for column in columns])
+        self._kept[name] = basis, (columns, results)
         return results
+
+    def grouped(self, name: str, keys: Sequence[K], values: Sequence[T]) -> dict[K, list[T]]:
+        """Group the values by their keys, making anew only the groups that have changed."""
+        places, earlier, groups = self.once(
+            name, keys, lambda: (_places(keys), list[T](), dict[K, list[T]]())
+        )
+        touched = {keys[place] for place in changed_places(values, earlier)}
+        groups = groups | {key: [values[place] for place in places[key]] for key in touched}
+        self._kept[name] = keys, (places, values, groups)
+        return groups
 
     def total(
         self, name: str, basis: object, inputs: Sequence[T], count: Callable[[T], Mapping[K, int]]
     ) -> Counter[K]:
         """Return the sum of `count` over the inputs, counting again only the changed ones."""
-        earlier, total = self.once(name, basis, lambda: ((), Counter[K]()))
-        if earlier != inputs:
-            total = total.copy()
-            for new, old in zip_longest(inputs, earlier):
-                if new is not old:
-                    total.update(count(new) if new is not None else ())
-                    for key, number in count(old).items() if old is not None else ():
-                        total[key] -= number
-                        if not total[key]:
-                            del total[key]
+        earlier, total = self.once(name, basis, lambda: (list[T](), Counter[K]()))
+        changed, total = changed_places(inputs, earlier), total.copy()
+        for place in changed:
+            total.update(count(inputs[place]))
+        for old in [*(earlier[n] for n in changed if n < len(earlier)), *earlier[len(inputs) :]]:
+            for key, number in count(old).items():
+                total[key] -= number
+                if not total[key]:
+                    del total[key]
         self._kept[name] = basis, (inputs, total)
         return total
 
     def forget(self) -> None:
         self._kept.clear()
+
+
+def changed_places(new: Sequence[object], old: Sequence[object]) -> list[int]:
+    """List the places in `new` that differ from `old`, or that it lacks."""
+    others = compress(range(len(new)), map(is_not, new, old)) if new is not old else ()
+    return [*(place for place in others if new[place] != old[place]), *range(len(old), len(new))]
+
+
+def _places(keys: Sequence[K]) -> dict[K, list[int]]:
+    places = defaultdict(list)
+    for place, key in enumerate(keys):
+        places[key].append(place)
+    return places

@@ -121,17 +121,15 @@ def _store(ledger: Ledger, assignments: Collection[Assignment]) -> None:
 def _joined(
     record: Record, states: Mapping[str, HitState], hit_ids: frozenset[str], mark: str
 ) -> Snapshot:
-    def join(parts: tuple[Hit, HitState | None, tuple[Assignment, ...]]) -> LiveHit:
-        hit, state, work = parts
+    def join(hit: Hit, state: HitState | None, work: tuple[Assignment, ...]) -> LiveHit:
         if state is None:
             is_gone = hit.hit_id is not None
             return LiveHit(hit, work, hit.places, expired=is_gone, deleted=is_gone)
         return LiveHit(hit, work, state.places, state.in_progress, state.expired, state.deleted)
 
     def join_all() -> list[LiveHit]:
-        by_hit = record.assignments.by_hit
-        parts = [(h, states.get(h.hit_id or ""), by_hit.get(h.hit_id, ())) for h in record.hits]
-        return record.memory.each("live", (), parts, join)
+        work = record.per_hit(record.assignments.by_hit, ())
+        return record.memory.each("live", (), join, record.hits, record.per_hit(states, None), work)
 
     hits = record.memory.once("joined", (record.hits, states, record.assignments.by_hit), join_all)
     unsent = {order.token for order in record.unsent}

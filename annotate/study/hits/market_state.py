@@ -44,12 +44,9 @@ def read_state(
     if endpoint.roster is None:
         return _list_whole(record, endpoint, hit_ids)
     if last.cursor is not None and endpoint.clock() < last.listed_at + _CURSOR_SECONDS:
-        state = _list_changes(record.assignments, endpoint, last)
-    else:
-        state = _list_changes(
-            record.assignments, endpoint, MarketState(project=endpoint.settings.id)
-        )
-    if state.project and not hit_ids <= state.hits.keys():
+        return _list_changes(record.assignments, endpoint, last)
+    state = _list_changes(record.assignments, endpoint, MarketState(project=endpoint.settings.id))
+    if not hit_ids <= state.hits.keys():
         # Under format 1, a study could change its id, and so have HITs in two projects.
         state = _list_changes(record.assignments, endpoint, MarketState())
     return state

@@ -118,16 +118,15 @@ def _needs(
     record, free = snapshot.record, free_workers(snapshot, endpoint, blocked)
     counts = page_counts(endpoint.settings, scores)
 
-    def need_of(parts: tuple[Sequence[LiveHit], PageCount]) -> _Need | None:
-        hits, count = parts
+    def need_of(hits: Sequence[LiveHit], count: PageCount) -> _Need | None:
         if (last := hits[-1]).hit.closed or not count.missing:
             return None
         takers = None if free is None else len(free) - len(free & _workers(hits))
         is_on_order = not last.expired and count.missing <= sum(h.unfilled for h in hits)
         return _Need(hits, count.missing, count.hopeful_missing, takers, is_on_order)
 
-    parts = list(zip(record.by_page(snapshot.hits), counts, strict=True))
-    return list(filter(None, record.memory.each("needs", free, parts, need_of)))
+    hits = record.per_page("live by page", snapshot.hits)
+    return list(filter(None, record.memory.each("needs", free, need_of, hits, counts)))
 
 
 def order_replacements(

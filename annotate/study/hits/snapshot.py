@@ -4,10 +4,12 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import attrgetter
 
 from annotate.errors import AnnotateError, StudyError
 from annotate.messages import counted
 from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.memory import changed_places
 from annotate.study.folder.pages import Page
 from annotate.study.hits.edits import hit_terms, kept_by
 from annotate.study.hits.endpoint import Endpoint
@@ -58,13 +60,13 @@ class Snapshot:
 
     def updated(self, record: Record) -> "Snapshot":
         """Return the same HITs with the assignments, and their statuses, of `record`."""
-        hits, by_hit = self.hits, record.assignments.by_hit
-        if record.assignments is not self.record.assignments:
-            hits = [
-                live if work is live.assignments else replace(live, assignments=work)
-                for live in hits
-                for work in [by_hit.get(live.hit.hit_id, ())]
-            ]
+        hits, earlier = self.hits, self.record.assignments
+        if record.assignments is not earlier:
+            ids = record.memory.each("live ids", (), attrgetter("hit.hit_id"), hits)
+            now, then = (list(map(a.by_hit.get, ids)) for a in (record.assignments, earlier))
+            hits = hits.copy()
+            for place in changed_places(now, then):
+                hits[place] = replace(hits[place], assignments=now[place] or ())
         return replace(self, record=record, hits=hits)
 
     def marked(self, tokens: Collection[str], *, closed: bool) -> "Snapshot":
@@ -80,7 +82,10 @@ class Snapshot:
         return replace(self, hits=hits)
 
     def published_pages(self) -> list[Page]:
-        running = {live.hit.page for live in self.hits if live.hit.closed and live.unfilled}
+        def count(live: LiveHit) -> dict[int, int]:
+            return {live.hit.page: 1} if live.hit.closed and live.unfilled else {}
+
+        running = self.record.memory.total("closed but running", (), self.hits, count)
         return self.record.published_pages(running)
 
     def warnings(self, endpoint: Endpoint) -> list[str]:

@@ -10,7 +10,9 @@ from annotate.study.ledger.records import Record
 
 def worker_ids(record: Record, roster: Mapping[str, str], names: Collection[str]) -> list[str]:
     """Return each worker's id once, whether they are named by name, id or receipt."""
-    ids = {*roster, *record.shift_workers, *(a.worker for a in record.assignments.values())}
+    if not names:
+        return []
+    ids = {*roster, *record.shift_workers, *record.assignments.by_worker}
     called = defaultdict(list)
     for worker, name in roster.items():
         called[name].append(worker)

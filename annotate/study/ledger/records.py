@@ -3,7 +3,8 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from operator import attrgetter, itemgetter
+from itertools import repeat
+from operator import attrgetter
 from typing import Any, Literal, TypeVar
 
 from annotate.errors import AnnotateError
@@ -13,6 +14,7 @@ from annotate.study.folder.pages import Page
 from annotate.tasks.model import Task
 
 T = TypeVar("T")
+D = TypeVar("D")
 
 
 @dataclass(frozen=True)
@@ -211,24 +213,21 @@ class Record:
         tasks = (page.task for page in self.pages.values())
         return self.memory.once("tasks", self.pages, lambda: list(dict.fromkeys(tasks)))
 
-    def by_page(self, per_hit: Sequence[T]) -> list[Sequence[T]]:
-        """Group a value for each of `hits` into a sequence for each of `pages`."""
+    def per_hit(self, by_id: Mapping[Any, T], default: D) -> list[T | D]:
+        """Look up each of `hits` by its id."""
+        ids = self.memory.once("hit ids", self.hits, lambda: [hit.hit_id for hit in self.hits])
+        return list(map(by_id.get, ids, repeat(default)))
 
-        def places() -> list[Callable[[Sequence[T]], Sequence[T]]]:
-            of_page: dict[int, list[int]] = {number: [] for number in self.pages}
-            for place, hit in enumerate(self.hits):
-                of_page[hit.page].append(place)
-            return [
-                itemgetter(*some) if some[1:] else itemgetter(slice(some[0], some[0] + 1))
-                for some in of_page.values()
-            ]
-
-        return [take(per_hit) for take in self.memory.once("places", self.hits, places)]
+    def per_page(self, name: str, per_hit: Sequence[T]) -> list[list[T]]:
+        """Group a value for each of `hits` into a list for each of `pages`."""
+        pages = self.memory.once("hit pages", self.hits, lambda: [hit.page for hit in self.hits])
+        return list(map(self.memory.grouped(name, pages, per_hit).__getitem__, self.pages))
 
     def published_pages(self, in_progress: Collection[int] = ()) -> list[Page]:
         """Return all but the pages that were closed with no answer, whose items are free again."""
         answered = self.assignments.by_hit
-        gone = {hit.page for hit in self.hits if hit.closed and hit.hit_id not in answered}
+        closed = self.memory.once("closed", self.hits, lambda: [h for h in self.hits if h.closed])
+        gone = {hit.page for hit in closed if hit.hit_id not in answered}
         if not gone:
             return list(self.pages.values())
         gone -= {hit.page for hit in self.hits if not hit.closed or hit.hit_id in answered}

@@ -100,7 +100,7 @@ def _timesheets(record: Record) -> list[Timesheet]:
         jobs = [Job(a.id, a.worker, hits[a.hit_id].reward, times[a.id], size(a)) for a in paid]
         return Timesheet(jobs) if jobs else None
 
-    sheets = record.memory.each("timesheets", (), list(work.values()), timesheet)
+    sheets = record.memory.each("timesheets", (), timesheet, list(work.values()))
     shifts = []
     for shift in record.shifts.values():
         if shift.worker and shift.status in (*PAID, *UNDECIDED):

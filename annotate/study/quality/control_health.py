@@ -116,8 +116,8 @@ def _answered(scores: Scores, quality: QualitySettings) -> list[ControlReview]:
         by_control[given.control][given] = number
     suspects = {suspect.id for suspect in suspect_controls(scores, quality)}
 
-    def review(id_: str) -> ControlReview:
-        control, answers = examples[id_].control, by_control[id_]
+    def review(id_: str, answers: dict[_Given, int]) -> ControlReview:
+        control = examples[id_].control
         good = {given: number for given, number in answers.items() if given.by_passing}
         misses = Counter[str]()
         for given, number in (good or answers).items():
@@ -138,9 +138,8 @@ def _answered(scores: Scores, quality: QualitySettings) -> list[ControlReview]:
         )
 
     basis = quality, record.pages, suspects
-    rows = record.memory.each(
-        "control rows", basis, list(by_control.items()), lambda c: review(c[0])
-    )
+    columns = list(by_control), list(by_control.values())
+    rows = record.memory.each("control rows", basis, review, *columns)
     return sorted(rows, key=lambda row: (not row.flagged, row.correct / row.answers, row.text))
 
 

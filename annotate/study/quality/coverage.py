@@ -127,17 +127,15 @@ def page_counts(settings: Settings, scores: Scores) -> list[PageCount]:
     record = scores.record
 
     def count(
-        parts: tuple[Page, Sequence[Sequence[Assignment]], dict[str, bool] | None],
+        page: Page, hits: Sequence[Sequence[Assignment]], left_out: dict[str, bool] | None
     ) -> PageCount:
-        page, hits, left_out = parts[0], parts[1], parts[2] or {}
+        left_out = left_out or {}
         kept = (a for work in hits for a in work if a.status != "Rejected")
         first = {a.worker: labels for a, _, labels in reversed(list(answered(record, kept)))}
         good = [labels for worker, labels in first.items() if worker not in left_out]
         hoped_for = [labels for worker, labels in first.items() if left_out.get(worker)]
-        wanted, votes = (
-            votes_each(page.task, settings.hits.votes_per_item),
-            _votes_per_item(page, good),
-        )
+        wanted = votes_each(page.task, settings.hits.votes_per_item)
+        votes = _votes_per_item(page, good)
         hopeful = _votes_per_item(page, good + hoped_for) if hoped_for else votes
         return PageCount(
             page, good, votes, max(wanted - min(votes), 0), max(wanted - min(hopeful), 0)
@@ -150,9 +148,9 @@ def page_counts(settings: Settings, scores: Scores) -> list[PageCount]:
             if worker in scores.unpaid_workers or not scores.workers[worker].counts:
                 for assignment in work:
                     left_out[hits[assignment.hit_id].page][worker] = worker in scores.hopeful
-        on_pages = record.by_page([by_hit.get(hit.hit_id, ()) for hit in record.hits])
-        parts = zip(record.pages.values(), on_pages, map(left_out.get, record.pages), strict=True)
-        return record.memory.each("page counts", settings, list(parts), count)
+        on_pages = record.per_page("work by page", record.per_hit(by_hit, ()))
+        columns = list(record.pages.values()), on_pages, list(map(left_out.get, record.pages))
+        return record.memory.each("page counts", settings, count, *columns)
 
     basis = settings, record.pages, scores.workers, scores.hopeful, record.assignments.by_hit
     return record.memory.once("all page counts", basis, count_all)

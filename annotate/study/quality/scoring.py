@@ -166,7 +166,7 @@ def score(record: Record, quality: QualitySettings) -> Scores:
 
     work = list(record.assignments.by_worker.values())
     basis = quality, record.pages, unpaid, rulings.keep, rulings.drop, rulings.retire
-    workers = record.memory.each("scores", basis, work, judge)
+    workers = record.memory.each("scores", basis, judge, work)
     return Scores(record, {worker.worker: worker for worker in workers}, unpaid)
 
 
