@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from annotate.readers.platforms.flags import Flags
 from annotate.readers.votes import read_archive
 from annotate.tables.read import read_table
 
@@ -205,11 +206,11 @@ def read(tmp_path_factory):
 def archive(tmp_path):
     """`archive(text, ..., **flags)` saves the texts as a.csv, b.csv, ... and reads them."""
 
-    def save_and_read(*contents, **flags):
+    def save_and_read(*contents, with_items=True, **flags):
         paths = [tmp_path / f"{name}.csv" for name in "abcd"[: len(contents)]]
         for path, content in zip(paths, contents, strict=True):
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_archive(paths, **flags)
+        return read_archive(paths, Flags(**flags), with_items=with_items)
 
     return save_and_read
 

@@ -10,16 +10,17 @@ import pandas as pd
 from annotate.errors import InputError
 from annotate.messages import counted, printable
 from annotate.readers.platforms.batch import Batch
-from annotate.readers.platforms.combining import combined, without_left_out
+from annotate.readers.platforms.combine import combine_batches, drop_left_out
+from annotate.readers.platforms.extract import extract_votes, item_table, note_repeated_inputs
 from annotate.readers.platforms.files import (
     distinct_files,
+    files_as_workers,
     refuse_raters_as_files,
-    with_files_as_workers,
 )
-from annotate.readers.platforms.flags import Flags, listed, typed
+from annotate.readers.platforms.flags import Flags, flag_text, listed
 from annotate.readers.platforms.questions import choose_question
 from annotate.readers.platforms.recognise import read_batch
-from annotate.readers.platforms.unfolding import item_table, note_repeated_inputs, unfolded
+from annotate.readers.platforms.toloka import UNPAID
 from annotate.tables.frames import AnyTable, table_paths
 
 
@@ -59,15 +60,8 @@ def read_votes(
     >>> annotate.read_votes("votes.csv").iloc[0].tolist()
     ['a', 'Ana', 'cat']
     """
-    archive = read_archive(
-        table_paths(paths, "paths"),
-        item=item,
-        worker=worker,
-        label=label,
-        raters=raters,
-        missing=missing,
-        with_items=False,
-    )
+    flags = Flags(item, worker, label, raters, missing)
+    archive = read_archive(table_paths(paths, "paths"), flags, with_items=False)
     for note in archive.notes:
         logging.getLogger("annotate").warning("%s", note)
     votes = archive.votes[["item", "worker", "label"]].astype("str")
@@ -75,46 +69,26 @@ def read_votes(
     return votes
 
 
-def read_archive(
-    paths: Sequence[Path],
-    *,
-    item: str | None = None,
-    worker: str | None = None,
-    label: str | None = None,
-    raters: Sequence[str] | None = None,
-    missing: Sequence[str] | None = None,
-    with_items: bool = True,
-) -> Archive:
+def read_archive(paths: Sequence[Path], flags: Flags, *, with_items: bool = True) -> Archive:
     """Read the votes as `read_votes` does, with all else that the files say about them."""
-    flags = Flags(item, worker, label, [raters] if isinstance(raters, str) else raters or ())
-    if flags.raters and (worker or label):
-        raise InputError(
-            "--raters names the columns of both the workers and the labels. "
-            "Leave out --worker and --label."
-        )
-    notes: list[str] = []
-    batches = _batches(paths, flags, with_items, notes)
-    place = str(paths[0]) + (f" and {len(batches) - 1} more" if len(batches) > 1 else "")
-    batch = _with_time_shared(combined(batches, notes))
-    del batches
-    assignments = _assignments(batch)
-    batch = without_left_out(batch, notes)
+    batch = _read_files(paths, flags, with_items)
+    notes, assignments = batch.notes, _assignments(batch.rows)
+    batch = drop_left_out(batch)
     if batch.rows.empty:
-        raise InputError(" ".join([f"{place} has no rows of votes.", *notes]))
+        raise InputError(" ".join([f"{batch.place} has no rows of votes.", *notes]))
 
-    question = choose_question(batch, label, place, notes)
-    marks = [missing] if isinstance(missing, str) else list(missing or ())
-    votes = unfolded(batch, question, item, marks, place, notes)
+    question = choose_question(batch, flags.label)
+    votes = extract_votes(batch, question, flags)
     if votes.empty:
-        raise InputError(" ".join([f"{place} has no votes in {question.name!r}.", *notes]))
+        raise InputError(" ".join([f"{batch.place} has no votes in {question.name!r}.", *notes]))
     if len(question.slots) > 1:
         notes.append(
             f"Each of {listed(question.fields, 3)} is about a different item. If they are "
-            f"different questions, name one, as in {typed('label', question.fields[0])}."
+            f"different questions, name one, as in {flag_text('label', question.fields[0])}."
         )
     items = item_table(batch, question, votes) if with_items or not batch.question else None
-    if items is not None and not batch.question and not item:
-        note_repeated_inputs(batch, question, items, notes)
+    if items is not None and not batch.question and not flags.item:
+        note_repeated_inputs(batch, question, items)
     files = batch.rows["file"]
     if len(files.cat.categories) > 1:
         silent = files.cat.categories.difference(files.iloc[votes["at"]].unique().astype("str"))
@@ -124,53 +98,36 @@ def read_archive(
     known = batch.workers_known and "worker" in batch.rows
     timed = ["seconds"] if "seconds" in votes and votes["seconds"].notna().any() else []
     notes.insert(0, _summary(votes, question.name, batch, known))
-    return Archive(
-        paths[0].name + (f" and {counted(len(paths) - 1, 'more file')}" if paths[1:] else ""),
-        votes[["item", "worker", "label", *timed]],
-        items if with_items else None,
-        assignments,
-        question.name,
-        [printable(note) for note in notes],
-        known,
-        batch.simulated,
-    )
+    votes, notes = votes[["item", "worker", "label", *timed]], list(map(printable, notes))
+    name = paths[0].name + (f" and {counted(len(paths) - 1, 'more file')}" if paths[1:] else "")
+    items = items if with_items else None
+    return Archive(name, votes, items, assignments, question.name, notes, known, batch.simulated)
 
 
-def _batches(
-    paths: Sequence[Path], flags: Flags, with_items: bool, notes: list[str]
-) -> dict[str, Batch]:
+def _read_files(paths: Sequence[Path], flags: Flags, with_items: bool) -> Batch:
     if not paths:
         raise InputError("No result file was given. Name at least one.")
     refuse_raters_as_files(paths, flags.raters)
-    files = distinct_files(paths, notes)
-    alone = len(files) == 1
-    distinct = len({path.name for path in files}) == len(files)
-    batches = {}
+    notes: list[str] = []
+    files, batches = distinct_files(paths, notes), {}
+    alone, distinct = len(files) == 1, len({path.name for path in files}) == len(files)
     for path in files:
         name = path.name if distinct else path.as_posix()
         batches[name] = read_batch(path, flags, with_inputs=with_items or not alone, alone=alone)
-        notes += [f"{name}: {note}" if len(files) > 1 else note for note in batches[name].notes]
-    return with_files_as_workers(batches, notes)
+        notes += [note if alone else f"{name}: {note}" for note in batches[name].notes]
+    batch = combine_batches(files_as_workers(batches, notes), notes)
+    if {"seconds", "response", "worker"} <= set((rows := batch.rows).columns):
+        # Where an assignment spans several rows, each gets a share of its time.
+        size = rows.groupby(["worker", "response"])["seconds"].transform("size")
+        rows["seconds"] /= size.where(rows["response"] != "", 1)
+    return replace(batch, place=str(paths[0]) + ("" if alone else f" and {len(files) - 1} more"))
 
 
-def _with_time_shared(batch: Batch) -> Batch:
-    """Where an assignment spans several rows, each gets a share of its time."""
-    rows = batch.rows
-    if "seconds" not in rows or "response" not in rows or "worker" not in rows:
-        return batch
-    size = rows.groupby(["worker", "response"])["seconds"].transform("size")
-    return replace(
-        batch, rows=rows.assign(seconds=rows["seconds"] / size.where(rows["response"] != "", 1))
-    )
-
-
-def _assignments(batch: Batch) -> pd.DataFrame | None:
-    rows = batch.rows
+def _assignments(rows: pd.DataFrame) -> pd.DataFrame | None:
     if "reward" not in rows or "worker" not in rows:
         return None
     # Control tasks are paid work too.
-    unpaid = rows["reason"].isin(["rejected", "expired", "skipped", "active"])
-    rows = rows[~unpaid & (rows["worker"] != "")]
+    rows = rows[~rows["reason"].isin(UNPAID) & (rows["worker"] != "")]
     if rows.empty or rows["reward"].isna().any():
         return None
     own = pd.Series(rows.index, rows.index).astype("str")

@@ -8,6 +8,7 @@ import pandas as pd
 
 from annotate.files import AnyPath
 from annotate.questions.source import Source
+from annotate.readers.platforms.flags import Flags
 from annotate.readers.votes import read_archive
 from annotate.reports.archive import archive_source
 from annotate.reports.dataset.single_votes import vote_table
@@ -53,15 +54,9 @@ class Results:
         12
         """
         gold_path = None if gold is None else table_path(gold, "gold")
-        archive = read_archive(
-            table_paths(paths, "paths"),
-            item=item,
-            worker=worker,
-            label=label,
-            raters=raters,
-            missing=missing,
-            with_items=with_items or gold is not None,
-        )
+        flags = Flags(item, worker, label, raters, missing)
+        with_items = with_items or gold is not None
+        archive = read_archive(table_paths(paths, "paths"), flags, with_items=with_items)
         return Results(archive_source(archive, gold=gold_path, seed=seed))
 
     @property

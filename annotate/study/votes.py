@@ -16,6 +16,7 @@ from annotate.mturk.fees import amazon_fee
 from annotate.provenance import EarlyStop, Payment, Screening
 from annotate.questions.question import Question
 from annotate.questions.source import Source
+from annotate.readers.platforms.flags import Flags
 from annotate.readers.votes import read_archive
 from annotate.reports.archive import archive_source
 from annotate.reports.methods_data import extent_sentences
@@ -86,7 +87,8 @@ def batch_source(inputs: Inputs, record: Record, question: str | None) -> Source
         path = Path(scratch, "results.csv")
         write_table(table, path, inert_formulas=False)
         try:
-            source = archive_source(read_archive([path], label=question), seed=inputs.settings.seed)
+            archive = read_archive([path], Flags(label=question))
+            source = archive_source(archive, seed=inputs.settings.seed)
         except InputError as error:
             message = str(error).replace(str(path), name).replace("--label", "--question")
             raise InputError(message) from error

@@ -1,6 +1,6 @@
 """Gathers a large table's columns as categories, which keep each distinct text once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,23 +11,17 @@ from numpy.typing import NDArray
 from annotate.tables import limits
 from annotate.tables.streaming import Stream
 
-_CHECKED_ROWS = 50_000
 _WAITING_BYTES = 2**24
 
 
-def read_categories(
-    stream: Stream, names: Sequence[str], check_start: Callable[[pd.DataFrame], None]
-) -> pd.DataFrame:
-    """Return the named columns, indexed by row number. `check_start` may refuse the first rows."""
+def read_categories(stream: Stream, names: Sequence[str]) -> pd.DataFrame:
+    """Return the named columns, indexed by row number."""
     encoders, rows = {name: _Encoder() for name in names}, 0
     for block in stream.blocks(names):
-        before, rows = rows, rows + len(block[0])
-        if rows > limits.MAX_STREAMED_ROWS:
+        if (rows := rows + len(block[0])) > limits.MAX_STREAMED_ROWS:
             raise limits.too_many_rows(stream.path)
         for encoder, cells in zip(encoders.values(), block, strict=True):
             encoder.add(cells)
-        if before < _CHECKED_ROWS <= rows:
-            check_start(pd.DataFrame({name: each.column() for name, each in encoders.items()}))
     columns = {name: encoders.pop(name).column() for name in names}
     return pd.DataFrame(columns, pd.RangeIndex(rows) + stream.first_row, copy=False)
 

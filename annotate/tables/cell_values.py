@@ -18,7 +18,8 @@ def cell_text(value: object, number_format: str) -> str:
         minutes, seconds = divmod(abs(round(value.total_seconds())), 60)
         sign = "-" if value < timedelta() else ""
         return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return str(value).removesuffix(" 00:00:00")  # a date is stored as its midnight
+    # A date is stored as its midnight.
+    return str(value) if "h" in number_format.lower() else str(value).removesuffix(" 00:00:00")
 
 
 def _number(value: float, number_format: str) -> str:

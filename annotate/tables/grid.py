@@ -24,14 +24,14 @@ def folded(name: str) -> str:
     return name.strip().casefold()
 
 
-def retyped(name: str) -> str:
+def column_key(name: str) -> str:
     """Drop case, spaces and underscores, so that `Worker Id` matches `worker_id`."""
     return folded(name).replace(" ", "").replace("_", "")
 
 
 def find_column(columns: Collection[str], name: str) -> str | None:
     """Return the column most like `name`, if only case, spaces and underscores differ."""
-    spellings: tuple[Callable[[str], str], ...] = (str, folded, retyped)
+    spellings: tuple[Callable[[str], str], ...] = (str, folded, column_key)
     for spelling in spellings:
         wanted = spelling(name)
         for column in columns:
@@ -52,4 +52,4 @@ def text_key(text: str) -> str:
 
 def matches(names: Iterable[str], expect: Collection[str]) -> int:
     """Count the expected column names among `names`."""
-    return len(set(map(retyped, expect)).intersection(map(retyped, names)))
+    return len(set(map(column_key, expect)).intersection(map(column_key, names)))

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from annotate import AnnotateError, Results, StudyError, rehearse
+from annotate.readers.platforms.flags import Flags
 from annotate.readers.votes import read_archive
 from annotate.reports.archive import archive_source
 from tests.questions.count import kind as count
@@ -113,7 +114,7 @@ def test_a_result_file_is_screened_by_the_same_check(tmp_path):
     votes = write_csv(tmp_path / "votes.csv", [("item", "worker", "label"), *rows])
     gold = write_csv(tmp_path / "gold.csv", [("item", "label"), ("g", 7)])
 
-    results = Results(archive_source(read_archive([votes]), gold=gold, kind="count"))
+    results = Results(archive_source(read_archive([votes], Flags()), gold=gold, kind="count"))
 
     verdicts = results.workers().set_index("worker")["verdict"].to_dict()
     assert verdicts == {"Ana": "pass", "Ben": "pass", "Cy": "fail"}

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from annotate.errors import InputError
+from annotate.readers.platforms.flags import Flags
 from annotate.readers.votes import read_archive, read_votes
 from annotate.tables import limits
 from annotate.tables.read import read_table
@@ -34,7 +35,7 @@ def fleiss_cuzick(votes):
 @pytest.mark.parametrize("name", READABLE)
 def test_each_shape_gives_its_known_figures(name):
     facts = EXPECTED[name]
-    found = read_archive([SAMPLES / name], **flags_of(name))
+    found = read_archive([SAMPLES / name], Flags(**flags_of(name)))
     votes = found.votes
     assert (len(votes), votes["item"].nunique()) == (facts["votes"], facts["items"])
     assert (votes["worker"].nunique() if found.workers_known else None) == facts["workers"]

@@ -36,6 +36,7 @@ from annotate.readers.corpora.labelled_pairs import read_labelled_pairs
 from annotate.readers.corpora.pairs import read_pairs
 from annotate.readers.corpora.translations import read_translations
 from annotate.readers.gold import read_gold
+from annotate.readers.platforms.flags import Flags
 from annotate.reports.dataset.splits import parse_shares
 from annotate.study.folder import items
 from annotate.study.folder.controls import read_controls
@@ -136,7 +137,7 @@ def _items(path: Path) -> object:
 
 
 def _votes(flags: dict[str, Any], path: Path) -> object:
-    archive = votes.read_archive([path], **flags)
+    archive = votes.read_archive([path], Flags(**flags))
     return archive.votes[["item", "worker", "label"]].to_numpy().tolist()
 
 

@@ -88,13 +88,6 @@ def test_a_fault_far_down_names_its_row(archive, stream):
         archive("item,worker,label\n" + rows(300) + "i,w,x,extra\n")
 
 
-def test_free_text_is_refused_before_the_end_is_read(archive, stream, monkeypatch):
-    stream()
-    monkeypatch.setattr(categories, "_CHECKED_ROWS", 2100)
-    with pytest.raises(InputError, match="free text"):
-        archive("item,worker,label\n" + rows(2500, "remark {}") + "i,w,x,never reached\n")
-
-
 def test_a_long_table_has_limits_of_its_own(archive, stream, monkeypatch):
     stream()
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 100)

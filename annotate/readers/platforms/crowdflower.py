@@ -1,7 +1,7 @@
-"""The full reports of CrowdFlower, later Figure Eight and Appen."""
+"""Reads the full reports of CrowdFlower, later Figure Eight and Appen."""
 
 from annotate.errors import InputError
-from annotate.readers.platforms.batch import Batch, Sheet, elapsed, reasons, responses
+from annotate.readers.platforms.batch import Batch, Sheet
 
 HEADER = ("_unit_id", "_worker_id", "_golden", "_tainted")
 
@@ -9,31 +9,23 @@ HEADER = ("_unit_id", "_worker_id", "_golden", "_tainted")
 def read_crowdflower(sheet: Sheet) -> Batch | None:
     if not sheet.find("_unit_id"):
         return None
-    worker = sheet.get("_worker_id")
-    if worker is None:
+    if (worker := sheet.get("_worker_id")) is None:
         raise InputError(
             f"{sheet.path} is a CrowdFlower or Appen report that is already aggregated: it has no "
             "_worker_id and no single votes. The full report is needed."
         )
-    cells = sheet.cells
-    started = sheet.get("_started_at")
-    seconds = elapsed(started, sheet.get("_created_at"))
-    if seconds is not None and started is not None:
+    if (seconds := sheet.elapsed("_started_at", "_created_at")) is not None:
         # The times are those of a whole page of units.
-        seconds = seconds / seconds.groupby([worker, started]).transform("size")
-    left_out = {"test questions (_golden)": "_golden", "untrusted (_tainted)": "_tainted"}
-    rows = responses(
-        cells.index,
+        seconds /= seconds.groupby([worker, sheet.lowered("_started_at")]).transform("size")
+    tainted = sheet.is_true("_tainted")
+    rows = sheet.responses(
+        {"test questions (_golden)": sheet.is_true("_golden"), "untrusted (_tainted)": tainted},
         unit=sheet.get("_unit_id"),
         worker=worker,
         response=sheet.get("_id"),
-        reason=reasons(cells.index, {why: sheet.is_true(name) for why, name in left_out.items()}),
-        settled=sheet.is_true("_tainted").astype(int),
+        settled=tainted.astype(int),
         seconds=seconds,
     )
-    answers = [
-        name
-        for name in cells.columns
-        if not name.startswith(("_", "orig__")) and not name.endswith(("_gold", "_gold_reason"))
-    ]
-    return Batch("CrowdFlower", rows, cells, answers, mixed=True, joiner="\n")
+    own = (name for name in sheet.names if not name.startswith(("_", "orig__")))
+    answers = [name for name in own if not name.endswith(("_gold", "_gold_reason"))]
+    return Batch("CrowdFlower", rows, sheet.cells, answers, mixed=True, joiner="\n")

@@ -14,8 +14,8 @@ Fields = dict[str, Column]
 _DIGITS = re.compile(r"[0-9]{1,18}")
 
 
-def with_labels_merged(cells: pd.DataFrame, names: Iterable[str]) -> Fields:
-    """Classifier widgets write `x.label`, and some rows of the same batch write `x`."""
+def merge_labels(cells: pd.DataFrame, names: Iterable[str]) -> Fields:
+    """Merge `x.label`, which classifier widgets write, with the `x` of other rows."""
     fields: Fields = {}
     for name in names:
         column = cells[name]
@@ -24,7 +24,7 @@ def with_labels_merged(cells: pd.DataFrame, names: Iterable[str]) -> Fields:
     return fields
 
 
-def with_one_hots_collapsed(fields: Fields) -> Fields:
+def collapse_one_hots(fields: Fields) -> Fields:
     """Turn `q.a`, `q.b` of true and false into `q`, holding the options that are true."""
     ticks = {}
     for name, column in fields.items():
@@ -36,11 +36,10 @@ def with_one_hots_collapsed(fields: Fields) -> Fields:
     groups: dict[str, dict[str, str]] = {}
     lone = []
     for name in ticks:
-        stem = next((stem for stem in _stems(name) if prefixes[stem] > 1), None)
-        if stem is None:
-            lone.append(name)
-        else:
+        if stem := next((stem for stem in _stems(name) if prefixes[stem] > 1), None):
             groups.setdefault(stem, {})[name] = name[len(stem) + 1 :]
+        else:
+            lone.append(name)
     groups |= _lone_groups(lone, ticks)
 
     collapsed = dict(fields)
@@ -48,9 +47,8 @@ def with_one_hots_collapsed(fields: Fields) -> Fields:
         ordered = sorted(options, key=options.__getitem__)
         spelled = [options[name] for name in ordered]
         rows = zip(*(ticks[name].tolist() for name in ordered), strict=True)
-        labels = pd.Series(
-            ["|".join(compress(spelled, row)) for row in rows], ticks[ordered[0]].index, dtype="str"
-        )
+        texts = ["|".join(compress(spelled, row)) for row in rows]
+        labels = pd.Series(texts, ticks[ordered[0]].index, dtype="str")
         for name in ordered:
             del collapsed[name]
         collapsed[stem] = labels.mask(labels == "", collapsed.get(stem, ""))
@@ -58,13 +56,13 @@ def with_one_hots_collapsed(fields: Fields) -> Fields:
 
 
 def _stems(name: str) -> list[str]:
-    """What comes before each dot of the name, longest first, since options hold dots too."""
+    """Return what comes before each dot of the name, longest first, since options hold dots too."""
     start = len(name) - len(unprefixed(name))
     return [name[:at] for at in range(len(name) - 1, start, -1) if name[at] == "."]
 
 
 def _lone_groups(names: Sequence[str], ticks: Fields) -> dict[str, dict[str, str]]:
-    """Controls without a value are named for their option: `positive.on`, `negative.on`."""
+    """Group the controls that are named for their option: `positive.on`, `negative.on`."""
     if len(names) < 2:
         return {}
     options = {name: unprefixed(name).rpartition(".")[0] for name in names}
@@ -77,7 +75,7 @@ def _lone_groups(names: Sequence[str], ticks: Fields) -> dict[str, dict[str, str
         for name, option in options.items():
             if slot := slots.get(option):
                 stem = f"{prefix}*{slot}*{suffix}"
-                groups.setdefault(stem, {})[name] = without_number(option, slot)
+                groups.setdefault(stem, {})[name] = strip_number(option, slot)
         return groups
     if numbered and (pd.concat([ticks[name] for name in names], axis=1).sum(axis=1) > 1).any():
         return {}  # a checkbox for each of several items
@@ -96,7 +94,7 @@ def families(names: Iterable[str], slots: Collection[frozenset[str]] = ()) -> li
         if numbers in groups.get(key, {}):  # q1 beside q01
             key = (name, "\0")
         groups.setdefault(key, {})[numbers] = name
-    found: list[dict[str, str]] = []
+    grouped: list[dict[str, str]] = []
     for group in groups.values():
         values = [frozenset(map(str, column)) for column in zip(*group, strict=True)]
         varying = [at for at, each in enumerate(values) if len(each) > 1]
@@ -106,11 +104,11 @@ def families(names: Iterable[str], slots: Collection[frozenset[str]] = ()) -> li
         for numbers, name in sorted(group.items()):
             rest = tuple(number for at, number in enumerate(numbers) if at not in varying)
             parts.setdefault(rest, {})["_".join(str(numbers[at]) for at in varying)] = name
-        found += parts.values()
-    return found
+        grouped += parts.values()
+    return grouped
 
 
-def by_one_number(names: Iterable[str]) -> dict[tuple[str, str], dict[str, str]]:
+def by_number(names: Iterable[str]) -> dict[tuple[str, str], dict[str, str]]:
     """Group names by what stands before and after a number, for each number that they hold."""
     groups: dict[tuple[str, str], dict[str, str]] = {}
     for name in names:
@@ -123,9 +121,9 @@ def by_one_number(names: Iterable[str]) -> dict[tuple[str, str], dict[str, str]]
 def columns_by_slot(names: Sequence[str], slots: Collection[str]) -> dict[str, Mapping[str, str]]:
     """Return, under a name without the number, which column goes with each numbered answer."""
     wanted = set(slots)
-    found: dict[str, Mapping[str, str]] = {}
+    columns: dict[str, Mapping[str, str]] = {}
     taken: set[str] = set()
-    groups = by_one_number(names) if any(wanted) else {}
+    groups = by_number(names) if any(wanted) else {}
     for (before, after), group in sorted(groups.items(), key=lambda g: set(g[1]) != wanted):
         if len(group) < 2 or taken.intersection(group.values()):
             continue
@@ -136,15 +134,15 @@ def columns_by_slot(names: Sequence[str], slots: Collection[str]) -> dict[str, M
         elif 4 * len(wanted.intersection(group)) < 3 * len(wanted):
             continue
         stem = _closed(unprefixed(before), after) or "input"
-        found[_unused(stem, found)] = group
+        columns[_unused(stem, columns)] = group
         taken.update(group.values())
     for name in names:
         if name not in taken:
-            found[_unused(unprefixed(name), found)] = dict.fromkeys(slots, name)
-    return found
+            columns[_unused(unprefixed(name), columns)] = dict.fromkeys(slots, name)
+    return columns
 
 
-def without_number(name: str, number: str) -> str:
+def strip_number(name: str, number: str) -> str:
     before, _, after = name.rpartition(number)
     return _closed(before.rstrip("0"), after)
 

@@ -14,7 +14,7 @@ from annotate.tables.source import content_digest
 
 
 def refuse_raters_as_files(paths: Sequence[Path], raters: Sequence[str]) -> None:
-    """A shell hands over all but the first name of `--raters Ana Ben Cy` as files."""
+    """Refuse `--raters Ana Ben Cy`, where a shell hands over all but the first name as files."""
     names = [str(path) for path in paths if not path.suffix and not os.path.lexists(path)]
     if raters and 0 < len(names) < len(paths):
         raise InputError(
@@ -46,12 +46,12 @@ def distinct_files(paths: Sequence[Path], notes: list[str]) -> list[Path]:
 
 
 def has_one_vote_each(units: Column) -> bool:
-    """Whether one rater could have written these rows, with a few pasted again."""
+    """Tell whether one rater could have written these rows, with a few pasted again."""
     named = units[units != ""]
     return bool(named.duplicated().sum() <= len(named) / 10)
 
 
-def with_files_as_workers(batches: Mapping[str, Batch], notes: list[str]) -> dict[str, Batch]:
+def files_as_workers(batches: Mapping[str, Batch], notes: list[str]) -> dict[str, Batch]:
     if len(batches) < 2 or not all(
         each.platform == "table"
         and "worker" not in each.rows

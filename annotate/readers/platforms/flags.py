@@ -1,10 +1,9 @@
-"""What the user said about the columns, and how to tell them what else to say."""
+"""Matches the columns that the user named, and spells the flags that messages suggest."""
 
 import glob
 import re
 import shlex
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from annotate.errors import InputError
@@ -14,26 +13,41 @@ from annotate.tables.grid import folded
 _PREFIX = re.compile(r"(?:Answer|Input)\.|(?:INPUT|OUTPUT):", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
 class Flags:
-    item: str | None = None
-    worker: str | None = None
-    label: str | None = None
-    raters: Sequence[str] = ()
+    """What the user said about the columns, and which answers are no vote."""
 
-    @property
-    def names(self) -> list[str]:
-        return [name for name in (self.item, self.worker, self.label, *self.raters) if name]
+    def __init__(
+        self,
+        item: str | None = None,
+        worker: str | None = None,
+        label: str | None = None,
+        raters: Sequence[str] | None = None,
+        missing: Sequence[str] | None = None,
+    ) -> None:
+        if raters and (worker or label):
+            raise InputError(
+                "--raters names the columns of both the workers and the labels. "
+                "Leave out --worker and --label."
+            )
+        self.item, self.worker, self.label = item, worker, label
+        self.raters = [raters] if isinstance(raters, str) else list(raters or ())
+        self.missing = [missing] if isinstance(missing, str) else list(missing or ())
+        self.names = [name for name in (item, worker, label, *self.raters) if name]
+        by_position = all(re.fullmatch(r"column_\d+", name) for name in self.names)
+        self.headerless = len(self.names) > 1 and by_position
 
-    @property
-    def headerless(self) -> bool:
-        """Whether every column is named by its position, as `column_2`."""
-        names = self.names
-        return len(names) > 1 and all(re.fullmatch(r"column_\d+", name) for name in names)
+    def column(self, flag: str, names: Iterable[str], place: object) -> str | None:
+        """Return the one column that a flag names, if the flag was given."""
+        if not (pattern := getattr(self, flag)):
+            return None
+        if len(matched := require(flag, pattern, names, place)) > 1:
+            given = flag_text(flag, pattern)
+            raise InputError(f"{place}: {given} matches {listed(matched)}. Name one of them.")
+        return matched[0]
 
 
 def unprefixed(name: str) -> str:
-    """`text` for `Input.text`."""
+    """Return `text` for `Input.text`."""
     prefix = _PREFIX.match(name)
     return name[prefix.end() :] if prefix else name
 
@@ -41,38 +55,24 @@ def unprefixed(name: str) -> str:
 def matching(pattern: str, names: Iterable[str]) -> list[str]:
     """Return the names that a name, a glob, or several with commas between them stand for."""
     names = list(names)
-    if pattern in names:
-        return [pattern]
     for spell in (str, folded, lambda name: folded(unprefixed(name))):
         wanted = pattern if spell is str else folded(pattern)
         spelled = [(name, spell(name)) for name in names]
-        found = [name for name, text in spelled if text == wanted]
-        if found := found or [name for name, text in spelled if fnmatchcase(text, wanted)]:
-            return found
-    if "," in pattern:
-        parts = [matching(part, names) for part in pattern.split(",")]
-        if all(parts):
-            return list(dict.fromkeys(name for part in parts for name in part))
-    return []
+        exact = [name for name, text in spelled if text == wanted]
+        if matched := exact or [name for name, text in spelled if fnmatchcase(text, wanted)]:
+            return matched
+    parts = [matching(part, names) for part in pattern.split(",") if part != pattern]
+    return list(dict.fromkeys(name for part in parts for name in part)) if all(parts) else []
 
 
-def required(flag: str, pattern: str, names: Iterable[str], place: object) -> list[str]:
-    names = list(names)
-    if found := matching(pattern, names):
-        return found
+def require(flag: str, pattern: str, names: Iterable[str], place: object) -> list[str]:
+    """Return the columns that a flag names, which must be at least one."""
+    if matched := matching(pattern, names := list(names)):
+        return matched
     raise InputError(
-        f"{place} has no column that matches {typed(flag, pattern)}. "
+        f"{place} has no column that matches {flag_text(flag, pattern)}. "
         f"Its columns are {listed(names, 60)}."
     )
-
-
-def just_one(flag: str, pattern: str, names: Iterable[str], place: object) -> str:
-    first, *others = required(flag, pattern, names, place)
-    if others:
-        raise InputError(
-            f"{place}: {typed(flag, pattern)} matches {listed([first, *others])}. Name one of them."
-        )
-    return first
 
 
 def pattern_for(chosen: Sequence[str], names: Iterable[str]) -> str:
@@ -90,7 +90,7 @@ def pattern_for(chosen: Sequence[str], names: Iterable[str]) -> str:
     return next(exact, ",".join(chosen))
 
 
-def typed(flag: str, value: str) -> str:
+def flag_text(flag: str, value: str) -> str:
     """Spell a flag as one types it, in double quotes where every shell takes those."""
     if not re.fullmatch(r"[\w.:,][\w.:,-]*", value):
         value = shlex.quote(value) if re.search(r'["$`\\!]', value) else f'"{value}"'
@@ -99,7 +99,7 @@ def typed(flag: str, value: str) -> str:
 
 def raters_flag(names: Iterable[str]) -> str:
     quoted = ('"' + name.replace('"', '""') + '"' if "," in name else name for name in names)
-    return typed("raters", ",".join(quoted))
+    return flag_text("raters", ",".join(quoted))
 
 
 def listed(names: Iterable[str], most: int = 6) -> str:

@@ -9,6 +9,7 @@ import pandas as pd
 from annotate.readers.platforms.batch import Batch, Column
 from annotate.readers.platforms.flags import unprefixed
 
+ID_NAME = re.compile(r"(?i:^item$|^task$|(\b|_)id$)|I[Dd]$")
 _PERSONAL = re.compile(
     r"(?:^|[\W_])(?:(?:worker|turker|annotator|rater|participant|assignment)s?[\W_]?(?:ids?|name)?"
     r"|ip|ip_?addr(?:ess)?|e-?mail_?address|user_?(?:name|agent)|prolific_?p?id)[\W_\d]*$",
@@ -40,7 +41,7 @@ def item_columns(batch: Batch, *, votes: Collection[str] = ("label",)) -> list[s
 
 
 def is_text_of_units(column: Column, units: Column) -> bool:
-    """Whether nearly every unit has one value of its own, though a few rows were retyped."""
+    """Tell whether nearly every unit has one value of its own, though a few rows were retyped."""
     counts = column.groupby(units).agg(["size", "nunique"])
     steady = counts["nunique"][counts["size"] > 1] == 1
     distinct = column.nunique()

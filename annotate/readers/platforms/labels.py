@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from annotate.errors import InputError
 from annotate.messages import counted
 from annotate.readers.platforms.batch import Column
-from annotate.readers.platforms.flags import listed, typed
+from annotate.readers.platforms.flags import flag_text, listed
 
 MAX_LABELS = 2_000  # that are not numbers
 # What R, pandas, databases and spreadsheets write in place of a value.
@@ -32,8 +32,11 @@ def tally(labels: Column) -> Counter[str]:
 
 
 def is_free_text(counts: Mapping[str, int]) -> bool:
-    """Whether there are more labels than any scheme has, or most were used just once."""
-    options = _options(counts)
+    """Tell whether there are more labels than any scheme has, or most were used just once."""
+    options: Counter[str] = Counter()  # ticked boxes count one by one
+    for label, count in counts.items():
+        for option in [] if is_number(label) else label.casefold().split("|"):
+            options[option] += count
     once = [option for option, count in options.items() if count == 1]
     if len(options) > MAX_LABELS:
         return True
@@ -51,13 +54,6 @@ def refuse_free_text(counts: Mapping[str, int], question: str, place: object) ->
         )
 
 
-def refuse_too_many(first_labels: Column, question: str, place: object) -> None:
-    """Refuse on the start of a file what the rest of it could not make good."""
-    counts = tally(first_labels)
-    if len(_options(counts)) > MAX_LABELS:
-        refuse_free_text(counts, question, place)
-
-
 def note_likely_missing(
     counts: Mapping[str, int], missing: Collection[str], notes: list[str]
 ) -> None:
@@ -66,7 +62,7 @@ def note_likely_missing(
         notes.append(
             f"Counted as labels: {counted(sum(counts[label] for label in likely), 'vote')} of "
             f"{listed(likely)}. If that means no answer, add "
-            f"{typed('missing', ','.join([*missing, *likely]))}."
+            f"{flag_text('missing', ','.join([*missing, *likely]))}."
         )
 
 
@@ -99,16 +95,6 @@ def common_spellings(counts: Mapping[str, int], notes: list[str]) -> dict[str, s
             f"'{first}.1' and '{first}.10' look like codes in a list, and were kept apart."
         )
     return spelling
-
-
-def _options(counts: Mapping[str, int]) -> Counter[str]:
-    """Count the labels that are not numbers, with ticked boxes one by one."""
-    options: Counter[str] = Counter()
-    for label, count in counts.items():
-        if not is_number(label):
-            for option in label.casefold().split("|"):
-                options[option] += count
-    return options
 
 
 def _outline_sections(labels: Collection[str]) -> set[str]:

@@ -1,27 +1,14 @@
-"""MTurk's website, command-line tools and API, and Turkle, which borrows their names."""
+"""Reads what MTurk's website, command-line tools and API give, and Turkle's imitation of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from xml.etree.ElementTree import ParseError
 
-import pandas as pd
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from annotate.errors import InputError
-from annotate.readers.platforms.batch import (
-    Batch,
-    Sheet,
-    as_text,
-    cents,
-    elapsed,
-    nested,
-    numbered_by_content,
-    numbers,
-    reasons,
-    responses,
-    text_frame,
-)
+from annotate.readers.platforms.batch import Batch, Sheet, as_text, content_ids, parse_list
 
 HEADER = ("HITId", "AssignmentId", "WorkerId", "AssignmentStatus", "Assignments")
 _BOOKKEEPING = re.compile(
@@ -32,134 +19,105 @@ _BOOKKEEPING = re.compile(
 
 
 def read_mturk(sheet: Sheet) -> Batch | None:
-    sheet = _unwrapped(sheet)
-    has_ids = sheet.find("HITId") and sheet.find("WorkerId")
-    has_answers = sheet.starting("answer.") and (
-        sheet.starting("input.") or sheet.find("HITId", "AssignmentId")
-    )
-    if not has_ids and not has_answers:
-        return None
-    sheet = _with_answers_unpacked(sheet)
-    cells, notes = sheet.cells, []
+    sheet = _row_per_assignment(sheet)
     inputs = sheet.starting("input.")
-    answers = sheet.starting("answer.") or [
-        name for name in cells.columns if re.fullmatch(r"Answer \d+", name)
-    ]
-    prefixed = bool(answers)
+    has_answers = sheet.starting("answer.") and (inputs or sheet.find("HITId", "AssignmentId"))
+    if not has_answers and not (sheet.find("HITId") and sheet.find("WorkerId")):
+        return None
+    sheet = _unpack_answers(sheet)
+    cells, notes, unit = sheet.cells, [], sheet.get("HITId")
+    marked = sheet.starting("answer.") or [n for n in sheet.names if re.fullmatch(r"Answer \d+", n)]
     # amti's tables, and tables that people tidied, have bare names.
-    answers = answers or [
-        name
-        for name in cells.columns
-        if not _BOOKKEEPING.fullmatch(name.replace(" ", "")) and name not in inputs
-    ]
-    cells = cells.assign(**{name: cells[name].mask(cells[name] == "{}", "") for name in answers})
-
-    unit = sheet.get("HITId")
+    bare = (name for name in sheet.names if not _BOOKKEEPING.fullmatch(name.replace(" ", "")))
+    answers = marked or [name for name in bare if name not in inputs]
     if unit is None and inputs:
-        unit = numbered_by_content(cells[inputs])
+        unit = content_ids(cells[inputs])
         notes.append("There is no HITId, so rows with the same inputs count as one HIT.")
     status = sheet.lowered("AssignmentStatus", "Status")
-    seconds = numbers(sheet.get("WorkTimeInSeconds"))
-    if seconds is None:
-        seconds = elapsed(
-            sheet.get("AcceptTime", "assignmentaccepttime"),
-            sheet.get("SubmitTime", "assignmentsubmittime"),
-        )
-    rows = responses(
-        cells.index,
+    if (seconds := sheet.seconds("WorkTimeInSeconds")) is None:
+        prefix = "" if sheet.find("AcceptTime") else "assignment"
+        seconds = sheet.elapsed(f"{prefix}AcceptTime", f"{prefix}SubmitTime")
+    rows = sheet.responses(
+        {"rejected": status == "rejected"},
         unit=unit,
         worker=sheet.get("Turkle.Username", "WorkerId"),
         response=sheet.get("AssignmentId"),
-        reason=reasons(cells.index, {"rejected": status == "rejected"}),
         # A rejection can be overturned, an approval cannot.
         settled=status.map({"rejected": 1, "approved": 2}),
         seconds=seconds,
-        reward=cents(sheet.get("Reward")),
+        reward=sheet.cents("Reward"),
     )
     return Batch(
         "Turkle" if sheet.find("Turkle.Username") else "MTurk",
         rows,
-        cells,
+        cells.assign(**{name: cells[name].mask(cells[name] == "{}", "") for name in answers}),
         answers,
         inputs,
-        mixed=not inputs or not prefixed,
+        mixed=not inputs or not marked,
         joiner="|",
         local_ids=unit is not None and bool(unit.str.isdigit().all()),
         notes=notes,
     )
 
 
-def _unwrapped(sheet: Sheet) -> Sheet:
+def _row_per_assignment(sheet: Sheet) -> Sheet:
     """Turn a row per API response into a row per assignment."""
     column = sheet.get("Assignments", "Assignment")
     if column is None or sheet.find("WorkerId"):
         return sheet
-    rows, records = [], []
-    for row, text in zip(column.index, column, strict=True):
-        value = nested(text)
-        for each in value if isinstance(value, list) else [value]:
-            if isinstance(each, dict):
-                rows.append(row)
-                records.append({str(key): as_text(cell) for key, cell in each.items()})
-    return Sheet(sheet.path, text_frame(records, rows)) if records else sheet
+    records = [
+        (row, {str(key): as_text(cell) for key, cell in each.items()})
+        for row, text in column.items()
+        for each in parse_list(text)
+        if isinstance(each, dict)
+    ]
+    return sheet.replaced(records) if records else sheet
 
 
-def _with_answers_unpacked(sheet: Sheet) -> Sheet:
+def _unpack_answers(sheet: Sheet) -> Sheet:
     """Give each answer in the API's XML, and in `taskAnswers`, a column of its own."""
-    xml = sheet.get("Answer")
-    if xml is not None and xml.str.contains("QuestionFormAnswers", regex=False).any():
-        found = [_from_xml(text, f"{sheet.path}, row {row}") for row, text in xml.items()]
-        sheet = _replaced(sheet, str(xml.name), found)
-    packed = sheet.get("Answer.taskAnswers", "taskAnswers")
-    if packed is not None:
-        found = [_from_json(text, f"{sheet.path}, row {row}") for row, text in packed.items()]
-        sheet = _replaced(sheet, str(packed.name), found)
-    return sheet
 
+    def unpacked(name: str, parse: Callable[[str, str], dict[str, str]]) -> Sheet:
+        texts = sheet.cells[name].str.strip().items()
+        records = (parse(text, f"{sheet.path}, row {row}") if text else {} for row, text in texts)
+        return sheet.unpacked(name, records)
 
-def _replaced(sheet: Sheet, name: str, answers: list[dict[str, str]]) -> Sheet:
-    kept = sheet.cells.drop(columns=name)
-    added = text_frame(answers, kept.index)
-    for both in kept.columns.intersection(added.columns):
-        added[both] = added[both].mask(added[both] == "", kept.pop(both))
-    return Sheet(sheet.path, pd.concat([kept, added], axis=1))
+    if (xml := sheet.find("Answer")) and sheet.cells[xml].str.contains("QuestionFormAnswers").any():
+        sheet = unpacked(xml, _from_xml)
+    packed = sheet.find("Answer.taskAnswers", "taskAnswers")
+    return unpacked(packed, _from_json) if packed else sheet
 
 
 def _from_xml(text: str, place: str) -> dict[str, str]:
-    if not text.strip():
-        return {}
     try:
-        root = fromstring(text.strip(), forbid_dtd=True)
+        root = fromstring(text, forbid_dtd=True)
     except (ParseError, DefusedXmlException):
         raise InputError(
             f"{place}: the Answer is not the XML that MTurk writes; it may have been cut short. "
             "Download the assignment again, or remove the row."
         ) from None
-    found: dict[str, str] = {}
+    answers: dict[str, str] = {}
     for answer in root.iterfind("{*}Answer"):
         name = "Answer." + answer.findtext("{*}QuestionIdentifier", "").strip()
         parts = [*answer.iterfind("{*}FreeText"), *answer.iterfind("{*}SelectionIdentifier")]
-        found[name] = "|".join(filter(None, [found.get(name), *(part.text for part in parts)]))
-    return found
+        answers[name] = "|".join(filter(None, [answers.get(name), *(part.text for part in parts)]))
+    return answers
 
 
 def _from_json(text: str, place: str) -> dict[str, str]:
-    if not text.strip():
-        return {}
-    value = nested(text)
-    objects = value if isinstance(value, list) else [value]
+    objects = parse_list(text)
     if not all(isinstance(each, dict) for each in objects):
         raise InputError(
             f"{place}: taskAnswers is not a JSON list of objects; it may have been cut short. "
             "Download the batch again, or remove the row."
         )
-    return dict(pair for each in objects for pair in _flattened("Answer", each))
+    return dict(pair for each in objects for pair in _flatten("Answer", each))
 
 
-def _flattened(name: str, value: object) -> Iterator[tuple[str, str]]:
+def _flatten(name: str, value: object) -> Iterator[tuple[str, str]]:
     if isinstance(value, dict):
         for key, inner in value.items():
-            yield from _flattened(f"{name}.{as_text(key)}", inner)
+            yield from _flatten(f"{name}.{as_text(key)}", inner)
     elif isinstance(value, list) and all(isinstance(each, str) for each in value):
         yield name.removesuffix(".labels"), as_text("|".join(value))
     else:

@@ -10,17 +10,17 @@ from annotate.errors import InputError
 from annotate.readers.platforms.batch import Batch, Column
 from annotate.readers.platforms.fields import (
     Fields,
-    by_one_number,
+    by_number,
+    collapse_one_hots,
     families,
-    with_labels_merged,
-    with_one_hots_collapsed,
+    merge_labels,
 )
 from annotate.readers.platforms.flags import (
+    flag_text,
     listed,
     matching,
     pattern_for,
-    required,
-    typed,
+    require,
     unprefixed,
 )
 from annotate.readers.platforms.items import is_text_of_units
@@ -41,14 +41,17 @@ class Question:
     """The answers to each item of a response, by the item's number, or by "" if it has one."""
     fields: list[str]
 
+    def answers(self) -> Column:
+        return pd.concat(self.slots.values())
 
-def choose_question(batch: Batch, label: str | None, place: str, notes: list[str]) -> Question:
+
+def choose_question(batch: Batch, label: str | None) -> Question:
     if batch.question:
         return Question(batch.question, {"": batch.cells["label"]}, ["label"])
-    merged = with_labels_merged(batch.cells, batch.answers)
-    fields = with_one_hots_collapsed(merged)
+    merged = merge_labels(batch.cells, batch.answers)
+    fields = collapse_one_hots(merged)
     if label:
-        return _named(batch, label, merged, fields, place)
+        return _named_question(batch, label, merged, fields)
 
     questions = _questions(batch, fields)
     flaws = {question.name: _flaw(question, batch) for question in questions}
@@ -61,26 +64,21 @@ def choose_question(batch: Batch, label: str | None, place: str, notes: list[str
         if len(asked) == 1 and flaws[asked[0].name] in (_UNANIMOUS, _NUMBERS):
             fitting = asked
     if len(fitting) > 1:
-        raise _several(fitting, f"{place}: several questions fit")
-    passed_over = [
-        f"{each.name!r} ({flaws[each.name]})"
-        for each in questions
-        if not fitting or each is not fitting[0]
-    ]
+        raise _several(fitting, f"{batch.place}: several questions fit")
+    names = [question.name for question in fitting]
+    passed_over = [f"{name!r} ({flaw})" for name, flaw in flaws.items() if name not in names]
     others = ", ".join(passed_over[:12]) + (" and more" if len(passed_over) > 12 else "")
     if not fitting:
-        raise InputError(
-            f"{place}: no answer looks like a choice among labels. "
-            + (f"Found: {others}. To read one anyway, name it with --label." if others else "")
-            + ("" if others else "It has no answer columns; download the results again.")
-        )
+        fix = f"Found: {others}. To read one anyway, name it with --label."
+        fix = fix if others else "It has no answer columns; download the results again."
+        raise InputError(f"{batch.place}: no answer looks like a choice among labels. {fix}")
     if others:
-        notes.append(f"Not read as votes: {others}. --label names another question.")
+        batch.notes.append(f"Not read as votes: {others}. --label names another question.")
     return fitting[0]
 
 
 def _questions(batch: Batch, fields: Fields) -> list[Question]:
-    numbers = {frozenset(group) for group in by_one_number(batch.inputs).values() if len(group) > 1}
+    numbers = {frozenset(group) for group in by_number(batch.inputs).values() if len(group) > 1}
     one_item = bool(batch.inputs) and not numbers
     questions = []
     for family in families(fields, numbers):
@@ -94,14 +92,13 @@ def _questions(batch: Batch, fields: Fields) -> list[Question]:
     return questions
 
 
-def _named(batch: Batch, label: str, merged: Fields, fields: Fields, place: str) -> Question:
-    names = matching(label, fields)
-    chosen = {name: fields[name] for name in names}
+def _named_question(batch: Batch, label: str, merged: Fields, fields: Fields) -> Question:
+    place, chosen = batch.place, {name: fields[name] for name in matching(label, fields)}
     if not chosen:
         # The file's own names: `x.label`, the options of a one-hot group, or any other column.
-        raw = matching(label, batch.answers) or required("label", label, batch.cells.columns, place)
-        own = with_labels_merged(batch.cells, raw)
-        chosen = with_one_hots_collapsed({name: merged.get(name, own[name]) for name in own})
+        raw = matching(label, batch.answers)
+        own = merge_labels(batch.cells, raw or require("label", label, batch.cells.columns, place))
+        chosen = collapse_one_hots({name: merged.get(name, own[name]) for name in own})
     questions = _questions(batch, chosen)
     if len(chosen) == 1:
         [(name, column)] = chosen.items()
@@ -110,9 +107,9 @@ def _named(batch: Batch, label: str, merged: Fields, fields: Fields, place: str)
         return Question(name, {slot: column}, [name])
     if len(questions) == 1:
         return Question(label, questions[0].slots, questions[0].fields)
-    pooled = [pd.concat(each.slots.values()) for each in questions]
+    pooled = [each.answers() for each in questions]
     if sum(len(each.slots) > 1 for each in questions) > 1 or _on_different_scales(pooled):
-        raise _several(questions, f"{place}: {typed('label', label)} matches several questions")
+        raise _several(questions, f"{place}: {flag_text('label', label)} matches several questions")
     slots = {
         slot or unprefixed(each.name): column
         for each in questions
@@ -122,7 +119,7 @@ def _named(batch: Batch, label: str, merged: Fields, fields: Fields, place: str)
 
 
 def _on_different_scales(columns: list[Column]) -> bool:
-    """Whether some column's labels, of which it has several, are in no other column."""
+    """Tell whether some column's labels, of which it has several, are in no other column."""
     if len(columns) < 2:
         return False
     scales = [{"0" if is_number(label) else label for label in tally(each)} for each in columns]
@@ -138,7 +135,7 @@ def _flaw(question: Question, batch: Batch) -> str | None:
     given = answers != ""
     if not (given.any(axis=1).groupby(batch.rows["file"]).mean() >= 0.5).any():
         return _BLANK
-    counts = tally(pd.concat(question.slots.values()))
+    counts = tally(question.answers())
     total = counts.total()
     if 2 * sum(n for label, n in counts.items() if label.startswith(("{", "["))) > total:
         return "JSON"
@@ -167,7 +164,6 @@ def _flaw(question: Question, batch: Batch) -> str | None:
 def _several(questions: list[Question], problem: str) -> InputError:
     lines = []
     for question in questions:
-        counts = tally(pd.concat(question.slots.values()))
-        commonest = listed((label for label, _ in counts.most_common()), 4)
-        lines.append(f"\n  {typed('label', question.name)}    ({commonest})")
+        commonest = listed((label for label, _ in tally(question.answers()).most_common()), 4)
+        lines.append(f"\n  {flag_text('label', question.name)}    ({commonest})")
     return InputError(f"{problem}. Add one of:{''.join(lines)}")

@@ -1,17 +1,31 @@
-"""What a wide sheet holds beside its votes: ids, rows of totals, and raters who were missed."""
+"""Reads wide tables, with a row per item and a column per rater."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
+from annotate.errors import InputError
 from annotate.messages import counted
-from annotate.readers.platforms.batch import Column, Sheet
-from annotate.readers.platforms.flags import listed, raters_flag, typed
+from annotate.readers.platforms.batch import Batch, Column, Sheet, as_text, join_cells, parse_nested
+from annotate.readers.platforms.flags import (
+    Flags,
+    flag_text,
+    listed,
+    matching,
+    pattern_for,
+    raters_flag,
+    require,
+)
+from annotate.readers.platforms.items import ID_NAME
 from annotate.readers.platforms.labels import NO_ANSWER, is_number
+from annotate.readers.platforms.long import table_batch
 from annotate.tables.grid import folded
 
-ID_NAME = re.compile(r"(?i:^item$|^task$|(\b|_)id$)|I[Dd]$")
+_RATERS = ("label", "annotator", "annotation", "rater", "coder", "judge")
+HEADER = tuple(f"{word}{number}" for word in _RATERS for number in (1, 2))
+_RATER = re.compile(rf"({'|'.join(_RATERS)})[ _.-]?(\d+)", re.IGNORECASE)
 _TOTAL = re.compile(r"(?:mean|average|avg|median|sd|stdev|(?:grand )?total|sum)s?:?")
 _DECOY = re.compile(
     r"gold|majority|consensus|adjudicat|truth|final|aggregat|predict|(?:^|[\W_])(?:mode|median)$",
@@ -19,9 +33,70 @@ _DECOY = re.compile(
 )
 
 
-def without_totals(sheet: Sheet, raters: Sequence[str], notes: list[str]) -> Sheet:
+def read_wide(sheet: Sheet, flags: Flags) -> Batch | None:
+    sheet = _spread_lists(sheet)
+    if not (raters := _rater_columns(sheet, flags)):
+        return None
+    notes: list[str] = []
+    cells = _drop_totals(sheet.cells, raters, notes)
+    others = [name for name in sheet.names if name not in (*raters, sheet.find("simulated"))]
+    if flags.item:
+        ids = require("item", flags.item, sheet.names, sheet.path)
+    else:
+        ids = _id_column(cells[others], notes)
+    numbering = pd.Series(range(1, len(cells) + 1), cells.index).astype("str")
+    unit = join_cells(cells[ids]) if ids else numbering
+    if not flags.item and (blank := unit == "").any():
+        unit = unit.mask(blank, f"{sheet.path.name}:" + unit.index.to_series().astype("str"))
+        notes.append(
+            f"Named by file and row, for having no id: {counted(int(blank.sum()), 'item')} "
+            f"({listed(unit[blank], 3)})."
+        )
+    _note_missed_raters(cells[raters], cells[[name for name in others if name not in ids]], notes)
+
+    known = not all(re.fullmatch(r"(?i)label[ _.-]?\d+", name) for name in raters)
+    rows = pd.concat(pd.DataFrame({"unit": unit, "worker": name}) for name in raters)
+    if not known and flags.item and not unit.is_unique:
+        rows = rows.drop(columns="worker")
+    named_by = f"named by {listed(ids)}" if ids else "numbered from 1"
+    each = "a rater" if known else "a vote by an unknown worker"
+    notes.insert(0, f"Each row is an item, {named_by}, and each of {listed(raters)} is {each}.")
+    inputs = pd.concat([cells[[name for name in others if [name] != ids]]] * len(raters))
+    batch = table_batch(sheet, rows, pd.concat(cells[name] for name in raters), inputs)
+    question = pattern_for(raters, sheet.names)
+    return replace(batch, question=question, local_ids=not ids, workers_known=known, notes=notes)
+
+
+def _spread_lists(sheet: Sheet) -> Sheet:
+    """Spread the one list in SNLI's JSON over label1 to label5, as its text files do."""
+    name = sheet.find("annotator_labels")
+    if not name or any(map(_RATER.fullmatch, sheet.names)):
+        return sheet
+    lists = list(map(parse_nested, sheet.cells[name]))
+    records = ({f"label{at}": as_text(vote) for at, vote in enumerate(each, 1)} for each in lists)
+    return sheet.unpacked(name, records) if all(isinstance(each, list) for each in lists) else sheet
+
+
+def _rater_columns(sheet: Sheet, flags: Flags) -> list[str]:
+    names = sheet.names
+    if flags.raters:
+        matches = (require("raters", pattern, names, sheet.path) for pattern in flags.raters)
+        return list(dict.fromkeys(name for each in matches for name in each))
+    if flags.worker or flags.label:
+        matched = [] if flags.worker else matching(str(flags.label), names)
+        return matched if len(matched) > 1 else []
+    families: dict[str, list[str]] = {}
+    for name in filter(_RATER.search, names):
+        families.setdefault(_RATER.sub(r"\1#", name, count=1).casefold(), []).append(name)
+    fitting = [family for family in families.values() if len(family) > 1]
+    if len(fitting) > 1:
+        hints = "".join(f"\n  {flag_text('raters', pattern_for(each, names))}" for each in fitting)
+        raise InputError(f"{sheet.path}: several sets of columns may be votes. Add one of:{hints}")
+    return fitting[0] if fitting else []
+
+
+def _drop_totals(cells: pd.DataFrame, raters: Sequence[str], notes: list[str]) -> pd.DataFrame:
     """Leave out the last rows that hold nothing but a word such as Mean, and figures."""
-    cells = sheet.cells
     while len(cells) > 1:
         last = {str(name): text.strip() for name, text in cells.iloc[-1].items() if text.strip()}
         words = [text for text in last.values() if not is_number(text.removesuffix("%"))]
@@ -32,45 +107,26 @@ def without_totals(sheet: Sheet, raters: Sequence[str], notes: list[str]) -> She
             break
         notes.append(f"Left out as a summary of the rows above: row {cells.index[-1]}, {first!r}.")
         cells = cells.iloc[:-1]
-    return Sheet(sheet.path, cells)
+    return cells
 
 
-def id_column(others: pd.DataFrame, notes: list[str]) -> str | None:
-    """Return the column that names the items, or else say why the likeliest does not."""
-    usual = [name for name in others.columns if ID_NAME.search(name)]
-    for name in usual:
-        if others[name].is_unique and all(others[name].str.strip()):
-            return name
-    flaws = {name: _flaw(name, others) for name in usual}
-    chosen = next((name for name in usual if not flaws[name]), None)
-    if usual and chosen is None:
+def _id_column(others: pd.DataFrame, notes: list[str]) -> list[str]:
+    """Return the column that names the items, if any, or else say why the likeliest does not."""
+    usual = list(filter(ID_NAME.search, others.columns))
+    perfect = [name for name in usual if others[name].is_unique and all(others[name].str.strip())]
+    fitting = perfect or [name for name in usual if not _flaw(name, others)]
+    if usual and not fitting:
         notes.append(
-            f"{usual[0]!r} was not used as the items' id, because {flaws[usual[0]]}. "
-            f"To use it anyway, add {typed('item', usual[0])}."
+            f"{usual[0]!r} was not used as the items' id, because {_flaw(usual[0], others)}. "
+            f"To use it anyway, add {flag_text('item', usual[0])}."
         )
-    return chosen
+    return fitting[:1]
 
 
-def with_blanks_named(ids: Column, sheet: Sheet, notes: list[str]) -> Column:
-    blank = ids == ""
-    if not blank.any():
-        return ids
-    places = f"{sheet.path.name}:" + pd.Series(ids.index, ids.index).astype("str")
-    notes.append(
-        f"Named by file and row, for having no id: {counted(int(blank.sum()), 'item')} "
-        f"({listed(places[blank], 3)})."
-    )
-    return ids.where(~blank, places)
-
-
-def note_missed_raters(votes: pd.DataFrame, others: pd.DataFrame, notes: list[str]) -> None:
+def _note_missed_raters(votes: pd.DataFrame, others: pd.DataFrame, notes: list[str]) -> None:
     labels = set().union(*(_values(votes[name]) for name in votes.columns))
-    missed = [
-        name
-        for name in others.columns
-        if not _DECOY.search(name) and (values := _values(others[name])) and values <= labels
-    ]
-    if missed:
+    names = (name for name in others.columns if not _DECOY.search(name))
+    if missed := [name for name in names if set() < _values(others[name]) <= labels]:
         notes.append(
             f"Not read as votes, though holding the same labels: {listed(missed)}. "
             f"To count more raters, add {raters_flag([*votes.columns, *missed])}."

@@ -1,6 +1,7 @@
 import pytest
 
 from annotate.errors import InputError
+from annotate.readers.platforms.flags import Flags
 from annotate.readers.votes import read_archive
 
 MTURK = "HITId,AssignmentId,WorkerId,AssignmentStatus,Reward,Input.text,Answer.x\n"
@@ -74,4 +75,4 @@ def test_different_platforms_are_not_mixed(archive):
 def test_a_file_named_twice_is_read_once(tmp_path):
     path = tmp_path / "votes.csv"
     path.write_text("id,label1,label2\n1,p,q\n")
-    assert len(read_archive([path, tmp_path / "." / "votes.csv"]).votes) == 2
+    assert len(read_archive([path, tmp_path / "." / "votes.csv"], Flags()).votes) == 2

@@ -8,6 +8,7 @@ from openpyxl import Workbook
 
 from annotate import Results, read_votes
 from annotate.errors import InputError
+from annotate.readers.platforms.flags import Flags
 from annotate.readers.votes import read_archive
 from annotate.tables import streaming
 
@@ -116,7 +117,7 @@ def test_merged_cells_are_filled_and_blank_ones_explained(archive, triples):
 
 def test_raters_with_spaces_between_them_are_told_to_use_commas():
     with pytest.raises(InputError, match="--raters Ana,Ben,Cy"):
-        read_archive([Path("sheet.csv"), Path("Ben"), Path("Cy")], raters=["Ana"])
+        read_archive([Path("sheet.csv"), Path("Ben"), Path("Cy")], Flags(raters=["Ana"]))
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
-"""From a batch and its question to one row per vote."""
+"""Turns a batch and its question into one row per vote."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from annotate.errors import InputError
 from annotate.messages import counted
-from annotate.readers.platforms.batch import Batch, Column, by_value, joined
-from annotate.readers.platforms.combining import which_rows
+from annotate.readers.platforms.batch import Batch, Column, join_cells, map_distinct
+from annotate.readers.platforms.combine import describe_rows
 from annotate.readers.platforms.fields import columns_by_slot
-from annotate.readers.platforms.flags import listed, pattern_for, required, typed
+from annotate.readers.platforms.flags import Flags, flag_text, listed, pattern_for, require
 from annotate.readers.platforms.items import item_columns
 from annotate.readers.platforms.labels import (
     common_spellings,
@@ -25,39 +25,35 @@ from annotate.tables.categories import categorical
 from annotate.tables.grid import folded
 
 
-def unfolded(
-    batch: Batch,
-    question: Question,
-    item: str | None,
-    missing: Sequence[str],
-    place: str,
-    notes: list[str],
-) -> pd.DataFrame:
+def extract_votes(batch: Batch, question: Question, flags: Flags) -> pd.DataFrame:
     """Return item, worker, label, and each vote's `slot` and `at`, its row's position."""
-    rows, width = batch.rows, len(question.slots)
-    label = _coded(_interleaved(question.slots))
+    rows, notes, missing, width = batch.rows, batch.notes, flags.missing, len(question.slots)
+    label = _coded(_interleave(question.slots))
     if batch.joiner:
-        label = _with_ticks_sorted(label, batch.joiner, notes)
-    refuse_free_text(tally(label), question.name, place)
-    votes = pd.DataFrame(
-        {"item": _stripped(_item_ids(batch, question, item, place)), "label": label}, copy=False
-    )
+        label = _sort_ticks(label, batch.joiner, notes)
+    refuse_free_text(tally(label), question.name, batch.place)
+    votes = pd.DataFrame({"item": _stripped(_item_ids(batch, question, flags.item))}, copy=False)
+    votes["label"] = label
     votes["at"] = np.arange(len(rows), dtype=np.int32).repeat(width)
     votes["slot"] = np.tile(np.arange(width, dtype=np.int16), len(rows))
     if "worker" in rows:
-        votes["worker"] = _stripped(_interleaved(dict.fromkeys(question.slots, rows["worker"])))
+        votes["worker"] = _stripped(_interleave(dict.fromkeys(question.slots, rows["worker"])))
 
     kept = ~_is_blank(votes["label"])
     if blank := int((~kept & ~_is_blank(votes["item"])).sum()):
         notes.append(f"Not counted as votes: {counted(blank, 'blank answer')}.")
     if missing:
-        kept &= ~_is_missing(votes["label"], missing, notes)
+        marks = set(map(folded, missing)) - {""}
+        marked = label.isin([name for name in label.cat.categories if folded(name) in marks])
+        kept &= ~marked.to_numpy()
+        answers = counted(int(marked.sum()), "answer")
+        notes.append(f"Not counted as votes: {answers} of {listed(missing)}.")
     if "seconds" in rows:
         answered = np.maximum(kept.reshape(-1, width).sum(axis=1), 1)
         votes["seconds"] = (rows["seconds"].to_numpy(float) / answered).repeat(width)
     for name in ("item", "worker"):
         if name in votes and (nameless := kept & _is_blank(votes[name])).any():
-            where = which_rows(rows.iloc[votes["at"][nameless]])
+            where = describe_rows(rows.iloc[votes["at"][nameless]])
             advice = " If a blank stands for the item above it, fill the column down."
             fillable = name == "item" and batch.platform == "table"
             notes.append(f"Left out for naming no {name}: {where}.{advice if fillable else ''}")
@@ -65,16 +61,16 @@ def unfolded(
     votes = votes if kept.all() else votes[kept]
     if "worker" not in votes:
         position = votes.groupby("item").cumcount() + 1
-        votes["worker"] = _coded(by_value(position, lambda number: f"vote{number}"))
+        votes["worker"] = _coded(map_distinct(position, lambda number: f"vote{number}"))
         notes.append("No column names the workers, so they are unknown. --worker names one.")
 
     counts = {str(k): n for k, n in votes["label"].value_counts(sort=False).to_dict().items() if n}
     spelling = common_spellings(counts, notes)
     names = [spelling.get(each, each) for each in votes["label"].cat.categories]
     votes["label"] = _renamed(votes["label"], pd.Index(names, dtype="str"))
-    votes = _without_second_votes(votes, rows, notes)
+    votes = _drop_second_votes(votes, rows, notes)
     for name in ("item", "worker", "label"):
-        votes[name] = _without_unused(votes[name])
+        votes[name] = _drop_unused(votes[name])
     note_likely_missing(tally(votes["label"]), missing, notes)
     for name in ("item", "worker"):
         _note_lookalikes(votes[name].cat.categories, name, notes)
@@ -87,16 +83,14 @@ def item_table(batch: Batch, question: Question, votes: pd.DataFrame) -> pd.Data
     at, slot = first["at"].to_numpy(), first["slot"].to_numpy()
     columns = {}
     for stem, by_slot in _inputs(batch, question).items():
-        cells = _interleaved(_slot_cells(batch, question, by_slot))
+        cells = _interleave(_slot_cells(batch, question, by_slot))
         columns[stem] = cells.take(at.astype(np.intp) * len(question.slots) + slot).astype("str")
     index = pd.Index(first["item"].astype("str"), name="item")
     return pd.DataFrame({stem: cells.array for stem, cells in columns.items()}, index=index)
 
 
-def note_repeated_inputs(
-    batch: Batch, question: Question, items: pd.DataFrame, notes: list[str]
-) -> None:
-    """A HIT that was published again has a new id, but so has a text that merely recurs."""
+def note_repeated_inputs(batch: Batch, question: Question, items: pd.DataFrame) -> None:
+    """Point out items with the same inputs: a HIT published again, or a text that recurs."""
     inputs = _inputs(batch, question)
     if len(question.slots) > 1 and not any(map(_is_numbered, inputs.values())):
         return
@@ -104,10 +98,10 @@ def note_repeated_inputs(
         return
     if repeats := int(items.duplicated().sum()):
         columns = (list(dict.fromkeys(by_slot.values())) for by_slot in inputs.values())
-        flag = typed("item", ",".join(pattern_for(each, batch.cells.columns) for each in columns))
-        notes.append(
+        pattern = ",".join(pattern_for(each, batch.cells.columns) for each in columns)
+        batch.notes.append(
             f"The inputs of {counted(repeats, 'item')} repeat those of another under a different "
-            f"id. They count separately; to pool their votes, add {flag}."
+            f"id. They count separately; to pool their votes, add {flag_text('item', pattern)}."
         )
 
 
@@ -129,31 +123,31 @@ def _slot_cells(batch: Batch, question: Question, names: Mapping[str, str]) -> d
     }
 
 
-def _item_ids(batch: Batch, question: Question, item: str | None, place: str) -> Column:
+def _item_ids(batch: Batch, question: Question, item: str | None) -> Column:
     units = dict.fromkeys(question.slots, batch.rows["unit"])
     if item and not batch.question:
-        names = required("item", item, batch.cells.columns, place)
+        names = require("item", item, batch.cells.columns, batch.place)
         parts = columns_by_slot(names, list(question.slots)).values()
         cells = [_slot_cells(batch, question, by_slot) for by_slot in parts]
         units = {
-            slot: joined(pd.concat([each[slot] for each in cells], axis=1, ignore_index=True))
+            slot: join_cells(pd.concat([each[slot] for each in cells], axis=1, ignore_index=True))
             for slot in question.slots
         }
         if any(map(_is_numbered, parts)):
-            return _interleaved(units)
+            return _interleave(units)
         if len(question.slots) > 1 and len(names) == 1:
             siblings = columns_by_slot(list(batch.inputs), list(question.slots)).values()
             if any(names[0] in each.values() and _is_numbered(each) for each in siblings):
                 raise InputError(
-                    f"{place}: {names[0]!r} belongs to just one of a row's items. "
+                    f"{batch.place}: {names[0]!r} belongs to just one of a row's items. "
                     "Put * in place of its number in --item."
                 )
     if len(units) > 1:
         units = {slot: (ids + f":{slot}").where(ids != "", "") for slot, ids in units.items()}
-    return _interleaved(units)
+    return _interleave(units)
 
 
-def _interleaved(columns: Mapping[str, Column]) -> Column:
+def _interleave(columns: Mapping[str, Column]) -> Column:
     """Stack the columns row by row, so that votes stay in the file's order."""
     first, *others = columns.values()
     if not others:
@@ -165,8 +159,7 @@ def _interleaved(columns: Mapping[str, Column]) -> Column:
 def _coded(column: Column) -> Column:
     if column.dtype == "category":
         return column
-    codes, values = pd.factorize(column.astype("str"))
-    return pd.Series(categorical(codes, values), column.index)
+    return pd.Series(categorical(*pd.factorize(column.astype("str"))), column.index)
 
 
 def _renamed(column: Column, names: "pd.Index[Any]") -> Column:
@@ -189,18 +182,8 @@ def _is_blank(column: Column) -> NDArray[np.bool_]:
     return blank.take(column.cat.codes.to_numpy())
 
 
-def _is_missing(labels: Column, missing: Sequence[str], notes: list[str]) -> NDArray[np.bool_]:
-    marks = set(map(folded, missing)) - {""}
-    marked = np.array([folded(name) in marks for name in labels.cat.categories], dtype=bool)
-    found = marked.take(labels.cat.codes.to_numpy())
-    notes.append(
-        f"Not counted as votes: {counted(int(found.sum()), 'answer')} of {listed(missing)}."
-    )
-    return found
-
-
 def _note_lookalikes(ids: "pd.Index[Any]", kind: str, notes: list[str]) -> None:
-    """Some ids do differ only in case, so these are pointed out and never merged."""
+    """Point out ids that differ only in case. Some do, so they are never merged."""
     # Hashing millions of ids is slow, and most sets of them are in one case throughout.
     decimals = ids.str.endswith(".0").any()
     if not decimals and (ids.equals(ids.str.lower()) or ids.equals(ids.str.upper())):
@@ -217,36 +200,28 @@ def _note_lookalikes(ids: "pd.Index[Any]", kind: str, notes: list[str]) -> None:
         )
 
 
-def _without_unused(column: Column) -> Column:
+def _drop_unused(column: Column) -> Column:
     codes = column.cat.codes.to_numpy()
     used = np.zeros(len(column.cat.categories), dtype=bool)
     used[codes] = True
     if used.all():
         return column
     renumbered = (used.cumsum(dtype=np.int32) - 1)[codes]
-    values = column.cat.categories[used]
-    return pd.Series(categorical(renumbered, values), column.index)
+    return pd.Series(categorical(renumbered, column.cat.categories[used]), column.index)
 
 
-def _with_ticks_sorted(labels: Column, joiner: str, notes: list[str]) -> Column:
+def _sort_ticks(labels: Column, joiner: str, notes: list[str]) -> Column:
     names = labels.cat.categories
-    if not names.str.contains(joiner, regex=False).any():
+    if not (has_several := names.str.contains(joiner, regex=False)).any():
         return labels
     notes.append(
         "Where several options were ticked, they count as one label, sorted and joined by |."
     )
-    ticks = [
-        "|".join(sorted(filter(None, map(str.strip, name.split(joiner)))))
-        if joiner in name
-        else name
-        for name in names
-    ]
-    return _renamed(labels, pd.Index(ticks, dtype="str"))
+    ticks = ["|".join(sorted(filter(None, map(str.strip, name.split(joiner))))) for name in names]
+    return _renamed(labels, pd.Index(ticks, dtype="str").where(has_several, names))
 
 
-def _without_second_votes(
-    votes: pd.DataFrame, rows: pd.DataFrame, notes: list[str]
-) -> pd.DataFrame:
+def _drop_second_votes(votes: pd.DataFrame, rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     pairs = votes["item"].cat.codes.to_numpy().astype(np.int64)
     pairs *= len(votes["worker"].cat.categories)
     pairs += votes["worker"].cat.codes.to_numpy()
@@ -258,7 +233,7 @@ def _without_second_votes(
     # Sorting needs far less memory than a hash table of every pair.
     second = np.zeros(len(votes), dtype=bool)
     second[pairs.argsort(kind="stable")[1:][repeats]] = True
-    where = which_rows(rows[["file", "row"]].iloc[votes["at"][second]])
+    where = describe_rows(rows[["file", "row"]].iloc[votes["at"][second]])
     notes.append(
         f"Left out: {counted(int(second.sum()), 'vote')} by a worker who had already voted on that "
         f"item, in {where}. The first vote counts."

@@ -10,7 +10,7 @@ from pandas.api.types import union_categoricals
 
 from annotate.errors import InputError
 from annotate.messages import counted
-from annotate.readers.platforms.batch import Batch, Column, joined
+from annotate.readers.platforms.batch import Batch, Column, join_cells
 from annotate.readers.platforms.items import item_columns
 
 _CONTENT = re.compile(
@@ -20,9 +20,10 @@ _CONTENT = re.compile(
 )
 
 
-def combined(batches: Mapping[str, Batch], notes: list[str]) -> Batch:
+def combine_batches(batches: Mapping[str, Batch], notes: list[str]) -> Batch:
     """Return one batch, whose rows also say which `file` and `row` they come from."""
-    names, (first, *others) = list(batches), batches.values()
+    names, parts = list(batches), list(batches.values())
+    first, several = parts[0], len(parts) > 1
     for name, batch in batches.items():
         if batch.platform != first.platform:
             raise InputError(
@@ -30,45 +31,45 @@ def combined(batches: Mapping[str, Batch], notes: list[str]) -> Batch:
                 f"{batch.platform}), so their ids do not match. Export each with --votes, "
                 "and read those files together."
             )
-    parts = [
-        batch.rows.assign(
-            row=batch.rows.index.to_numpy(np.int32),
-            file=pd.Categorical.from_codes(np.full(len(batch.rows), at, np.int16), pd.Index(names)),
+    rows = [
+        part.rows.assign(
+            row=part.rows.index.to_numpy(np.int32),
+            file=pd.Categorical.from_codes(np.full(len(part.rows), at, np.int16), pd.Index(names)),
         )
-        for at, batch in enumerate(batches.values())
+        for at, part in enumerate(parts)
     ]
-    if others and not all("worker" in part for part in parts):
-        parts = [part.drop(columns="worker", errors="ignore") for part in parts]
-    every = list(batches.values())
+    if not all("worker" in each for each in rows):
+        rows = [each.drop(columns="worker", errors="ignore") for each in rows]
     batch = replace(
         first,
-        rows=_stacked(parts),
-        cells=_stacked([each.cells for each in every]),
-        answers=list(dict.fromkeys(name for each in every for name in each.answers)),
-        inputs=list(dict.fromkeys(name for each in every for name in each.inputs)),
-        local_ids=any(each.local_ids for each in every),
-        workers_known=all(each.workers_known for each in every),
-        simulated=any(each.simulated for each in every),
+        rows=_stack(rows),
+        cells=_stack([part.cells for part in parts]),
+        answers=list(dict.fromkeys(name for part in parts for name in part.answers)),
+        inputs=list(dict.fromkeys(name for part in parts for name in part.inputs)),
+        local_ids=any(part.local_ids for part in parts),
+        workers_known=all(part.workers_known for part in parts),
+        simulated=any(part.simulated for part in parts),
+        notes=notes,
     )
-    if others and (batch.local_ids or batch.platform == "table"):
-        batch = _with_items_aligned(batch, every, notes)
+    if several and (batch.local_ids or batch.platform == "table"):
+        batch.rows["unit"] = _aligned_units(batch, parts)
     if "response" in batch.rows:
-        batch = _without_copies(batch, notes)
-        if others and batch.local_ids and "worker" in batch.rows:
-            batch = _with_workers_apart(batch, notes)
+        batch = _drop_copies(batch)
+        if several and batch.local_ids and "worker" in batch.rows:
+            batch.rows["worker"] = _separated_workers(batch)
     return batch
 
 
-def without_left_out(batch: Batch, notes: list[str]) -> Batch:
+def drop_left_out(batch: Batch) -> Batch:
     if "reason" not in batch.rows:
         return batch
     out = batch.rows["reason"] != ""
     for reason, rows in batch.rows[out].groupby("reason"):
-        notes.append(f"Left out as {reason}: {which_rows(rows)}.")
+        batch.notes.append(f"Left out as {reason}: {describe_rows(rows)}.")
     return _only(batch, ~out)
 
 
-def which_rows(rows: pd.DataFrame) -> str:
+def describe_rows(rows: pd.DataFrame) -> str:
     """Count the rows and name the first few, with their file where there are several."""
     if len(rows) < 100_000:  # a row with several answers is there once for each
         rows = rows[["file", "row"]].drop_duplicates()
@@ -80,7 +81,7 @@ def which_rows(rows: pd.DataFrame) -> str:
     return f"{counted(len(rows), 'row')} ({where}{numbers}{more})"
 
 
-def _stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+def _stack(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     if len(frames) == 1:
         return frames[0].reset_index(drop=True)
     coded = [
@@ -120,25 +121,24 @@ def _content(batch: Batch, parts: Sequence[Batch]) -> "Column | None":
     firsts = batch.rows[["file", "unit"]].drop_duplicates()
     cells = batch.cells.loc[firsts.index, names].astype("str")
     if not batch.mixed and batch.platform != "table":
-        return joined(cells, "\0")
+        return join_cells(cells, "\0")
     # Only a column that tells items apart is evidence: not a batch's name, nor one rater's labels.
     variety = cells.groupby(firsts["file"]).nunique().sum() / len(cells)
     length = {name: cells[name].str.len().mean() for name in names if variety[name] > 0.5}
     texts = [name for name in length if _CONTENT.search(name)]
     texts = texts or sorted(length, key=lambda name: (variety[name], length[name]))[-1:]
-    return joined(cells[texts], "\0") if texts else None
+    return join_cells(cells[texts], "\0") if texts else None
 
 
-def _with_items_aligned(batch: Batch, parts: Sequence[Batch], notes: list[str]) -> Batch:
+def _aligned_units(batch: Batch, parts: Sequence[Batch]) -> Column:
     """Let the items' content decide, where ids may hold only within a file."""
-    rows = batch.rows
-    content = _content(batch, parts)
-    if content is None:
+    rows, notes = batch.rows, batch.notes
+    if (content := _content(batch, parts)) is None:
         if batch.local_ids and "response" not in rows:
             notes.append("The items have no ids or text to match, so each file's are its own.")
-            return replace(batch, rows=rows.assign(unit=_in_file(rows, "unit")))
+            return _in_file(rows, "unit")
         notes.append("Items with the same id in different files count as one item.")
-        return batch
+        return rows["unit"]
 
     firsts = rows.loc[content.index, ["file", "unit"]]
     variety = content.groupby(firsts["unit"]).agg(["size", "nunique"])
@@ -161,12 +161,11 @@ def _with_items_aligned(batch: Batch, parts: Sequence[Batch], notes: list[str]) 
         matched = ids.groupby([content, copy]).transform("first")
         if moved := int((matched != ids).sum()):
             notes.append(f"Matched across files by their content: {counted(moved, 'item')}.")
-        unit = rows[["file", "unit"]].merge(firsts.assign(new=matched), how="left")["new"]
-        return replace(batch, rows=rows.assign(unit=unit))
-    return batch
+        return rows[["file", "unit"]].merge(firsts.assign(new=matched), how="left")["new"]
+    return rows["unit"]
 
 
-def _without_copies(batch: Batch, notes: list[str]) -> Batch:
+def _drop_copies(batch: Batch) -> Batch:
     """Of an assignment that was downloaded twice, keep the copy with the later verdict."""
     rows = batch.rows
     ranked = rows[rows["response"] != ""]
@@ -175,24 +174,23 @@ def _without_copies(batch: Batch, notes: list[str]) -> Batch:
     key = [name for name in ("response", "unit", "worker") if name in rows]
     # Within one file, a table that someone reshaped has many rows for one assignment.
     copy = ranked.groupby(["file", *key]).cumcount()
-    copies = ranked.index[ranked[key].assign(copy=copy).duplicated()]
-    if copies.empty:
+    is_copy = ranked[key].assign(copy=copy).duplicated().reindex(rows.index, fill_value=False)
+    if not is_copy.any():
         return batch
-    notes.append(
-        f"Left out as copies from an overlapping download: {which_rows(rows.loc[sorted(copies)])}. "
+    batch.notes.append(
+        f"Left out as copies from an overlapping download: {describe_rows(rows[is_copy])}. "
         "Where the copies differ in status, the later verdict counts."
     )
-    return _only(batch, pd.Series(~rows.index.isin(copies), rows.index))
+    return _only(batch, ~is_copy)
 
 
-def _with_workers_apart(batch: Batch, notes: list[str]) -> Batch:
-    """Separate installations each number their raters from 1."""
+def _separated_workers(batch: Batch) -> Column:
+    """Keep apart the raters of separate installations, each of which numbers them from 1."""
     rows = batch.rows[batch.rows["worker"].str.isdigit()]
-    files = rows.groupby(["unit", "worker"])["file"].nunique()
-    if not (files > 1).any():
-        return batch
-    notes.append(
+    if not (rows.groupby(["unit", "worker"])["file"].nunique() > 1).any():
+        return batch.rows["worker"]
+    batch.notes.append(
         "The same rater number answers the same items in different files, as happens with "
         "separate installations, so each file's raters count as different people."
     )
-    return replace(batch, rows=batch.rows.assign(worker=_in_file(batch.rows, "worker")))
+    return _in_file(batch.rows, "worker")
