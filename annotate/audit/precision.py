@@ -20,7 +20,7 @@ from annotate.readers.corpora.relations import (
     merged,
 )
 from annotate.stats.strata import TOPS, weighted_share
-from annotate.tables.tabular import Tabular, csv_table
+from annotate.tables.tabular import Rendered, Tabular, csv_table
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class TopPrecision:
 
 
 @dataclass(frozen=True)
-class Precision:
+class Precision(Rendered):
     rows: list[TopPrecision]
     items: int
     unlabelled: int

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, cast
 import pandas as pd
 
 from annotate.files import AnyPath
+from annotate.messages import counted
 from annotate.questions.source import Source
 from annotate.readers.platforms.flags import Flags
 from annotate.readers.votes import read_archive
@@ -16,6 +17,7 @@ from annotate.reports.dataset.splits import Splits, write_splits
 from annotate.reports.dataset.training import training_set
 from annotate.reports.workers import render_workers, worker_table
 from annotate.tables.frames import AnyTable, table_path, table_paths
+from annotate.tables.tabular import escape_markdown
 
 if TYPE_CHECKING:
     from annotate.questions.choice.agreement import Agreement
@@ -31,6 +33,13 @@ class Results:
     def __init__(self, source: Source, names: Callable[[], Mapping[str, str]] = dict) -> None:
         self._source = source
         self._names = names
+
+    def __repr__(self) -> str:
+        return f"<Results: {counted(len(self.votes), 'vote')} on {self._source.question!r}>"
+
+    def _repr_markdown_(self) -> str:
+        table = "" if self._source.no_votes else self.agreement().render("markdown")
+        return "\n\n".join([*map(escape_markdown, self.notes), table])
 
     @staticmethod
     def read(

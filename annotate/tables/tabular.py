@@ -2,6 +2,7 @@
 
 import html
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -112,6 +113,19 @@ class Tabular:
 
     def _headings(self) -> list[str]:
         return [line for line in (SIMULATED if self.simulated else "", self.caption) if line]
+
+
+class Rendered(ABC):
+    """A result that prints as its table, and displays as one in a notebook."""
+
+    @abstractmethod
+    def render(self, format: str = "text") -> str: ...
+
+    def __str__(self) -> str:
+        return self.render()
+
+    def _repr_markdown_(self) -> str:
+        return self.render("markdown")
 
 
 def text_table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> str:

@@ -2,6 +2,10 @@
 
 from html import unescape
 
+import pandas as pd
+from markdown_it import MarkdownIt
+
+from annotate import Results
 from tests.support.lab import annotate
 
 
@@ -23,3 +27,15 @@ def test_a_name_stays_text_in_a_notebook(new_lab):
     for result in (lab.study.review(), lab.study.bonus([name], "1", "Thanks")):
         assert name not in result._repr_html_()
         assert name in unescape(result._repr_html_())
+
+
+def test_results_display_as_their_agreement_table():
+    labels = ["<b>cat</b>", "<b>cat</b>", "$dog$", "$dog$"]
+    votes = pd.DataFrame({"item": list("aabb"), "worker": list("xyxy"), "label": labels})
+    results = Results.read(votes)
+
+    for shown in (results, results.agreement()):
+        page = MarkdownIt("commonmark").enable("table").render(shown._repr_markdown_())
+        assert "<td>&lt;b&gt;cat&lt;/b&gt;</td>" in page
+        assert "1.000</td>" in page
+    assert str(results.agreement()) == results.agreement().render()

@@ -18,7 +18,7 @@ from annotate.models.entailment.aligner import (
     reduce_sentence,
 )
 from annotate.tables.read import read_table
-from annotate.tables.tabular import Tabular
+from annotate.tables.tabular import Rendered, Tabular
 from annotate.wordnet.lexicon import WordNet
 
 NO_LEXICON, OWN = "No lexicon", "The lexicon"
@@ -50,7 +50,7 @@ class LexiconScore:
 
 
 @dataclass(frozen=True)
-class Worth:
+class Worth(Rendered):
     """The aligner's scores with a lexicon, and with each of its rivals."""
 
     scores: list[LexiconScore]

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from annotate.models.pairs.scores import MethodScore, Overlap
-from annotate.tables.tabular import Tabular
+from annotate.tables.tabular import Rendered, Tabular
 
 NAMES = {
     "majority": "Majority class",
@@ -24,7 +24,7 @@ NAMES = {
 
 
 @dataclass(frozen=True)
-class Probe:
+class Probe(Rendered):
     """How far each shallow method gets. `scores` has the figures, and `to_dict` the rest."""
 
     target: str

@@ -9,7 +9,7 @@ import pandas as pd
 
 from annotate.messages import counted, named
 from annotate.questions.tables import is_number
-from annotate.tables.tabular import Tabular, csv_table
+from annotate.tables.tabular import Rendered, Tabular, csv_table
 
 
 class LabelAgreement(NamedTuple):
@@ -26,7 +26,7 @@ class ConfusedPair(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Agreement:
+class Agreement(Rendered):
     """How far the workers agreed. A figure that is undefined is None."""
 
     question: str
