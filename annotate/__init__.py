@@ -30,7 +30,7 @@ if TYPE_CHECKING:
         mean_rating,
     )
     from annotate.study.study import Study
-    from annotate.wordnet import build_gold
+    from annotate.wordnet.gold import build_gold
 
 __all__ = [
     "AnnotateError",
@@ -64,7 +64,7 @@ _HOMES = {
     "Results": "annotate.reports.results",
     "Study": "annotate.study.study",
     "audit_precision": "annotate.audit.draw",
-    "build_gold": "annotate.wordnet",
+    "build_gold": "annotate.wordnet.gold",
     "draw_audit": "annotate.audit.draw",
     "read_votes": "annotate.readers.votes",
     "rehearse": "annotate.rehearsal.rehearse",

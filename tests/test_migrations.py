@@ -11,7 +11,7 @@ import pytest
 import sqlalchemy as sa
 
 from annotate import Market, StorageError, Study
-from annotate.database import Database
+from annotate.database.transactions import Database
 from annotate.market import schema
 from annotate.study.hits.outbox import hit_mark
 from annotate.study.ledger import schema as ledger_schema

@@ -15,7 +15,7 @@ import threading
 from typing import Any
 
 from annotate.market import Market, running_site
-from annotate.market.redirect import run_redirected
+from annotate.market.redirect.running import run_redirected
 from annotate.market.rules import requesters, work
 from annotate.mturk.session import new_session
 from annotate.mturk.xml import answers_xml

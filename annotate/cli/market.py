@@ -150,8 +150,8 @@ def exec_(
     database: Database = None,
 ) -> None:
     """Run an old MTurk script unedited, with its requests sent to this market."""
-    from annotate.market.redirect import run_redirected
     from annotate.market.redirect.new_work import latest_hit, work_since
+    from annotate.market.redirect.running import run_redirected
 
     # The parser drops the --, and only that tells a folder from a program.
     own = len(words) - len(sys.argv[sys.argv.index("--") + 1 :]) if "--" in sys.argv else -1

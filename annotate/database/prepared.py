@@ -72,8 +72,8 @@ class Prepared:
         columns = zip(self._statement.exported_columns, description, strict=True)
         converters = [
             (place, convert)
-            for place, (column, found) in enumerate(columns)
-            if (convert := column.type.dialect_impl(dialect).result_processor(dialect, found[1]))
+            for place, (column, facts) in enumerate(columns)
+            if (convert := column.type.dialect_impl(dialect).result_processor(dialect, facts[1]))
         ]
 
         def read(row: Any) -> Any:

@@ -60,12 +60,12 @@ class Database:
             raise
 
     def read(self) -> AbstractContextManager[sa.Connection]:
-        """One consistent snapshot, which never waits for a writer."""
+        """Open one consistent snapshot, which never waits for a writer."""
         return self._transaction(self._backend.begin_read)
 
     @contextmanager
     def write(self) -> Iterator[sa.Connection]:
-        """A transaction that is on disk when the block ends. Do not nest it."""
+        """Open a transaction that is on disk when the block ends. Do not nest it."""
         with self._backend.writer:
             with self._transaction(self._backend.begin_write) as connection:
                 yield connection
@@ -132,7 +132,7 @@ class Database:
                 raise
 
     def _create_or_migrate(self, format: Format) -> None:
-        """One transaction with the stamp, so a kill leaves the old format or the new, whole."""
+        """Make or migrate the tables in one transaction with the stamp, so a kill does no harm."""
         with self._transaction(self._backend.begin_exclusive) as connection:
             # Another process may have been quicker.
             version = format.stored_version(connection, self.name)

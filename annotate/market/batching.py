@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from annotate.database import retrying
+from annotate.database.transactions import retrying
 from annotate.errors import StorageError
 from annotate.market.store import Store, Transaction, anything_due
 
@@ -107,7 +107,7 @@ class Batches:
         return await reply
 
     def _read_all(self) -> None:
-        """On the loop itself: a snapshot waits for nothing, and a thread would cost more."""
+        """Answer the queued reads on the loop: a snapshot waits for nothing, and threads cost."""
         jobs, self._reads = self._reads, []
         try:
             with self._store.database.read() as db:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 from annotate.errors import MarketError
 from annotate.files import MARKET_FILE, PRIVATE, AnyPath, private_folder, write_text
-from annotate.market.addresses import site_origin
 from annotate.market.rules import accounts, consent, requesters
 from annotate.market.rules.pay import payouts
 from annotate.market.schema.base import LOCAL_REQUESTER
@@ -234,4 +234,20 @@ class Market:
 
         >>> market.backup("market-copy.sqlite")
         """
-        self.store.backup(Path(path))
+        self.store.database.backup(Path(path))
+
+
+def site_origin(base_url: str) -> str:
+    """Return the scheme and host of a site's address, or refuse one that has more."""
+    try:
+        url = urlsplit(base_url.strip())
+        if url.scheme in ("http", "https") and url.hostname and url.port != 0:
+            origin = f"{url.scheme}://{url.netloc}"
+            if url.geturl().rstrip("/") == origin:
+                return origin
+    except ValueError:
+        pass
+    raise MarketError(
+        f"{base_url!r} is not the address of a site. Write it like https://label.example.org or "
+        "http://127.0.0.1:8000, with no path."
+    )

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from annotate.errors import MarketError
-from annotate.market.addresses import site_origin
-from annotate.market.core import Market
+from annotate.market.core import Market, site_origin
 
 if TYPE_CHECKING:
     import uvicorn

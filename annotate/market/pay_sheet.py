@@ -47,7 +47,7 @@ def pay_sheet(accounts: Sequence[Account], requester: str | None) -> Tabular:
 
 
 def read_sheet(path: Path) -> list[Payment]:
-    """Each row's `owed` is taken as paid. Rows may be deleted, and amounts lowered."""
+    """Read each row's `owed` as a payment. Rows may be deleted, and amounts lowered."""
     from annotate.tables.read import read_table
 
     needed = ("worker_id", "owed", "currency", "reference")
@@ -84,7 +84,7 @@ def _cents(owed: str) -> int:
 
 
 def payment_to(accounts: Sequence[Account], worker: str, amount: int | None) -> Payment:
-    """All that this worker is owed, or `amount` of it."""
+    """Return a payment of all that this worker is owed, or of `amount` of it."""
     owed = [
         a
         for a in accounts

@@ -26,7 +26,7 @@ class _Child:
         # Not forked: a child must not share its parent's database connections.
         context = multiprocessing.get_context("spawn")
         self.pipe, other_end = context.Pipe()
-        self.process = context.Process(target=_live, args=(server, other_end), daemon=True)
+        self.process = context.Process(target=_run_child, args=(server, other_end), daemon=True)
         self.process.start()
         other_end.close()
 
@@ -70,7 +70,7 @@ def supervise(server: Server, count: int, on_ready: Callable[[], None]) -> None:
             child.stop()
 
 
-def _live(server: Server, parent: Any) -> None:
+def _run_child(server: Server, parent: Any) -> None:
     stop = threading.Event()
 
     def watch_parent() -> None:

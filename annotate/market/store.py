@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from annotate.database import Database, Prepared, retrying, scrub, stamp
+from annotate.database.formats import stamp
+from annotate.database.prepared import Prepared
+from annotate.database.transactions import Database, retrying
 from annotate.errors import StorageError
 from annotate.market import schema
 from annotate.market.schema.base import LOCAL_REQUESTER
@@ -25,6 +27,7 @@ from annotate.market.schema.work import (
 )
 
 T = TypeVar("T")
+Row = sa.Row[*tuple[Any, ...]]
 
 _NOW = sa.bindparam("now", type_=sa.Double)
 _HIT_EXPIRED = sa.and_(UNEXPIRED, hits.c.expires_at <= _NOW)
@@ -53,10 +56,6 @@ class Transaction:
     db: sa.Connection
     now: float
 
-    def scrub(self) -> None:
-        """Once this commits, leave no copy of what it erased in SQLite's files."""
-        scrub(self.db)
-
 
 class Store:
     """The market's database. Whoever first looks after a deadline applies it: no job must run."""
@@ -84,7 +83,7 @@ class Store:
 
     @contextmanager
     def write(self) -> Iterator[Transaction]:
-        """On PostgreSQL this can lose a race and raise ConflictError. `run` tries again."""
+        """Open a transaction. On PostgreSQL it can lose a race and raise ConflictError."""
         with self.database.write() as db:
             now = self.clock()
             if not anything_due(db, now):
@@ -104,9 +103,6 @@ class Store:
 
         return retrying(attempt)
 
-    def backup(self, target: Path) -> None:
-        self.database.backup(target)
-
     def close(self) -> None:
         self.database.close()
 
@@ -125,7 +121,7 @@ class Store:
 
 
 def anything_due(db: sa.Connection, now: float) -> bool:
-    """Every transaction begins with this, so it also notices a migration by a later version."""
+    """Return whether a deadline has passed. Refuse a market that a later version has migrated."""
     version, *deadlines = _FORMAT_AND_DEADLINES.first(db)
     if version != schema.FORMAT.version:
         raise StorageError(

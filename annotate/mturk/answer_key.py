@@ -26,7 +26,7 @@ class AnswerKey:
     value_of: Callable[[int], Fraction | int]
 
     def score(self, answers: Mapping[str, list[str]]) -> int:
-        """The qualification's value. An option scores only on an exact match; halves round up."""
+        """Return the qualification's value. Only an exact match scores; halves round up."""
         total = sum(
             marks.by_selections.get(frozenset(answers.get(question, ())), marks.otherwise)
             for question, marks in self.marks.items()

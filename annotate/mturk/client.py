@@ -51,7 +51,7 @@ class RefusalError(EndpointError):
 
 
 def remote_client(endpoint: str, profile: str | None = None) -> Any:
-    """A boto3 client for one of Amazon's two endpoints, or for a URL.
+    """Return a boto3 client for one of Amazon's two endpoints, or for a URL.
 
     Amazon's use the standard credential chain. A URL never does: a stranger's server must not
     see requests signed with the user's AWS keys.
@@ -91,7 +91,7 @@ class Caller:
         return reply
 
     def listed(self, operation: str, key: str, **parameters: Any) -> Iterator[dict[str, Any]]:
-        """Every entry under `key`, over all pages."""
+        """Yield every entry under `key`, over all pages."""
         while True:
             reply = self.call(operation, MaxResults=100, **parameters)
             yield from reply.get(key, [])
@@ -100,6 +100,7 @@ class Caller:
             parameters["NextToken"] = reply["NextToken"]
 
     def patiently(self, operation: str, request: Callable[[], T]) -> T:
+        """Make a request, retry it while that may help, and raise our own errors."""
         throttle_waits, silence_waits = iter(_THROTTLE_WAITS), iter(_SILENCE_WAITS)
         while True:
             try:

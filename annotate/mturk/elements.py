@@ -39,14 +39,14 @@ def name_of(element: Element) -> str:
 
 
 def child(parent: Element, name: str) -> Element:
-    found = parent.find("{*}" + name)
-    if found is None:
+    element = parent.find("{*}" + name)
+    if element is None:
         raise InputError(f"A {name_of(parent)} in the XML has no {name}.")
-    return found
+    return element
 
 
 def text_of(parent: Element, name: str) -> str:
-    """A child's trimmed text, or "" without that child."""
+    """Return a child's trimmed text, or "" without that child."""
     return parent.findtext("{*}" + name, "").strip()
 
 

@@ -16,12 +16,12 @@ def present(**members: object) -> dict[str, Any]:
 
 
 def media_url(content: bytes) -> str:
-    """Where the worker site serves an image once it has been put."""
+    """Return where the worker site serves an image once it has been put."""
     return f"/media/{hashlib.sha256(content).hexdigest()}"
 
 
 def consent_version(text: str) -> str:
-    """What names one wording of a consent page. Spacing within lines does not count."""
+    """Return the digest that names a consent page's wording, whatever its spacing in a line."""
     lines = unicodedata.normalize("NFC", text).strip().splitlines()
     wording = "\n".join(" ".join(line.split()) for line in lines)
     return hashlib.sha256(wording.encode()).hexdigest()[:12]
@@ -207,21 +207,21 @@ class Extension:
         )
 
     def shifts(self, project: str) -> list[MarketShift]:
-        """Those of all the project's entry links, oldest first."""
+        """List the shifts of all the project's entry links, oldest first."""
         return [
             MarketShift(
-                found["EntryName"],
-                found["Participant"],
-                found.get("Submission"),
-                found["WorkerId"],
-                found["StartTime"].timestamp(),
-                found["FinishTime"].timestamp() if "FinishTime" in found else None,
-                found["HITsDone"],
-                found["State"],
-                found["PaidByPanel"],
+                shift["EntryName"],
+                shift["Participant"],
+                shift.get("Submission"),
+                shift["WorkerId"],
+                shift["StartTime"].timestamp(),
+                shift["FinishTime"].timestamp() if "FinishTime" in shift else None,
+                shift["HITsDone"],
+                shift["State"],
+                shift["PaidByPanel"],
             )
             for page in _pages(self.client.list_shifts, ProjectName=project)
-            for found in page["Shifts"]
+            for shift in page["Shifts"]
         ]
 
     def put_media(self, content: bytes, content_type: str) -> None:
@@ -229,37 +229,37 @@ class Extension:
         self.client.put_media(Content=content, ContentType=content_type)
 
     def consents(self, project: str) -> list[Consent]:
-        """One answer per worker and version of the text, oldest first."""
+        """List one answer per worker and version of the text, oldest first."""
         return [
             Consent(
-                found["WorkerId"],
-                found["Agreed"],
-                found["AnswerTime"].timestamp(),
-                found["WithdrawalTime"].timestamp() if "WithdrawalTime" in found else None,
-                found["TextVersion"],
-                found["Name"],
+                answer["WorkerId"],
+                answer["Agreed"],
+                answer["AnswerTime"].timestamp(),
+                answer["WithdrawalTime"].timestamp() if "WithdrawalTime" in answer else None,
+                answer["TextVersion"],
+                answer["Name"],
             )
             for page in _pages(self.client.list_consents, ProjectName=project)
-            for found in page["Consents"]
+            for answer in page["Consents"]
         ]
 
     def complaints(self, project: str | None = None) -> list[Complaint]:
-        """The open ones, oldest first. Reversing a rejection closes its appeal."""
+        """List the open complaints, oldest first. Reversing a rejection closes its appeal."""
         return [
             Complaint(
-                found["ComplaintId"],
-                found["Kind"],
-                found["WorkerId"],
-                found["HITId"],
-                found.get("AssignmentId"),
-                found["Text"],
-                found["CreationTime"].timestamp(),
-                found["Name"],
-                found["Closed"],
-                tuple(found["AssignmentIds"]),
+                complaint["ComplaintId"],
+                complaint["Kind"],
+                complaint["WorkerId"],
+                complaint["HITId"],
+                complaint.get("AssignmentId"),
+                complaint["Text"],
+                complaint["CreationTime"].timestamp(),
+                complaint["Name"],
+                complaint["Closed"],
+                tuple(complaint["AssignmentIds"]),
             )
             for page in _pages(self.client.list_complaints, **present(ProjectName=project))
-            for found in page["Complaints"]
+            for complaint in page["Complaints"]
         ]
 
     def answer_complaint(self, complaint_id: str, reply: str, project: str | None = None) -> None:

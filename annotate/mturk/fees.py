@@ -5,6 +5,6 @@ SURCHARGE_FROM = 10
 
 
 def amazon_fee(reward: int, places: int) -> int:
-    """The fee in cents for one approved assignment of a HIT with `places` assignments."""
+    """Return the fee in cents for one approved assignment of a HIT with `places` assignments."""
     fifth = (reward * 20 + 50) // 100
     return max(fifth, 1) + (fifth if places >= SURCHARGE_FROM else 0)

@@ -51,15 +51,15 @@ _COMPLETE_FORM = """
 
 
 def placeholders(template: str) -> list[str]:
-    """The names in `${…}` that could be columns, in order; a script's variable can be one too."""
+    """List the names in `${…}` that could be columns; a script's variable can be one too."""
     names = _PLACEHOLDER.findall(template)
     return list(dict.fromkeys(name for name in names if _NAME.fullmatch(name)))
 
 
 def layout_question(template: str, row: Mapping[str, str]) -> str:
-    """One HIT's HTMLQuestion. Values go in unescaped, and any other `${…}` is left alone."""
+    """Make one HIT's HTMLQuestion. Values go in unescaped; any other `${…}` is left alone."""
     before, after = _surroundings(template)
-    filled = _PLACEHOLDER.sub(lambda found: row.get(found[1], found[0]), template)
+    filled = _PLACEHOLDER.sub(lambda match: row.get(match[1], match[0]), template)
     return html_question(before + filled.removeprefix("\ufeff") + after)
 
 

@@ -107,7 +107,7 @@ def parse_form(xml: str) -> Form:
 
 
 def read_answers(form: Form, fields: Sequence[tuple[str, str]]) -> dict[str, list[str]]:
-    """The answered questions' values, by identifier. An error is worded for the worker."""
+    """Return the answered questions' values by identifier. An error is worded for the worker."""
     posted: dict[str, list[str]] = {}
     for name, value in fields:
         if value.strip():
@@ -211,8 +211,8 @@ def _choice(element: Element, question: str) -> Choice:
 
 def _free_text(element: Element) -> FreeText:
     def limit(constraint: str, name: str) -> Decimal | None:
-        found = element.find("{*}Constraints/{*}" + constraint)
-        text = None if found is None else found.get(name)
+        rule = element.find("{*}Constraints/{*}" + constraint)
+        text = None if rule is None else rule.get(name)
         return None if text is None else elements.number(text, name)
 
     least, most = limit("IsNumeric", "minValue"), limit("IsNumeric", "maxValue")

@@ -37,7 +37,7 @@ def new_session(profile: str | None = None, *, ambient: bool = False) -> boto3.S
 
 
 def service_model() -> Json:
-    """The description of the requester API, with the extension merged in."""
+    """Return the description of the requester API, with the extension merged in."""
     return _mturk_files()["service-2"]
 
 

@@ -91,7 +91,7 @@ class Prolific:
 
     @classmethod
     def from_environment(cls, *, patient: bool = True) -> Self:
-        """Uses PROLIFIC_TOKEN. Unless `patient`, it gives up soon, as when someone is waiting."""
+        """Connect with PROLIFIC_TOKEN. Unless `patient`, give up soon, as someone is waiting."""
         return cls(Transport(patient=patient))
 
     def __enter__(self) -> Self:
@@ -102,7 +102,7 @@ class Prolific:
 
     @_reading()
     def workspaces(self) -> dict[str, str]:
-        """Titles by id."""
+        """Return the workspaces' titles by id."""
         rows = self._transport.listed("workspaces/", by_offset=True)
         return {row["id"]: row["title"] for row in rows}
 
@@ -113,7 +113,7 @@ class Prolific:
 
     @_reading()
     def project(self, project: str) -> Project | None:
-        """None if this account sees none by this id, which may be any text."""
+        """Return the project with this id, which may be any text; None if the account sees none."""
         row = self._get(f"projects/{project}/", 403, 404) if ID.fullmatch(project) else {}
         return Project(row["id"], row["title"], row["workspace"]) if row.get("workspace") else None
 
@@ -125,7 +125,7 @@ class Prolific:
 
     @_reading()
     def cost(self, reward: int, places: int) -> int:
-        """With the account's fees and tax. A workspace may have others: see `price`."""
+        """Return the cost with the account's fees and tax. `price` has a workspace's own."""
         body = {"reward": reward, "total_available_places": places}
         return _cents(self._call("POST", "study-cost-calculator/", body)["total_cost"])
 
@@ -136,7 +136,7 @@ class Prolific:
 
     @_reading()
     def studies_named(self, start: str, project: str) -> list[Listing]:
-        """Those whose internal name begins so. The account's own list may not cover `project`."""
+        """List the studies whose internal name begins so, both the account's and the project's."""
         paths = ("studies/", f"projects/{project}/studies/")
         rows = (row for path in paths for row in self._transport.listed(path))
         names = {row["id"]: row.get("internal_name") or "" for row in rows}
@@ -148,7 +148,7 @@ class Prolific:
 
     @_reading()
     def price(self, study: str) -> Price:
-        """What a draft would cost in its own workspace."""
+        """Return what a draft would cost in its own workspace."""
         cost = self._call("GET", f"studies/{study}/cost/", is_projected=True).get("rewards", {})
         parts = [cost.get(name, {}) for name in ("rewards", "fees", "tax")]
         amounts = [part.get("amount", 0) for part in parts]
@@ -163,7 +163,7 @@ class Prolific:
 
     @_reading()
     def update_study(self, study: str, fields: Mapping[str, Any]) -> Listing:
-        """Once published, only `total_available_places` can change, and only upward."""
+        """Change a study. Once it is published, only its places can change, and only upward."""
         return _listing(self._call("PATCH", f"studies/{study}/", fields))
 
     def move_study(self, study: str, action: str) -> Listing:
@@ -188,7 +188,7 @@ class Prolific:
 
     @_reading()
     def submission(self, submission: str) -> Submission | None:
-        """None if there is none by this id, which may come straight from a visitor."""
+        """Return the submission with this id, which may come straight from a visitor, or None."""
         row = self._get(f"submissions/{submission}/", 404) if ID.fullmatch(submission) else {}
         if not row:
             return None
@@ -206,7 +206,7 @@ class Prolific:
         ]
 
     def approve(self, submission: str) -> None:
-        """Refused until the participant has reached AWAITING REVIEW."""
+        """Approve a submission. Prolific refuses until it has reached AWAITING REVIEW."""
         self._call("POST", f"submissions/{submission}/transition/", {"action": "APPROVE"})
 
     @_reading()
@@ -218,7 +218,7 @@ class Prolific:
         return PreparedBonus(reply["id"], round(reply["amount"]), _cents(reply["total_amount"]))
 
     def pay_bonus(self, bonus: str) -> None:
-        """Never repeated after a doubt, since Prolific would pay again."""
+        """Pay a prepared bonus. It is never repeated after a doubt: Prolific would pay again."""
         self._transport.once("POST", f"bulk-bonus-payments/{bonus}/pay/")
 
     @_reading()
@@ -236,7 +236,7 @@ class Prolific:
         self._call("DELETE", f"participant-groups/{group}/participants/", body)
 
     def _get(self, path: str, *absent: int) -> Any:
-        """An empty reply in place of a refusal with one of the statuses in `absent`."""
+        """Get a path, with an empty reply for a refusal with one of the statuses in `absent`."""
         try:
             return self._call("GET", path)
         except ProlificRefusalError as refusal:

@@ -65,15 +65,15 @@ class Transport:
         self._http.close()
 
     def call(self, method: str, path: str, body: Any = None, **query: Any) -> Any:
-        """For requests that do no harm when repeated."""
+        """Send a request that does no harm when repeated, and retry it."""
         return self._repeated(partial(self._send, method, path, body, query), UnavailableError)
 
     def once(self, method: str, path: str, body: Any = None) -> Any:
-        """Repeated only after a 429. Any other UnavailableError leaves its effect in doubt."""
+        """Send a request, again only after a 429. Any other UnavailableError leaves it in doubt."""
         return self._repeated(partial(self._send, method, path, body, {}), ProlificBusyError)
 
     def listed(self, path: str, *, by_offset: bool = False, **query: Any) -> Iterator[Any]:
-        """Links are never followed, so the token goes to no other address."""
+        """Yield the rows of all pages. No link is followed, so the token goes nowhere else."""
         seen: set[str] = set()
         for page in count(1):
             if by_offset:
@@ -135,7 +135,7 @@ class Transport:
 
 @cache
 def _tls() -> ssl.SSLContext:
-    """Shared, because each arrival makes a client and the certificates are slow to load."""
+    """Return one context for all: each arrival makes a client, and certificates load slowly."""
     return httpx.create_ssl_context()
 
 
@@ -155,7 +155,7 @@ def _base_url() -> str:
 
 
 def _retry_after(reply: httpx.Response) -> float:
-    """Seconds, which the header gives as a number or as a date. 0 if it gives neither."""
+    """Return the seconds that the header gives as a number or as a date, or else 0."""
     text = reply.headers.get("Retry-After", "").strip()
     if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", text):
         return float(text)
@@ -167,7 +167,7 @@ def _retry_after(reply: httpx.Response) -> float:
 
 
 def _detail(reply: httpx.Response) -> str:
-    """Some calls wrap their error and some do not; its detail is text, a list or a mapping."""
+    """Return an error's text. It may be wrapped or not, and text, a list or a mapping."""
     try:
         body = reply.json()
         error = body.get("error", body)

@@ -1,5 +1,1 @@
 """Reads WordNet, and builds the relations task's controls from it."""
-
-from annotate.wordnet.gold import GoldPool, build_gold
-
-__all__ = ["GoldPool", "build_gold"]

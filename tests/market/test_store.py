@@ -10,7 +10,9 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from annotate.database import Database, Format, Prepared
+from annotate.database.formats import Format
+from annotate.database.prepared import Prepared
+from annotate.database.transactions import Database, scrub
 from annotate.errors import StorageError
 from annotate.market import Market
 from annotate.market.rules import shares, work
@@ -175,7 +177,7 @@ def test_scrubbing_leaves_no_copy_even_after_a_long_read(market, monkeypatch):
     market.store.run(lambda tx: tx.db.execute(requesters.insert(), {"id": "Ann Smith"}), write=True)
     with market.store.read(), market.store.write() as tx:
         tx.db.execute(requesters.delete().filter_by(id="Ann Smith"))
-        tx.scrub()
+        scrub(tx.db)
     assert on_disk()
     market.invite(["the next write"])
     assert not on_disk()
@@ -186,7 +188,7 @@ def test_a_backup_is_a_private_market_of_what_was_committed(market, publish, tmp
     hit, copy = publish(), tmp_path / "backups" / "copy.sqlite"
     with market.store.write() as tx:
         tx.db.execute(requesters.insert(), {"id": "not yet"})
-        market.store.backup(copy)
+        market.backup(copy)
 
     assert list(copy.parent.iterdir()) == [copy]
     assert os.name == "nt" or copy.stat().st_mode & 0o777 == 0o600
@@ -200,10 +202,10 @@ def test_a_backup_is_a_private_market_of_what_was_committed(market, publish, tmp
 @only_sqlite
 def test_a_failed_backup_keeps_the_last_one(market, tmp_path):
     live, copy = tmp_path / ".annotate" / "market.sqlite", tmp_path / "backups" / "copy.sqlite"
-    market.store.backup(copy)
+    market.backup(copy)
     good = copy.read_bytes()
     with pytest.raises(StorageError, match="the database itself"):
-        market.store.backup(live)
+        market.backup(live)
     with closing(sqlite3.connect(live)) as connection:
         connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     with live.open("r+b") as file:
@@ -211,7 +213,7 @@ def test_a_failed_backup_keeps_the_last_one(market, tmp_path):
         file.write(b"\xff" * 4096)
 
     with pytest.raises(StorageError, match="Nothing was written"):
-        market.store.backup(copy)
+        market.backup(copy)
     assert [file.read_bytes() for file in copy.parent.iterdir()] == [good]
 
 
@@ -220,4 +222,4 @@ def test_postgres_is_backed_up_by_its_own_tool(postgres_url, tmp_path):
         Market(tmp_path, database=postgres_url) as market,
         pytest.raises(StorageError, match="pg_dump"),
     ):
-        market.store.backup(tmp_path / "copy")
+        market.backup(tmp_path / "copy")

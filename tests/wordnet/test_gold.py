@@ -7,8 +7,8 @@ import pytest
 
 from annotate.errors import AnnotateError, InputError
 from annotate.files import bundled_path
-from annotate.wordnet import build_gold, recipe
-from annotate.wordnet.gold import draw_pool
+from annotate.wordnet import recipe
+from annotate.wordnet.gold import build_gold, draw_pool
 
 RELATIONS = {
     "synonym",

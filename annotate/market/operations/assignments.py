@@ -4,17 +4,8 @@ import re
 
 import sqlalchemy as sa
 
-from annotate.market.faults import does_not_exist, invalid_value, request_error, wrong_state
-from annotate.market.operations.call import (
-    DAY,
-    REQUESTER,
-    Call,
-    Json,
-    Row,
-    page,
-    paged,
-    text,
-)
+from annotate.market.faults import invalid_value, request_error, wrong_state
+from annotate.market.operations.call import DAY, ID, REQUESTER, Call, Json, page, paged, text
 from annotate.market.operations.hits import find_hit, get_hit
 from annotate.market.rules.pay import allowance
 from annotate.market.schema.questions import answers
@@ -26,6 +17,7 @@ from annotate.market.schema.work import (
     assignments,
     hits,
 )
+from annotate.market.store import Row
 from annotate.mturk.client import REVERSIBLE_DAYS
 from annotate.mturk.extension import present
 
@@ -37,7 +29,7 @@ _DESCRIBED = (
     .select_from(assignments.join(hits).outerjoin(answers))
     .where(hits.c.requester_id == REQUESTER, ~hits.c.deleted)
 )
-_FIND = _DESCRIBED.where(assignments.c.id == sa.bindparam("assignment"))
+_FIND = _DESCRIBED.where(assignments.c.id == ID)
 _LOCK = _FIND.with_for_update(of=assignments)
 _PAGE = paged(
     _DESCRIBED.where(
@@ -50,21 +42,21 @@ _PAGE = paged(
 _DECIDE = assignments.update().where(assignments.c.seq == sa.bindparam("assignment"))
 
 
-def list_assignments(call: Call, request: Json) -> Json:
+def list_assignments_for_hit(call: Call, request: Json) -> Json:
     hit = find_hit(call, request["HITId"])
     statuses = sorted(set(request.get("AssignmentStatuses") or (SUBMITTED, APPROVED, REJECTED)))
     return page(call, request, _PAGE, "Assignments", _describe, hit=hit.seq, statuses=statuses)
 
 
 def get_assignment(call: Call, request: Json) -> Json:
-    assignment = _find(call, request, _FIND)
+    assignment = call.require("Assignment", request["AssignmentId"], _FIND)
     if assignment.submitted_at is None:
         raise wrong_state("Assignment", "Reviewable,Approved,Rejected")
     return {"Assignment": _describe(assignment)} | get_hit(call, {"HITId": assignment.hit_id})
 
 
-def approve(call: Call, request: Json) -> None:
-    assignment = _find(call, request, _LOCK)
+def approve_assignment(call: Call, request: Json) -> None:
+    assignment = call.require("Assignment", request["AssignmentId"], _LOCK)
     if assignment.status == REJECTED and request.get("OverrideRejection"):
         if call.now > assignment.submitted_at + REVERSIBLE_DAYS * DAY:
             message = f"A rejection can be reversed for {REVERSIBLE_DAYS} days after submission."
@@ -74,19 +66,12 @@ def approve(call: Call, request: Json) -> None:
     _decide(call, assignment, APPROVED, _feedback(request))
 
 
-def reject(call: Call, request: Json) -> None:
-    assignment = _find(call, request, _LOCK)
+def reject_assignment(call: Call, request: Json) -> None:
+    assignment = call.require("Assignment", request["AssignmentId"], _LOCK)
     if assignment.status != SUBMITTED:
         raise wrong_state("Assignment", SUBMITTED)
     # psiTurk always sends an empty reason, so one is accepted, and the worker is told so.
     _decide(call, assignment, REJECTED, _feedback(request) or _NO_REASON)
-
-
-def _find(call: Call, request: Json, query: sa.Executable) -> Row:
-    assignment = call.run(query, assignment=request["AssignmentId"]).first()
-    if assignment is None:
-        raise does_not_exist("Assignment", request["AssignmentId"])
-    return assignment
 
 
 def _feedback(request: Json) -> str | None:

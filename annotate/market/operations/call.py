@@ -8,17 +8,17 @@ from typing import Any
 import sqlalchemy as sa
 
 from annotate.errors import InputError
-from annotate.market.faults import invalid_value
+from annotate.market.faults import does_not_exist, invalid_value
 from annotate.market.schema.requesters import request_tokens
-from annotate.market.store import Transaction
+from annotate.market.store import Row, Transaction
 from annotate.units import parse_cents
 
 Json = dict[str, Any]
-Row = sa.Row[*tuple[Any, ...]]
 Query = sa.Select[*tuple[Any, ...]]
 
 DAY = 86_400
 REQUESTER = sa.bindparam("requester", type_=sa.Text)
+ID = sa.bindparam("wanted", type_=sa.Text)
 
 _DEFAULT_PAGE_SIZE = 10
 _PAGE_TOKEN = re.compile(r"after-([0-9]{1,10})")
@@ -40,6 +40,12 @@ class Call(Transaction):
         """Execute a statement with `REQUESTER` bound to the caller."""
         return self.db.execute(statement, {"requester": self.requester_id, **parameters})
 
+    def require(self, kind: str, id_: str, query: sa.Executable) -> Row:
+        """Return the row that a query finds with `ID` bound, or refuse as MTurk does."""
+        if (row := self.run(query, wanted=id_).first()) is None:
+            raise does_not_exist(kind, id_)
+        return row
+
     def insert(self, table: sa.Table, **values: object) -> sa.CursorResult[Any]:
         """Insert a row that belongs to the caller."""
         return self.db.execute(table.insert(), {"requester_id": self.requester_id, **values})
@@ -59,7 +65,7 @@ def page(
     describe: Callable[[Row], Json],
     **parameters: object,
 ) -> Json:
-    """One page of a list. As on MTurk, only an empty page lacks a NextToken."""
+    """Return one page of a list. As on MTurk, only an empty page lacks a NextToken."""
     token = _PAGE_TOKEN.fullmatch(request.get("NextToken", "after-0"))
     if not token or int(token[1]) > _LAST_SEQ:
         raise invalid_value("NextToken", request["NextToken"])

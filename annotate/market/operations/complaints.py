@@ -2,8 +2,8 @@
 
 import sqlalchemy as sa
 
-from annotate.market.faults import does_not_exist, request_error
-from annotate.market.operations.call import REQUESTER, Call, Json, Query, Row, page, paged, text
+from annotate.market.faults import request_error
+from annotate.market.operations.call import ID, REQUESTER, Call, Json, Query, page, paged, text
 from annotate.market.operations.projects import scope
 from annotate.market.rules import inbox
 from annotate.market.rules.accounts import NAME
@@ -11,6 +11,7 @@ from annotate.market.rules.complaints import STILL_REJECTED
 from annotate.market.schema.people import appealed, complaints, workers
 from annotate.market.schema.requesters import messages
 from annotate.market.schema.work import hit_types, hits
+from annotate.market.store import Row
 from annotate.mturk.extension import present
 
 _LONGEST_REPLY = 4096
@@ -46,12 +47,10 @@ def list_complaints(call: Call, request: Json) -> Json:
 
 
 def answer_complaint(call: Call, request: Json) -> None:
-    """A later reply is sent too, unless the worker already has the same words on the matter."""
+    """Close a complaint and send the reply. A later reply is sent too, unless it is the same."""
     reply = text(request, "Reply", _LONGEST_REPLY, required=True)
-    named = _in_scope(call, request).where(complaints.c.id == request["ComplaintId"])
-    complaint = call.run(named.with_for_update(of=workers)).first()
-    if complaint is None:
-        raise does_not_exist("Complaint", request["ComplaintId"])
+    named = _in_scope(call, request).where(complaints.c.id == ID).with_for_update(of=workers)
+    complaint = call.require("Complaint", request["ComplaintId"], named)
     subject = f"Your {'appeal' if complaint.assignment_id else 'report'}: {complaint.title}"
     if complaint.answered_at is None:
         call.db.execute(complaints.update().filter_by(id=complaint.id).values(answered_at=call.now))

@@ -6,19 +6,13 @@ from urllib.parse import urlsplit
 import sqlalchemy as sa
 
 from annotate.market.faults import invalid_value, request_error
-from annotate.market.operations.call import (
-    Call,
-    Json,
-    Row,
-    number,
-    page,
-    paged,
-)
+from annotate.market.operations.call import Call, Json, number, page, paged
 from annotate.market.operations.projects import NAMED_PROJECT, scope
 from annotate.market.rules import accounts, shifts
 from annotate.market.schema import panels
 from annotate.market.schema.base import new_id
 from annotate.market.schema.people import projects, workers
+from annotate.market.store import Row
 from annotate.mturk.extension import present
 
 _LONGEST_SHIFT = 1000
@@ -66,7 +60,7 @@ def list_shifts(call: Call, request: Json) -> Json:
             PaidByPanel=shift.paid_by_panel,
         )
 
-    return page(call, request, _SHIFTS, "Shifts", describe, project=request["ProjectName"])
+    return page(call, request, _SHIFTS, "Shifts", describe, wanted=request["ProjectName"])
 
 
 def _settings(request: Json) -> Json:

@@ -7,15 +7,16 @@ import json
 import sqlalchemy as sa
 
 from annotate.market.faults import does_not_exist
-from annotate.market.operations.call import DAY, REQUESTER, Call, Json, Row, cents, number, text
+from annotate.market.operations.call import DAY, ID, REQUESTER, Call, Json, cents, number, text
 from annotate.market.operations.projects import require_project
 from annotate.market.operations.requirements import checked_requirements
 from annotate.market.schema.base import DEFAULT_CURRENCY, ID_LENGTH
 from annotate.market.schema.qualifications import qualification_types
 from annotate.market.schema.work import hit_types
+from annotate.market.store import Row
 
 _OWN_TYPE = sa.select(*hit_types.c["id", "reward", "currency", "project_id", "requirements"]).where(
-    hit_types.c.id == sa.bindparam("type"), hit_types.c.requester_id == REQUESTER
+    hit_types.c.id == ID, hit_types.c.requester_id == REQUESTER
 )
 _DELETED_QUALIFICATION = sa.select(qualification_types.c.id).where(
     qualification_types.c.id.in_(sa.bindparam("types", expanding=True)),
@@ -24,7 +25,7 @@ _DELETED_QUALIFICATION = sa.select(qualification_types.c.id).where(
 
 
 def create_hit_type(call: Call, request: Json) -> Json:
-    """The same properties and project always give the same id, so a repeat is harmless."""
+    """Make a HIT type. The same properties and project give the same id, so repeats are safe."""
     properties = {
         "title": text(request, "Title", 128, required=True),
         "description": text(request, "Description", 2000, required=True),
@@ -41,23 +42,20 @@ def create_hit_type(call: Call, request: Json) -> Json:
         properties["project_id"] = project.id
     digest = hashlib.sha256(json.dumps([call.requester_id, properties], sort_keys=True).encode())
     type_id = base64.b32encode(digest.digest()).decode()[:ID_LENGTH]
-    if not call.run(_OWN_TYPE, type=type_id).first():
+    if not call.run(_OWN_TYPE, wanted=type_id).first():
         currency = project.currency if project else DEFAULT_CURRENCY
         call.insert(hit_types, id=type_id, currency=currency, **properties)
     return {"HITTypeId": type_id}
 
 
 def require_hit_type(call: Call, type_id: str) -> Row:
-    found = call.run(_OWN_TYPE, type=type_id).first()
-    if found is None:
-        raise does_not_exist("HITType", type_id)
-    return found
+    return call.require("HITType", type_id, _OWN_TYPE)
 
 
 def usable_hit_type(call: Call, type_id: str) -> Row:
-    """A type that HITs may be given. As on MTurk, it goes with any qualification that it needs."""
-    found = require_hit_type(call, type_id)
-    needed = [requirement["QualificationTypeId"] for requirement in found.requirements]
+    """Return a type that HITs may be given. As on MTurk, deleting its qualification ends it."""
+    hit_type = require_hit_type(call, type_id)
+    needed = [requirement["QualificationTypeId"] for requirement in hit_type.requirements]
     if needed and call.run(_DELETED_QUALIFICATION, types=needed).first():
         raise does_not_exist("HITType", type_id)
-    return found
+    return hit_type

@@ -5,7 +5,6 @@ import sqlalchemy as sa
 from annotate.errors import InputError
 from annotate.market.faults import (
     bad_xml,
-    does_not_exist,
     invalid_value,
     repeated_token,
     request_error,
@@ -14,10 +13,10 @@ from annotate.market.faults import (
 )
 from annotate.market.operations.call import (
     DAY,
+    ID,
     REQUESTER,
     Call,
     Json,
-    Row,
     number,
     page,
     paged,
@@ -39,6 +38,7 @@ from annotate.market.schema.work import (
     hits,
     submissions,
 )
+from annotate.market.store import Row
 from annotate.messages import counted
 from annotate.mturk.extension import present
 from annotate.mturk.xml import UnsupportedQuestionError, check_question
@@ -65,7 +65,6 @@ def _count(condition: sa.ColumnElement[bool]) -> sa.ScalarSelect[int]:
 
 
 _OWN = hits.c.requester_id == REQUESTER
-_NAMED = hits.c.id == sa.bindparam("hit")
 _DESCRIBED = (
     sa.select(
         hits,
@@ -78,14 +77,14 @@ _DESCRIBED = (
     .select_from(hits.join(hit_types).join(questions))
     .where(_OWN)
 )
-_DESCRIBE_ONE = _DESCRIBED.where(_NAMED)
+_DESCRIBE_ONE = _DESCRIBED.where(hits.c.id == ID)
 _DESCRIBE_PAGE = paged(_DESCRIBED.where(~hits.c.deleted), hits.c.seq)
 _REVIEWABLE_PAGE = _DESCRIBE_PAGE.where(
     hits.c.expired | (hits.c.free_places == 0),
     _count(IN_PROGRESS) == 0,
     hits.c.reviewing == sa.bindparam("reviewing"),
 )
-_FIND = sa.select(hits).where(_OWN, _NAMED)
+_FIND = sa.select(hits).where(_OWN, hits.c.id == ID, ~hits.c.deleted)
 _LOCK = _FIND.with_for_update()
 
 
@@ -121,10 +120,7 @@ def create_hit_with_hit_type(call: Call, request: Json) -> Json:
 
 
 def get_hit(call: Call, request: Json) -> Json:
-    hit = call.run(_DESCRIBE_ONE, hit=request["HITId"]).first()
-    if hit is None:
-        raise does_not_exist("HIT", request["HITId"])
-    return {"HIT": _describe(hit)}
+    return {"HIT": _describe(call.require("HIT", request["HITId"], _DESCRIBE_ONE))}
 
 
 def list_hits(call: Call, request: Json) -> Json:
@@ -139,7 +135,7 @@ def list_reviewable_hits(call: Call, request: Json) -> Json:
     return page(call, request, query, "HITs", _describe, reviewing=reviewing)
 
 
-def list_hits_for_qualification(call: Call, request: Json) -> Json:
+def list_hits_for_qualification_type(call: Call, request: Json) -> Json:
     type_id = request["QualificationTypeId"]
     if type_id not in SYSTEM_NAMES:
         require_type(call, type_id)
@@ -148,7 +144,7 @@ def list_hits_for_qualification(call: Call, request: Json) -> Json:
     return page(call, request, _DESCRIBE_PAGE.where(asks_for_it), "HITs", _describe)
 
 
-def update_review_status(call: Call, request: Json) -> None:
+def update_hit_review_status(call: Call, request: Json) -> None:
     hit = find_hit(call, request["HITId"], lock=True)
     needed = "Reviewing" if request.get("Revert") else "Reviewable"
     if (status := get_hit(call, request)["HIT"]["HITStatus"]) != needed:
@@ -156,8 +152,8 @@ def update_review_status(call: Call, request: Json) -> None:
     _update(call, hit, reviewing=needed == "Reviewable")
 
 
-def update_type(call: Call, request: Json) -> None:
-    """Work is paid by its HIT's type, so accepted work pins the reward and the project."""
+def update_hit_type_of_hit(call: Call, request: Json) -> None:
+    """Give a HIT another type. Work is paid by type, so accepted work pins reward and project."""
     hit = find_hit(call, request["HITId"], lock=True)
     old, new = require_hit_type(call, hit.type_id), usable_hit_type(call, request["HITTypeId"])
     is_taken = hit.free_places < hit.places
@@ -173,8 +169,8 @@ def update_type(call: Call, request: Json) -> None:
     _move_submissions(call, hit, new.id)
 
 
-def update_expiration(call: Call, request: Json) -> None:
-    """A time in the past expires the HIT at once; one in the future reopens it."""
+def update_expiration_for_hit(call: Call, request: Json) -> None:
+    """Expire the HIT at once for a time in the past, or reopen it until one in the future."""
     hit = find_hit(call, request["HITId"], lock=True)
     expired = request["ExpireAt"] <= call.now
     expires_at = min(call.now, hit.expires_at) if expired else request["ExpireAt"]
@@ -182,7 +178,7 @@ def update_expiration(call: Call, request: Json) -> None:
     _update(call, hit, expires_at=expires_at, expired=expired, reviewing=reviewing)
 
 
-def add_assignments(call: Call, request: Json) -> None:
+def create_additional_assignments_for_hit(call: Call, request: Json) -> None:
     hit = find_hit(call, request["HITId"], lock=True)
     if spend_token(call, request, "assignments", hit.id):
         raise repeated_token(request["UniqueRequestToken"])
@@ -193,7 +189,7 @@ def add_assignments(call: Call, request: Json) -> None:
 
 def delete_hit(call: Call, request: Json) -> None:
     """Hide the HIT from its requester. Workers keep their record of it, and their pay."""
-    hit = call.run(_LOCK, hit=request["HITId"]).first()
+    hit = call.run(_LOCK, wanted=request["HITId"]).first()
     described = get_hit(call, request)["HIT"]
     if hit is None or described["HITStatus"] not in ("Reviewing", "Reviewable"):
         raise wrong_state("HIT", "Reviewing, Reviewable", described["HITStatus"])
@@ -204,11 +200,8 @@ def delete_hit(call: Call, request: Json) -> None:
 
 
 def find_hit(call: Call, hit_id: str, *, lock: bool = False) -> Row:
-    """The caller's HIT, unless it has been deleted."""
-    hit = call.run(_LOCK if lock else _FIND, hit=hit_id).first()
-    if hit is None or hit.deleted:
-        raise does_not_exist("HIT", hit_id)
-    return hit
+    """Return the caller's HIT, unless it has been deleted."""
+    return call.require("HIT", hit_id, _LOCK if lock else _FIND)
 
 
 def _update(call: Call, hit: Row, **values: object) -> None:
@@ -217,7 +210,7 @@ def _update(call: Call, hit: Row, **values: object) -> None:
 
 
 def _move_submissions(call: Call, hit: Row, type_id: str) -> None:
-    """Workers' shares of a project are tallied by HIT type, so the tallies follow the HIT."""
+    """Move the HIT's submissions to its new type's tally, which a project's limit reads."""
     submitters = sa.select(assignments.c.worker_id).where(
         assignments.c.hit_seq == hit.seq, FILLS_A_PLACE, ~IN_PROGRESS
     )

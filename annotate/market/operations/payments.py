@@ -2,12 +2,12 @@
 
 import sqlalchemy as sa
 
-from annotate.market.faults import does_not_exist, invalid_value, repeated_token, wrong_state
+from annotate.market.faults import invalid_value, repeated_token, wrong_state
 from annotate.market.operations.call import (
+    ID,
     REQUESTER,
     Call,
     Json,
-    Row,
     cents,
     page,
     paged,
@@ -17,6 +17,7 @@ from annotate.market.operations.call import (
 from annotate.market.rules.pay import allowance
 from annotate.market.schema.requesters import bonuses
 from annotate.market.schema.work import FILLS_A_PLACE, assignments, hits
+from annotate.market.store import Row
 from annotate.units import decimal_text
 
 _NO_LIMIT = "1000000000.00"
@@ -26,19 +27,19 @@ _OWN = hits.c.requester_id == REQUESTER
 _ASSIGNMENT = (
     sa.select(*assignments.c["id", "worker_id", "submitted_at"])
     .join_from(assignments, hits)
-    .where(_OWN, assignments.c.id == sa.bindparam("assignment"))
+    .where(_OWN, assignments.c.id == ID)
 )
-_HIT = sa.select(hits.c.seq).where(_OWN, hits.c.id == sa.bindparam("hit"))
+_HIT = sa.select(hits.c.seq).where(_OWN, hits.c.id == ID)
 _BONUSES = sa.select(bonuses).join_from(bonuses, assignments)
 
 
-def get_balance(call: Call, _request: Json) -> Json:
+def get_account_balance(call: Call, _request: Json) -> Json:
     balance = allowance.settle(call, call.requester_id)
     return {"AvailableBalance": _NO_LIMIT if balance is None else decimal_text(balance)}
 
 
 def send_bonus(call: Call, request: Json) -> None:
-    assignment = _assignment(call, request["AssignmentId"])
+    assignment = call.require("Assignment", request["AssignmentId"], _ASSIGNMENT)
     if spend_token(call, request, "bonus", assignment.id):
         raise repeated_token(request["UniqueRequestToken"])
     if assignment.worker_id != request["WorkerId"]:
@@ -61,25 +62,18 @@ def send_bonus(call: Call, request: Json) -> None:
     )
 
 
-def list_bonuses(call: Call, request: Json) -> Json:
+def list_bonus_payments(call: Call, request: Json) -> Json:
     if ("HITId" in request) == ("AssignmentId" in request):
         rule = "Give either HITId or AssignmentId, and not both."
         raise invalid_value("HITId", request.get("HITId", "null"), rule)
     if "AssignmentId" in request:
-        chosen = bonuses.c.assignment_id == _assignment(call, request["AssignmentId"]).id
-    elif hit := call.run(_HIT, hit=request["HITId"]).first():
-        chosen = sa.and_(assignments.c.hit_seq == hit.seq, FILLS_A_PLACE)
+        assignment = call.require("Assignment", request["AssignmentId"], _ASSIGNMENT)
+        chosen = bonuses.c.assignment_id == assignment.id
     else:
-        raise does_not_exist("HIT", request["HITId"])
+        hit = call.require("HIT", request["HITId"], _HIT)
+        chosen = sa.and_(assignments.c.hit_seq == hit.seq, FILLS_A_PLACE)
     query = paged(_BONUSES.where(chosen), bonuses.c.seq)
     return page(call, request, query, "BonusPayments", _describe)
-
-
-def _assignment(call: Call, assignment_id: str) -> Row:
-    assignment = call.run(_ASSIGNMENT, assignment=assignment_id).first()
-    if assignment is None:
-        raise does_not_exist("Assignment", assignment_id)
-    return assignment
 
 
 def _describe(bonus: Row) -> Json:

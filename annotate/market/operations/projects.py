@@ -3,17 +3,17 @@
 import sqlalchemy as sa
 
 from annotate.market.faults import does_not_exist, request_error
-from annotate.market.operations.call import REQUESTER, Call, Json, Row, page, paged, text
+from annotate.market.operations.call import ID, REQUESTER, Call, Json, page, paged, text
 from annotate.market.rules.accounts import NAME
 from annotate.market.schema.base import new_id
 from annotate.market.schema.people import consent_texts, consents, projects, workers
 from annotate.market.schema.requesters import blocks
 from annotate.market.schema.work import hit_types, hits
+from annotate.market.store import Row
 from annotate.mturk.extension import consent_version, present
 
-NAMED_PROJECT = sa.and_(
-    projects.c.requester_id == REQUESTER, projects.c.name == sa.bindparam("project")
-)
+NAMED_PROJECT = sa.and_(projects.c.requester_id == REQUESTER, projects.c.name == ID)
+_FIND = sa.select(projects).where(NAMED_PROJECT)
 _LONGEST_CONSENT = 50_000
 _HAS_WORK = sa.exists().where(hits.c.type_id == hit_types.c.id, hits.c.free_places < hits.c.places)
 _CONSENTS = paged(
@@ -25,10 +25,7 @@ _CONSENTS = paged(
 
 
 def require_project(call: Call, name: str) -> Row:
-    project = _find(call, name)
-    if project is None:
-        raise does_not_exist("Project", name)
-    return project
+    return call.require("Project", name, _FIND)
 
 
 def scope(call: Call, request: Json) -> str | None:
@@ -44,7 +41,7 @@ def put_project(call: Call, request: Json) -> None:
         "currency": request["Currency"],
         "consent": version,
     }
-    earlier = _find(call, request["Name"])
+    earlier = call.run(_FIND, wanted=request["Name"]).first()
     project_id = earlier.id if earlier else new_id()
     if earlier:
         call.db.execute(projects.update().filter_by(id=project_id).values(settings))
@@ -59,7 +56,7 @@ def put_project(call: Call, request: Json) -> None:
         renamed = hit_types.c.project_id.in_([row.project_id for row in former_ids])
         call.db.execute(hit_types.update().where(renamed).values(project_id=project_id))
     changing: sa.ColumnElement[bool] = hit_types.c.id.in_(
-        _newcomers(call, request["HITTypeIds"], project_id)
+        _types_to_add(call, request["HITTypeIds"], project_id)
     )
     if earlier and earlier.currency != request["Currency"]:
         changing |= hit_types.c.project_id == project_id
@@ -71,7 +68,7 @@ def put_project(call: Call, request: Json) -> None:
 def get_project(call: Call, request: Json) -> Json:
     holding = sa.select(projects).select_from(hits.join(hit_types).join(projects))
     holding = holding.where(hits.c.id == request.get("HITId"), hits.c.requester_id == REQUESTER)
-    project = call.run(holding).first() or _find(call, request["Name"])
+    project = call.run(holding).first() or call.run(_FIND, wanted=request["Name"]).first()
     if project is None:
         return {}
     blocked = sa.select(blocks.c.worker_id).filter_by(requester_id=call.requester_id)
@@ -103,14 +100,10 @@ def list_consents(call: Call, request: Json) -> Json:
             TextVersion=answer.version,
         )
 
-    return page(call, request, _CONSENTS, "Consents", describe, project=request["ProjectName"])
+    return page(call, request, _CONSENTS, "Consents", describe, wanted=request["ProjectName"])
 
 
-def _find(call: Call, name: str) -> Row | None:
-    return call.run(sa.select(projects).where(NAMED_PROJECT), project=name).first()
-
-
-def _newcomers(call: Call, type_ids: list[str], project_id: str) -> list[str]:
+def _types_to_add(call: Call, type_ids: list[str], project_id: str) -> list[str]:
     """Return those of the HIT types that are in no project. One that is stays there for good."""
     own = sa.select(*hit_types.c["id", "project_id"]).filter_by(requester_id=call.requester_id)
     owners: dict[str, str | None] = dict(

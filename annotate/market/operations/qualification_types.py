@@ -3,19 +3,13 @@
 import sqlalchemy as sa
 
 from annotate.errors import InputError
-from annotate.market.faults import (
-    bad_xml,
-    does_not_exist,
-    invalid_value,
-    request_error,
-    unsupported,
-)
+from annotate.market.faults import bad_xml, invalid_value, request_error, unsupported
 from annotate.market.operations.call import (
     DAY,
+    ID,
     REQUESTER,
     Call,
     Json,
-    Row,
     number,
     page,
     paged,
@@ -24,6 +18,7 @@ from annotate.market.operations.call import (
 from annotate.market.rules.requirements import SYSTEM_NAMES
 from annotate.market.schema.base import new_id
 from annotate.market.schema.qualifications import qualification_types
+from annotate.market.store import Row
 from annotate.mturk.answer_key import parse_answer_key
 from annotate.mturk.extension import present
 from annotate.mturk.question_form import parse_form
@@ -34,10 +29,10 @@ _LONGEST_TEST = 2**20
 _types = qualification_types.c
 OWN_TYPE = sa.and_(_types.requester_id == REQUESTER, ~_types.deleted)
 _OWN_TYPES = sa.select(qualification_types).where(OWN_TYPE)
-_FIND = _OWN_TYPES.where(_types.id == sa.bindparam("type"))
+_FIND = _OWN_TYPES.where(_types.id == ID)
 
 
-def create_type(call: Call, request: Json) -> Json:
+def create_qualification_type(call: Call, request: Json) -> Json:
     name = text(request, "Name", 255, required=True)
     if call.run(_OWN_TYPES.where(_types.name == name)).first():
         raise request_error(
@@ -53,10 +48,10 @@ def create_type(call: Call, request: Json) -> Json:
         created_at=call.now,
         **_settings(request),
     )
-    return get_type(call, {"QualificationTypeId": type_id})
+    return get_qualification_type(call, {"QualificationTypeId": type_id})
 
 
-def get_type(call: Call, request: Json) -> Json:
+def get_qualification_type(call: Call, request: Json) -> Json:
     type_id = request["QualificationTypeId"]
     if type_id not in SYSTEM_NAMES:
         return {"QualificationType": _describe(require_type(call, type_id))}
@@ -72,26 +67,26 @@ def get_type(call: Call, request: Json) -> Json:
     return {"QualificationType": system_type}
 
 
-def update_type(call: Call, request: Json) -> Json:
+def update_qualification_type(call: Call, request: Json) -> Json:
     """Change what is named. As on MTurk, a new test without a key is graded by hand."""
-    found = require_type(call, request["QualificationTypeId"])
-    kept = _describe(found)
+    kind = require_type(call, request["QualificationTypeId"])
+    kept = _describe(kind)
     if "Test" in request:
         kept.pop("AnswerKey", None)
-    changed = qualification_types.update().where(_types.seq == found.seq)
+    changed = qualification_types.update().where(_types.seq == kind.seq)
     call.db.execute(changed.values(_settings(kept | request)))
-    return get_type(call, request)
+    return get_qualification_type(call, request)
 
 
-def delete_type(call: Call, request: Json) -> None:
-    """Its requests lapse and its name is free again. Open HITs still honour its scores."""
-    found = require_type(call, request["QualificationTypeId"])
-    deleted = qualification_types.update().where(_types.seq == found.seq).values(deleted=True)
+def delete_qualification_type(call: Call, request: Json) -> None:
+    """Delete a type: its requests lapse, its name is free, and open HITs keep its scores."""
+    kind = require_type(call, request["QualificationTypeId"])
+    deleted = qualification_types.update().where(_types.seq == kind.seq).values(deleted=True)
     call.db.execute(deleted)
 
 
-def list_types(call: Call, request: Json) -> Json:
-    """A requester sees only their own types, whatever MustBeOwnedByCaller says."""
+def list_qualification_types(call: Call, request: Json) -> Json:
+    """List the caller's own types, whatever MustBeOwnedByCaller says."""
     query = _OWN_TYPES
     if words := request.get("Query"):
         searched = _types["name", "description", "keywords"]
@@ -102,14 +97,11 @@ def list_types(call: Call, request: Json) -> Json:
 
 
 def require_type(call: Call, type_id: str) -> Row:
-    found = call.run(_FIND, type=type_id).first()
-    if found is None:
-        raise does_not_exist("QualificationType", type_id)
-    return found
+    return call.require("QualificationType", type_id, _FIND)
 
 
 def _settings(request: Json) -> Json:
-    """The columns that both creating and updating set."""
+    """Return the columns that both creating and updating set."""
     test = text(request, "Test", _LONGEST_TEST) or None
     answer_key = text(request, "AnswerKey", _LONGEST_TEST) or None
     if test:
@@ -145,19 +137,19 @@ def _check_test(request: Json, test: str, answer_key: str | None) -> None:
         raise bad_xml(error) from error
 
 
-def _describe(found: Row) -> Json:
+def _describe(kind: Row) -> Json:
     return present(
-        QualificationTypeId=found.id,
-        CreationTime=found.created_at,
-        Name=found.name,
-        Description=found.description,
-        Keywords=found.keywords or None,
-        QualificationTypeStatus=found.status,
-        Test=found.test,
-        TestDurationInSeconds=found.test_duration,
-        AnswerKey=found.answer_key,
-        RetryDelayInSeconds=found.retry_delay,
-        IsRequestable=found.status == "Active",
-        AutoGranted=found.auto_granted_value is not None,
-        AutoGrantedValue=found.auto_granted_value,
+        QualificationTypeId=kind.id,
+        CreationTime=kind.created_at,
+        Name=kind.name,
+        Description=kind.description,
+        Keywords=kind.keywords or None,
+        QualificationTypeStatus=kind.status,
+        Test=kind.test,
+        TestDurationInSeconds=kind.test_duration,
+        AnswerKey=kind.answer_key,
+        RetryDelayInSeconds=kind.retry_delay,
+        IsRequestable=kind.status == "Active",
+        AutoGranted=kind.auto_granted_value is not None,
+        AutoGrantedValue=kind.auto_granted_value,
     )

@@ -3,9 +3,9 @@
 import sqlalchemy as sa
 
 from annotate.market.faults import does_not_exist, wrong_state
-from annotate.market.operations.call import Call, Json, Row, page, paged, text
+from annotate.market.operations.call import ID, Call, Json, page, paged, text
 from annotate.market.operations.qualification_types import OWN_TYPE, require_type
-from annotate.market.operations.workers import lock_worker, require_worker
+from annotate.market.operations.workers import require_worker
 from annotate.market.rules import inbox, qualifying
 from annotate.market.schema.qualifications import (
     GRANTED,
@@ -15,6 +15,7 @@ from annotate.market.schema.qualifications import (
     qualification_types,
     qualifications,
 )
+from annotate.market.store import Row
 from annotate.mturk.extension import present
 
 _LONGEST_REASON = 4096
@@ -32,9 +33,9 @@ _REQUESTS = (
 )
 
 
-def associate(call: Call, request: Json) -> None:
+def associate_qualification_with_worker(call: Call, request: Json) -> None:
     kind = require_type(call, request["QualificationTypeId"])
-    worker_id = lock_worker(call, request["WorkerId"])
+    worker_id = require_worker(call, request["WorkerId"], lock=True)
     value = request.get("IntegerValue", 1)
     qualifying.grant(call, worker_id, kind.id, value)
     # Only when asked: many types are private lists, such as of whom to leave out.
@@ -43,27 +44,27 @@ def associate(call: Call, request: Json) -> None:
         inbox.send(call, call.requester_id, worker_id, subject, f"Your score is {value}.")
 
 
-def disassociate(call: Call, request: Json) -> None:
+def disassociate_qualification_from_worker(call: Call, request: Json) -> None:
     kind = require_type(call, request["QualificationTypeId"])
-    held = _granted(call, kind, lock_worker(call, request["WorkerId"]))
+    held = _granted(call, kind, require_worker(call, request["WorkerId"], lock=True))
     revoke = qualifications.update().where(qualifications.c.seq == held.seq)
     call.db.execute(revoke.values(revoked=True, revoked_at=call.now))
     _explain(call, request, held.worker_id, f"Qualification revoked: {kind.name}")
 
 
-def get_score(call: Call, request: Json) -> Json:
+def get_qualification_score(call: Call, request: Json) -> Json:
     kind = require_type(call, request["QualificationTypeId"])
     held = _granted(call, kind, require_worker(call, request["WorkerId"]))
     return {"Qualification": _describe(held)}
 
 
-def list_holders(call: Call, request: Json) -> Json:
+def list_workers_with_qualification_type(call: Call, request: Json) -> Json:
     kind = require_type(call, request["QualificationTypeId"])
     revoked = request.get("Status") == "Revoked"
     return page(call, request, _HOLDERS, "Qualifications", _describe, type=kind.id, revoked=revoked)
 
 
-def list_requests(call: Call, request: Json) -> Json:
+def list_qualification_requests(call: Call, request: Json) -> Json:
     query = _REQUESTS.where(_requests.status == PENDING)
     if "QualificationTypeId" in request:
         kind = require_type(call, request["QualificationTypeId"])
@@ -72,22 +73,20 @@ def list_requests(call: Call, request: Json) -> Json:
     return page(call, request, query, "QualificationRequests", _describe_request)
 
 
-def accept_request(call: Call, request: Json) -> None:
+def accept_qualification_request(call: Call, request: Json) -> None:
     asked = _answer(call, request, GRANTED)
     qualifying.grant(call, asked.worker_id, asked.type_id, request.get("IntegerValue", 1))
 
 
-def reject_request(call: Call, request: Json) -> None:
+def reject_qualification_request(call: Call, request: Json) -> None:
     asked = _answer(call, request, REFUSED)
     _explain(call, request, asked.worker_id, f"Qualification request rejected: {asked.name}")
 
 
 def _answer(call: Call, request: Json, status: str) -> Row:
-    request_id = request["QualificationRequestId"]
-    asked = call.run(_REQUESTS.where(_requests.id == request_id)).first()
-    if asked is None:
-        raise does_not_exist("QualificationRequest", request_id)
-    lock_worker(call, asked.worker_id)
+    named = _REQUESTS.where(_requests.id == ID)
+    asked = call.require("QualificationRequest", request["QualificationRequestId"], named)
+    require_worker(call, asked.worker_id, lock=True)
     still_pending = sa.and_(_requests.seq == asked.seq, _requests.status == PENDING)
     answer = qualification_requests.update().where(still_pending).values(status=status)
     if not call.db.execute(answer).rowcount:

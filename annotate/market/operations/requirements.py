@@ -20,7 +20,7 @@ _MASTERS = (
 
 
 def checked_requirements(call: Call, request: Json) -> list[Json]:
-    """The request's requirements, each with both the old and the new way to say what it guards."""
+    """Check the requirements, and give each both the old and the new way to say what it guards."""
     requirements = request.get("QualificationRequirements", [])
     if len(requirements) > _MAX_REQUIREMENTS:
         rule = f"A HIT may have {_MAX_REQUIREMENTS} requirements."
@@ -28,7 +28,7 @@ def checked_requirements(call: Call, request: Json) -> list[Json]:
     for requirement in requirements:
         _check_type(call, requirement["QualificationTypeId"])
         _check_values(requirement)
-    return [_guarded(requirement) for requirement in requirements]
+    return [_with_guards(requirement) for requirement in requirements]
 
 
 def _check_type(call: Call, type_id: str) -> None:
@@ -66,7 +66,7 @@ def _check_values(requirement: Json) -> None:
         )
 
 
-def _guarded(requirement: Json) -> Json:
+def _with_guards(requirement: Json) -> Json:
     older_guard = "PreviewAndAccept" if requirement.get("RequiredToPreview") else "Accept"
     guard = requirement.get("ActionsGuarded", older_guard)
     return requirement | {"ActionsGuarded": guard, "RequiredToPreview": guard != "Accept"}

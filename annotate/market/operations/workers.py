@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from annotate.market.faults import invalid_value
-from annotate.market.operations.call import REQUESTER, Call, Json, Query, Row, page, paged, text
+from annotate.market.operations.call import REQUESTER, Call, Json, Query, page, paged, text
 from annotate.market.operations.projects import scope
 from annotate.market.rules import inbox
 from annotate.market.rules.accounts import NAME
@@ -12,6 +12,7 @@ from annotate.market.schema.panels import entries
 from annotate.market.schema.people import class_links, projects, workers
 from annotate.market.schema.requesters import blocks
 from annotate.market.schema.work import assignments, hits
+from annotate.market.store import Row
 
 _MOST_NOTIFIED = 100
 
@@ -47,20 +48,15 @@ _MORE_CAN_JOIN = sa.select(
 )
 
 
-def require_worker(call: Call, worker_id: str) -> str:
-    if not call.run(_FIND, worker=worker_id).first():
+def require_worker(call: Call, worker_id: str, *, lock: bool = False) -> str:
+    """Return a known worker's id. A `lock` holds off their accepts until this call commits."""
+    if not call.run(_LOCK if lock else _FIND, worker=worker_id).first():
         raise invalid_value("WorkerId", worker_id)
     return worker_id
 
 
-def lock_worker(call: Call, worker_id: str) -> str:
-    """Like `require_worker`, and hold off the worker's accepts until this call commits."""
-    call.run(_LOCK, worker=worker_id).close()
-    return require_worker(call, worker_id)
-
-
-def create_block(call: Call, request: Json) -> None:
-    worker_id = lock_worker(call, request["WorkerId"])
+def create_worker_block(call: Call, request: Json) -> None:
+    worker_id = require_worker(call, request["WorkerId"], lock=True)
     reason = text(request, "Reason", 4096, required=True)
     project_id = scope(call, request)
     change = blocks.update().where(_OWN_BLOCK, blocks.c.project_id == project_id)
@@ -68,15 +64,15 @@ def create_block(call: Call, request: Json) -> None:
         call.insert(blocks, worker_id=worker_id, reason=reason, project_id=project_id)
 
 
-def delete_block(call: Call, request: Json) -> None:
+def delete_worker_block(call: Call, request: Json) -> None:
     """Lift one project's block, or else all that the requester has on the worker."""
     lifted = blocks.delete().where(_OWN_BLOCK)
     if project_id := scope(call, request):
         lifted = lifted.filter_by(project_id=project_id)
-    call.run(lifted, worker=lock_worker(call, request["WorkerId"]))
+    call.run(lifted, worker=require_worker(call, request["WorkerId"], lock=True))
 
 
-def list_blocks(call: Call, request: Json) -> Json:
+def list_worker_blocks(call: Call, request: Json) -> Json:
     def describe(block: Row) -> Json:
         return {"WorkerId": block.worker_id, "Reason": block.reason}
 
@@ -84,7 +80,7 @@ def list_blocks(call: Call, request: Json) -> Json:
 
 
 def list_workers(call: Call, request: Json) -> Json:
-    """`Complete` is false while more can join, or if there are workers the caller may not see."""
+    """List the caller's workers. `Complete` is false if others work here or can still join."""
 
     def describe(worker: Row) -> Json:
         return {"WorkerId": worker.id, "Name": worker.name} | (
@@ -98,8 +94,8 @@ def list_workers(call: Call, request: Json) -> Json:
     return reply | {"Complete": complete and not call.run(_MORE_CAN_JOIN, now=call.now).scalar()}
 
 
-def notify(call: Call, request: Json) -> Json:
-    """As on MTurk, a worker who cannot be reached is reported, and the rest still get it."""
+def notify_workers(call: Call, request: Json) -> Json:
+    """Send a message to workers. As on MTurk, one who cannot be reached is only reported."""
     subject = text(request, "Subject", 200, required=True)
     message = text(request, "MessageText", 4096, required=True)
     named = request["WorkerIds"]
@@ -123,5 +119,5 @@ def notify(call: Call, request: Json) -> Json:
 
 
 def _known(call: Call) -> Query:
-    """Those whom the caller invited or employed. The folder's own requester knows everyone."""
+    """Select those whom the caller invited or employed; for the folder's requester, everyone."""
     return _ROSTER if call.requester_id == LOCAL_REQUESTER else _ROSTER.where(_IS_KNOWN)

@@ -131,7 +131,7 @@ def _write_profiles(
     own_keys: Mapping[str, Mapping[str, str]],
     own_profile: str | None,
 ) -> None:
-    """Every profile of the user's keeps its settings, and has the market's key."""
+    """Copy each of the user's profiles with its settings, but with the market's key."""
     names = {"default", own_profile or "default", *own_keys}
     names |= {name.split(maxsplit=1)[-1] for name in own_config if name.startswith("profile ")}
     config = {section: dict(settings) for section, settings in own_config.items()}

@@ -28,7 +28,7 @@ _LONGEST_HEAD = 16_384
 
 
 @contextmanager
-def guarded(
+def refusing_proxy(
     variables: Mapping[str, str], market: Target, tell: Callable[[str], None]
 ) -> Iterator[dict[str, str]]:
     """Run the proxy, and yield `variables` changed to use it and to reach the market directly."""
@@ -48,7 +48,7 @@ def guarded(
         upstream = None
         changed = {n: v for n, v in changed.items() if not n.lower().endswith("_proxy")}
     kept = [entry for entry in exempt if entry and not _exempts_mturk(entry)]
-    with _Guard(upstream, ",".join(exempt), market.host, tell) as guard:
+    with _Proxy(upstream, ",".join(exempt), market.host, tell) as guard:
         thread = threading.Thread(target=guard.serve_forever, args=(0.02,), daemon=True)
         thread.start()
         try:
@@ -79,7 +79,7 @@ def _basic(user: str, password: str) -> bytes:
     return b"Basic " + base64.b64encode(f"{user}:{password}".encode())
 
 
-class _Guard(socketserver.ThreadingTCPServer):
+class _Proxy(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 128
 

@@ -12,11 +12,10 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from annotate.errors import MarketError, StorageError
-from annotate.market.addresses import site_origin
-from annotate.market.core import Market
+from annotate.market.core import Market, site_origin
 from annotate.market.hosting import running_site
 from annotate.market.redirect.environment import Target, redirected_environment
-from annotate.market.redirect.proxy import guarded
+from annotate.market.redirect.proxy import refusing_proxy
 from annotate.market.rules import requesters
 
 # A process that is killed cannot delete its key, so the key lapses unless it is renewed.
@@ -52,7 +51,7 @@ def run_redirected(
             _check_server(target)
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="annotate-exec-")))
         variables = redirected_environment(os.environ, target, folder)
-        variables = stack.enter_context(guarded(variables, target, tell))
+        variables = stack.enter_context(refusing_proxy(variables, target, tell))
         tell(f"MTurk requests go to {target.url}, as the requester {requester!r}.")
         return _run(command, variables)
 
@@ -157,7 +156,7 @@ def _signals_passed_on() -> Iterator[Callable[[subprocess.Popen[bytes]], None]]:
 
 
 def _terminal_interrupts_both() -> bool:
-    """Whether Ctrl-C has reached the command already. A second one would cut its tidying short."""
+    """Return whether Ctrl-C has reached the command. A second would cut its tidying short."""
     if sys.platform == "win32":
         return True
     try:

@@ -33,7 +33,7 @@ _CLIENT_ARGUMENTS = (
 
 def is_mturk_host(host):
     # type: (str) -> bool
-    """Whether this names one of Amazon's requester APIs: live or sandbox, in any region."""
+    """Return whether this is one of Amazon's requester APIs: live or sandbox, in any region."""
     return bool(MTURK_HOST.match(host))
 
 
@@ -130,9 +130,9 @@ def _patch_botocore(module, market):
         client = create_client(session, **arguments)
         # The market's key means nothing to S3 and the rest: they get the user's own, or none.
         signer = client._request_signer
-        found = signer._credentials
+        in_use = signer._credentials
         # Only plain credentials can be ours; reading any other kind would fetch them.
-        if type(found) is Credentials and found.access_key == market["access_key_id"]:
+        if type(in_use) is Credentials and in_use.access_key == market["access_key_id"]:
             signer._credentials = users_credentials(session.get_config_variable("profile"))
         return client
 
@@ -170,7 +170,7 @@ def _patch_boto2(module, _market):
 
 def _patch_socket(module, market):
     # type: (Any, Any) -> None
-    """The last line of defence, for a script that signs its own requests."""
+    """Refuse Amazon's MTurk hosts at the socket, for a script that signs its own requests."""
     getaddrinfo = module.getaddrinfo
 
     def getaddrinfo_but_for_mturk(host, *positional, **named):
@@ -220,7 +220,7 @@ class _PatchOnImport(object):
             return None
         finders = (f for f in sys.meta_path if f is not self and hasattr(f, "find_spec"))
         specs = (finder.find_spec(name, path, target) for finder in finders)
-        spec = next((found for found in specs if found), None)  # type: Any
+        spec = next((each for each in specs if each), None)  # type: Any
         if spec is not None and spec.loader is not None:
             spec.loader = _PatchingLoader(spec.loader, lambda module: self.patch(name, module))
         return spec

@@ -11,16 +11,15 @@ from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
-from annotate.database import Prepared
+from annotate.database.prepared import Prepared
 from annotate.errors import MarketError
-from annotate.market.rules.eligibility import Row
 from annotate.market.rules.locales import parse_locale
 from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.schema.base import LOCAL_REQUESTER, new_id
 from annotate.market.schema.panels import shifts
 from annotate.market.schema.people import class_links, sign_ins, workers
 from annotate.market.schema.work import IN_PROGRESS, assignments
-from annotate.market.store import Transaction
+from annotate.market.store import Row, Transaction
 
 LARGEST_CLASS = 100_000
 
@@ -131,17 +130,17 @@ def invite_class(
 
 
 def find_class(tx: Transaction, class_token: str) -> str:
-    """The name of the class that a link can still admit someone to."""
-    found = tx.db.execute(
+    """Return the name of the class that a link can still admit someone to."""
+    link = tx.db.execute(
         sa.select(class_links).filter_by(link_hash=token_hash(class_token))
     ).first()
-    if found is None:
+    if link is None:
         raise RefusedError(Refusal.BAD_LINK)
-    if found.expires_at <= tx.now:
+    if link.expires_at <= tx.now:
         raise RefusedError(Refusal.CLASS_EXPIRED)
-    if found.arrivals >= found.places:
+    if link.arrivals >= link.places:
         raise RefusedError(Refusal.CLASS_FULL)
-    return str(found.name)
+    return str(link.name)
 
 
 def join_class(tx: Transaction, class_token: str, name: str, form_secret: str) -> Arrival:
@@ -181,13 +180,13 @@ def lock(tx: Transaction, worker: str) -> Row:
     folded = fold(_tidy(worker))
     wanted = _has_code(folded) | (workers.c.folded_name == folded)
     query = sa.select(workers).where(wanted).order_by(workers.c.folded_name == folded)
-    found = tx.db.execute(query.with_for_update()).first()
-    if found is None:
+    account = tx.db.execute(query.with_for_update()).first()
+    if account is None:
         raise MarketError(
             f"No worker has the name, id or receipt {worker!r}. `annotate payouts` lists those "
             "who have worked."
         )
-    return found
+    return account
 
 
 def profile(tx: Transaction, worker_id: str) -> Row:
@@ -203,7 +202,7 @@ def describe(tx: Transaction, worker_id: str, *, locale: str, adult: bool) -> No
 
 
 def receipt(worker: Row) -> str:
-    """The code that will stand for a worker's name. They can note it before they close."""
+    """Return the code that will stand for a worker's name. They can note it before they close."""
     digits = token_hash(f"receipt {worker.id} {worker.link_hash}").upper()
     return str(worker.receipt or f"R-{digits[:4]}-{digits[4:8]}-{digits[8:12]}-{digits[12:16]}")
 
@@ -244,8 +243,8 @@ def add_sign_in(tx: Transaction, worker_id: str, token: str) -> None:
 
 
 def signed_in(tx: Transaction, token: str) -> Worker | None:
-    found = _SIGNED_IN.first(tx.db, hash=token_hash(token))
-    return Worker(*found) if found else None
+    row = _SIGNED_IN.first(tx.db, hash=token_hash(token))
+    return Worker(*row) if row else None
 
 
 def sign_out(tx: Transaction, token: str) -> None:
@@ -253,7 +252,7 @@ def sign_out(tx: Transaction, token: str) -> None:
 
 
 def preview_pass(tx: Transaction, worker_id: str, hit_id: str) -> str | None:
-    """What lets a sandboxed frame, which has no cookie, show this worker this one HIT."""
+    """Return the secret that lets a sandboxed frame, which has no cookie, show this one HIT."""
     key = tx.db.scalar(sa.select(workers.c.link_hash).where(workers.c.id == worker_id))
     return hmac.new(key.encode(), hit_id.encode(), "sha256").hexdigest() if key else None
 
@@ -271,7 +270,7 @@ def _check_inviter(name: str, invited_by: str | None, inviter: str) -> None:
 
 
 def _sign_out_everywhere(tx: Transaction, worker_id: str) -> None:
-    """A held HIT is submitted by its id alone, so it gets a new one. Its draft stays."""
+    """End all sign-ins, and give each held HIT a new id, since the id alone can submit it."""
     tx.db.execute(sign_ins.delete().filter_by(worker_id=worker_id))
     held = sa.select(assignments.c.seq).filter_by(worker_id=worker_id).where(IN_PROGRESS)
     for seq in tx.db.scalars(held).all():
@@ -310,7 +309,7 @@ def _place(locale: str) -> dict[str, object]:
 
 
 def fold(name: str) -> str:
-    """Names that look alike are one: case, width and invisible characters do not count."""
+    """Return a key that look-alike names share, whatever their case, width or hidden marks."""
     visible = "".join(character for character in name if unicodedata.category(character) != "Cf")
     return " ".join(unicodedata.normalize("NFKC", visible).casefold().split())
 

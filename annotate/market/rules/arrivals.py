@@ -5,12 +5,11 @@ import re
 import sqlalchemy as sa
 
 from annotate.market.rules import accounts, shifts
-from annotate.market.rules.eligibility import Row
 from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.schema import panels
 from annotate.market.schema.people import workers
 from annotate.market.schema.work import hit_types
-from annotate.market.store import Transaction
+from annotate.market.store import Row, Transaction
 
 # Brackets and the like mark a placeholder that the panel did not fill in, which all would share.
 _PARTICIPANT = re.compile(r"[^%$#{}<>\[\]]{1,128}")
@@ -48,7 +47,7 @@ def earlier_shift(
 
 
 def require_room(tx: Transaction, entry: Row) -> None:
-    """Whoever Prolific vouches for has one of its places, and is owed the code come what may."""
+    """Refuse an arrival at a closed or full link. Whoever Prolific vouches for has a place."""
     if entry.prolific_study:
         return
     if not entry.open:

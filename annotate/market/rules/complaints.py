@@ -7,13 +7,13 @@ import sqlalchemy as sa
 
 from annotate.errors import InputError
 from annotate.market.rules import accounts
-from annotate.market.rules.eligibility import PROJECT, Row
+from annotate.market.rules.eligibility import PROJECT
 from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.rules.work import WITH_TERMS
 from annotate.market.schema.base import new_id
 from annotate.market.schema.people import appealed, complaints
 from annotate.market.schema.work import REJECTED, assignments, hits
-from annotate.market.store import Transaction
+from annotate.market.store import Row, Transaction
 
 LONGEST_TEXT = 2000
 MOST_OPEN_REPORTS = 10
@@ -58,7 +58,7 @@ def appeals(tx: Transaction, assignment_ids: Sequence[str]) -> dict[str, Row]:
 
 
 def report(tx: Transaction, worker_id: str, hit_seq: int, text: str) -> None:
-    """Sending the same words about the same HIT again adds nothing."""
+    """Report a broken HIT. Sending the same words about the same HIT again adds nothing."""
     text = _tidy(text)
     accounts.lock(tx, worker_id)
     requester = sa.select(hits.c.requester_id).where(hits.c.seq == hit_seq).scalar_subquery()

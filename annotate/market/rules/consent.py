@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from annotate.market.rules import accounts, erasure
-from annotate.market.rules.eligibility import WORKER, Row
+from annotate.market.rules.eligibility import WORKER
 from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.schema.people import consent_texts, consents, projects
 from annotate.market.schema.work import hit_types
-from annotate.market.store import Transaction
+from annotate.market.store import Row, Transaction
 
 _OWN = sa.and_(consents.c.worker_id == WORKER, consents.c.project_id == projects.c.id)
 _AGREED = (
@@ -51,12 +51,12 @@ def require(tx: Transaction, worker_id: str, terms: Row) -> None:
 
 
 def standing(tx: Transaction, worker_id: str, project_id: str) -> Row:
-    """Whether consent is `asked`, `agreed` (null while unanswered) and `withdrawn`."""
+    """Return whether consent is `asked`, `agreed` (null while unanswered) and `withdrawn`."""
     return tx.db.execute(_STANDING, {"worker": worker_id, "project": project_id}).one()
 
 
 def find(tx: Transaction, worker_id: str, project_id: str) -> Row:
-    """A project's consent page, with `agreed` null while its present text is unanswered."""
+    """Return a project's consent page, with `agreed` null while its present text is unanswered."""
     scope = {"worker": worker_id, "project": project_id}
     project = tx.db.execute(_PROJECTS.where(_THIS_PROJECT), scope).first()
     if project is None or not (project.version or project.ever_agreed):
@@ -65,7 +65,7 @@ def find(tx: Transaction, worker_id: str, project_id: str) -> Row:
 
 
 def answered(tx: Transaction, worker_id: str) -> Sequence[Row]:
-    """What `find` gives, for each project whose page the worker has answered."""
+    """Return what `find` gives, for each project whose page the worker has answered."""
     return tx.db.execute(_ANSWERED, {"worker": worker_id}).all()
 
 
@@ -100,13 +100,13 @@ def withdraw(tx: Transaction, worker_id: str, project_id: str) -> None:
 
 def erase_worker(tx: Transaction, worker: str) -> str:
     """Close the account of a name, id or receipt, and return the receipt that it is paid by."""
-    found = accounts.lock(tx, worker)
-    _mark_withdrawn(tx, worker_id=found.id)
-    erasure.erase_work(tx, found.id, None)
-    erasure.erase_traces(tx, found.id)
-    if found.closed_at is None:
-        accounts.forget(tx, found)
-    return accounts.receipt(found)
+    account = accounts.lock(tx, worker)
+    _mark_withdrawn(tx, worker_id=account.id)
+    erasure.erase_work(tx, account.id, None)
+    erasure.erase_traces(tx, account.id)
+    if account.closed_at is None:
+        accounts.forget(tx, account)
+    return accounts.receipt(account)
 
 
 def _mark_withdrawn(tx: Transaction, **scope: str) -> None:

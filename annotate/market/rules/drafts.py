@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from annotate.database import Prepared
+from annotate.database.prepared import Prepared
 from annotate.market.schema.questions import drafts
 from annotate.market.schema.work import IN_PROGRESS, assignments
 from annotate.market.store import Transaction

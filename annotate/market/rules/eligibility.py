@@ -2,7 +2,6 @@
 
 from collections import Counter
 from functools import cached_property
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -21,9 +20,7 @@ from annotate.market.schema.work import (
     hit_types,
     hits,
 )
-from annotate.market.store import Transaction
-
-Row = sa.Row[*tuple[Any, ...]]
+from annotate.market.store import Row, Transaction
 
 WORKER = sa.bindparam("worker", type_=sa.Text)
 # A HIT type that is in no project is a project of its own.
@@ -31,7 +28,7 @@ PROJECT = sa.func.coalesce(hit_types.c.project_id, hit_types.c.id).label("projec
 
 
 def panel_pays(worker_id: sa.ColumnElement[str]) -> sa.ColumnElement[bool]:
-    """Whether a panel pays for the worker's shift. It is null for one who is in no shift."""
+    """Select whether a panel pays for the worker's shift: null for one who is in no shift."""
     own = sa.select(panels.shifts.c.paid_by_panel).where(panels.shifts.c.worker_id == worker_id)
     return own.scalar_subquery().label("panel_pays")
 
@@ -115,7 +112,7 @@ class Standing:
         return [requirement for requirement in terms.requirements if not self._meets(requirement)]
 
     def is_outsider(self, terms: Row) -> bool:
-        """A shift is for one project, and a project on Prolific is for Prolific's shifts."""
+        """Return whether the work is outside the worker's shift, or only for Prolific's shifts."""
         if terms.panel_pays is None:
             return bool(terms.only_prolific)
         barred = terms.only_prolific and not self._shift.prolific_study

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from annotate.market.rules import offers, qualifying, requirements
-from annotate.market.rules.eligibility import Row
 from annotate.market.rules.refusals import Refusal
-from annotate.market.store import Transaction
+from annotate.market.store import Row, Transaction
 
 
 @dataclass(frozen=True)
-class Hurdle:
+class RequiredTest:
     """A test, and a row of `TERMS` for work that asks for it."""
 
     test: qualifying.Offered
@@ -23,22 +22,22 @@ class Hurdle:
         return f"/qualifications/{self.test.type_id}"
 
 
-def hurdles(tx: Transaction, worker_id: str) -> list[Hurdle]:
-    """A test that waits for the requester, or whose grant was revoked, is none of these."""
+def required_tests(tx: Transaction, worker_id: str) -> list[RequiredTest]:
+    """List the tests that open work asks for, but for those that are pending or were revoked."""
     tests = {
         offered.type_id: offered
         for offered in qualifying.requestable(tx, worker_id)
         if offered.has_test and offered.status not in ("pending", "revoked")
     }
-    found = []
+    required = []
     for offer in offers.list_offers(tx, worker_id) if tests else ():
         for requirement in offer.terms.requirements:
             test = tests.get(requirement["QualificationTypeId"])
             if test is None or requirement["Comparator"] == "DoesNotExist":
                 continue
             if requirements.score_meets(requirement, test.score):
-                found.append(Hurdle(test, offer.terms, "passed"))
+                required.append(RequiredTest(test, offer.terms, "passed"))
             elif offer.refusal is Refusal.NOT_QUALIFIED:
                 ahead = test.status in ("available", "testing")
-                found.append(Hurdle(test, offer.terms, "ahead" if ahead else "failed"))
-    return found
+                required.append(RequiredTest(test, offer.terms, "ahead" if ahead else "failed"))
+    return required

@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from annotate.database.transactions import scrub
 from annotate.market.rules import shifts
 from annotate.market.schema.changes import MARK
 from annotate.market.schema.people import complaints, erasures, payments
@@ -55,7 +56,7 @@ def erase_work(tx: Transaction, worker_id: str, project_id: str | None) -> None:
     # An open appeal stays open, for the sake of the pay that it claims.
     db.execute(complaints.update().where(complained).values(text=""))
     shifts.withdraw(tx, worker_id)
-    tx.scrub()
+    scrub(tx.db)
 
 
 def erase_traces(tx: Transaction, worker_id: str) -> None:
@@ -65,4 +66,4 @@ def erase_traces(tx: Transaction, worker_id: str) -> None:
     tx.db.execute(blocks.update().filter_by(worker_id=worker_id).values(reason=_ERASED))
     tx.db.execute(payments.update().filter_by(worker_id=worker_id).values(note="", reference=None))
     shifts.forget(tx, worker_id)
-    tx.scrub()
+    scrub(tx.db)

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from annotate.market.rules.eligibility import WORKER, Row
+from annotate.market.rules.eligibility import WORKER
 from annotate.market.schema.people import workers
 from annotate.market.schema.requesters import messages
-from annotate.market.store import Transaction
+from annotate.market.store import Row, Transaction
 
 
 def send(tx: Transaction, requester_id: str, worker_id: str, subject: str, text: str) -> None:
-    """A closed account gets nothing: no one could read the message, or erase it."""
+    """Put a message in a worker's inbox, unless it is closed: no one could read or erase it."""
     closed_at = sa.select(workers.c.closed_at).where(workers.c.id == worker_id).with_for_update()
     if tx.db.scalar(closed_at) is not None:
         return
@@ -34,7 +34,7 @@ def counts(tx: Transaction, worker_id: str) -> Row:
 
 
 def recent(tx: Transaction, worker_id: str, *, before: int | None) -> tuple[Sequence[Row], bool]:
-    """A page of messages, newest first, and whether there are older ones."""
+    """Return a page of messages, newest first, and whether there are older ones."""
     query = sa.select(messages).filter_by(worker_id=worker_id).order_by(messages.c.seq.desc())
     if before:
         query = query.where(messages.c.seq < before)

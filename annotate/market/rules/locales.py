@@ -20,16 +20,16 @@ def parse_locale(locale: str) -> tuple[str, str | None]:
 def countries() -> dict[str, str]:
     import pycountry
 
-    found = pycountry.countries
-    return _by_name({each.alpha_2: getattr(each, "common_name", each.name) for each in found})
+    listed = pycountry.countries
+    return _by_name({each.alpha_2: getattr(each, "common_name", each.name) for each in listed})
 
 
 @cache
 def regions(country: str) -> dict[str, str]:
     import pycountry
 
-    found = (each for each in pycountry.subdivisions if each.country_code == country)
-    return _by_name({each.code.partition("-")[2]: each.name for each in found})
+    listed = (each for each in pycountry.subdivisions if each.country_code == country)
+    return _by_name({each.code.partition("-")[2]: each.name for each in listed})
 
 
 def _by_name(names: dict[str, str]) -> dict[str, str]:

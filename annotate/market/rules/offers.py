@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from annotate.database import Prepared
-from annotate.market.rules.eligibility import TAKEN, TERMS, WORKER, Row, Standing
+from annotate.database.prepared import Prepared
+from annotate.market.rules.eligibility import TAKEN, TERMS, WORKER, Standing
 from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.schema.work import (
     FILLS_A_PLACE,
@@ -16,7 +16,7 @@ from annotate.market.schema.work import (
     hit_types,
     hits,
 )
-from annotate.market.store import Transaction
+from annotate.market.store import Row, Transaction
 
 MOST_COUNTED = 1000
 
@@ -76,7 +76,7 @@ _COUNT_OPEN = sa.select(sa.func.count()).select_from(
     .subquery()
 )
 # When the HIT types of one line are closed for different reasons, the first of these is shown.
-_MOST_TELLING = (
+_PRIORITY = (
     Refusal.SHIFT_OVER,
     Refusal.BLOCKED,
     Refusal.LIMIT_MET,
@@ -115,33 +115,33 @@ def list_offers(tx: Transaction, worker_id: str) -> list[Offer]:
 def next_hit(
     tx: Transaction, worker_id: str, like: Row | None, *, skip: int | None = None
 ) -> Row | None:
-    """The terms and `hit_seq` of the HIT to offer next: any, or one in the project of `like`."""
+    """Return the terms and `hit_seq` of the HIT to offer next: any, or in `like`'s project."""
     standing = Standing(tx, worker_id)
     if like is None:
-        found: list[Row] = _ALL_CANDIDATES.all(tx.db, worker=worker_id)
+        candidates: list[Row] = _ALL_CANDIDATES.all(tx.db, worker=worker_id)
     else:
-        found = _CANDIDATES_IN_PROJECT.all(tx.db, worker=worker_id, project=like.project)
+        candidates = _CANDIDATES_IN_PROJECT.all(tx.db, worker=worker_id, project=like.project)
 
     def rank(terms: Row) -> tuple[bool, bool, int]:
         other_line = like is not None and _line(terms) != _line(like)
         return other_line, terms.hit_seq <= terms.last_taken, terms.hit_seq
 
-    queue = sorted((terms for terms in found if terms.hit_seq not in (None, skip)), key=rank)
+    queue = sorted((terms for terms in candidates if terms.hit_seq not in (None, skip)), key=rank)
     return next((terms for terms in queue if standing.refusal(terms) is None), None)
 
 
 def project_types(tx: Transaction, worker_id: str, project_id: str) -> list[Row]:
-    """Each type's terms, and whether a HIT that the worker has not taken is `free` or `held`."""
+    """List each type's terms, and whether a HIT new to the worker is `free` or `held`."""
     scope = {"worker": worker_id, "project": project_id, "now": tx.now}
     return list(tx.db.execute(_PROJECT_TYPES, scope))
 
 
 def find_type(tx: Transaction, worker_id: str, type_id: str) -> Row:
-    return _found(tx.db.execute(_TYPE, {"worker": worker_id, "type": type_id}).first())
+    return _require(tx.db.execute(_TYPE, {"worker": worker_id, "type": type_id}).first())
 
 
 def find_hit(tx: Transaction, worker_id: str, hit_id: str) -> Row:
-    return _found(tx.db.execute(_HIT, {"worker": worker_id, "hit": hit_id}).first())
+    return _require(tx.db.execute(_HIT, {"worker": worker_id, "hit": hit_id}).first())
 
 
 def hit_id_of(tx: Transaction, hit_seq: int) -> str:
@@ -149,7 +149,7 @@ def hit_id_of(tx: Transaction, hit_seq: int) -> str:
 
 
 def hit_refusal(tx: Transaction, worker_id: str, hit: Row) -> Refusal | None:
-    """Why the worker cannot accept a HIT from `find_hit`, if they cannot."""
+    """Return why the worker cannot accept a HIT from `find_hit`, if they cannot."""
     if hit.taken:
         return Refusal.ALREADY_DONE
     if refusal := Standing(tx, worker_id).refusal(hit):
@@ -162,7 +162,7 @@ def hit_refusal(tx: Transaction, worker_id: str, hit: Row) -> Refusal | None:
     return Refusal.ALL_HELD if held else Refusal.FINISHED
 
 
-def _found(terms: Row | None) -> Row:
+def _require(terms: Row | None) -> Row:
     if terms is None:
         raise RefusedError(Refusal.UNKNOWN)
     return terms
@@ -175,7 +175,7 @@ def _line(terms: Row) -> tuple[str, str, int]:
 def _merge(parts: list[Offer], standing: Standing) -> Offer:
     refusals = [part.refusal for part in parts if part.refusal]
     if len(refusals) == len(parts):
-        return Offer(parts[0].terms, 0, min(refusals, key=_MOST_TELLING.index))
+        return Offer(parts[0].terms, 0, min(refusals, key=_PRIORITY.index))
     terms = max(parts, key=lambda part: part.available).terms
     available = sum(part.available for part in parts)
     return Offer(terms, min(available, standing.hits_left(terms) or available, MOST_COUNTED), None)

@@ -6,7 +6,8 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from annotate.market.rules.eligibility import TERMS, WORKER, Row, Standing
+from annotate.market.rules import accounts, requirements
+from annotate.market.rules.eligibility import TERMS, WORKER, Standing
 from annotate.market.schema.base import new_id
 from annotate.market.schema.people import workers
 from annotate.market.schema.qualifications import (
@@ -19,7 +20,7 @@ from annotate.market.schema.qualifications import (
 )
 from annotate.market.schema.requesters import blocks
 from annotate.market.schema.work import OPEN, hit_types, hits
-from annotate.market.store import Transaction
+from annotate.market.store import Row, Transaction
 from annotate.mturk.answer_key import parse_answer_key
 from annotate.mturk.question_form import form_answers_xml, parse_form
 
@@ -90,7 +91,7 @@ class Test:
 
 
 def requestable(tx: Transaction, worker_id: str) -> list[Offered]:
-    """What the worker has asked for, and what is meant to be asked for.
+    """Return what the worker has asked for, and what is meant to be asked for.
 
     That is a type with a test or an automatic grant, or one that open work asks for. Requesters
     also use types as private lists, for instance of whom to leave out, and those are not shown.
@@ -101,6 +102,17 @@ def requestable(tx: Transaction, worker_id: str) -> list[Offered]:
         for progress in tx.db.execute(query, {"worker": worker_id}).all()
         if progress.is_open or progress.request_seq
     ]
+
+
+def ways_to_qualify(tx: Transaction, worker_id: str) -> dict[str, Offered | None]:
+    """Return, by type id, what the worker can request or awaits; None is a gap in their profile."""
+    profile = accounts.profile(tx, worker_id)
+    said = {requirements.LOCALE: profile.country, requirements.ADULT: profile.adult}
+    return dict.fromkeys(type_id for type_id, value in said.items() if value is None) | {
+        offered.type_id: offered
+        for offered in requestable(tx, worker_id)
+        if offered.may_request or offered.status == "pending"
+    }
 
 
 def start_request(tx: Transaction, worker_id: str, type_id: str) -> Test | None:

@@ -50,7 +50,7 @@ class Signer:
 
 
 def create_key(tx: Transaction, *, name: str | None, balance: int | None) -> Key:
-    """A key for a new requester, or one more for a known name, whose allowance `balance` resets."""
+    """Make a key for a new requester, or one more for a known one, resetting their `balance`."""
     name = f"requester-{new_id(6).lower()}" if name is None else name.strip()
     _check(name, balance)
     allowance.lock(tx, name)
@@ -63,7 +63,7 @@ def create_key(tx: Transaction, *, name: str | None, balance: int | None) -> Key
 
 
 def lease_key(tx: Transaction, requester: str, *, seconds: float) -> Key:
-    """An unlisted key that lapses unless renewed, so a killed program leaves none usable."""
+    """Make an unlisted key that lapses unless renewed, so a killed program leaves none usable."""
     if not (_NAME.fullmatch(requester) and _is_known(tx, requester)):
         raise MarketError(
             f"No requester is named {requester[:70]!r}. `annotate keys DIR --list` shows their "
@@ -106,8 +106,8 @@ def delete_key(tx: Transaction, access_key_id: str) -> None:
 
 
 def signer(tx: Transaction, access_key_id: str) -> Signer | None:
-    found = tx.db.execute(_SIGNER, {"key": access_key_id, "now": tx.now}).first()
-    return Signer(*found) if found else None
+    row = tx.db.execute(_SIGNER, {"key": access_key_id, "now": tx.now}).first()
+    return Signer(*row) if row else None
 
 
 def _is_known(tx: Transaction, name: str) -> bool:

@@ -29,7 +29,7 @@ _COMPARATORS: dict[str, Callable[[int, int], bool]] = {
 
 
 def approval_rate(*, approved: int, rejected: int, undecided: int) -> int:
-    """100 until 100 submissions, as on MTurk. Work that awaits review counts against no one."""
+    """Return the percentage of decided work that is approved; as on MTurk, 100 until 100 HITs."""
     if approved + rejected + undecided < _RATED_FROM or not rejected:
         return 100
     return 100 * approved // (approved + rejected)
@@ -46,7 +46,7 @@ def score_meets(requirement: Requirement, score: int | None) -> bool:
 
 
 def locale_meets(requirement: Requirement, country: str | None, subdivision: str | None) -> bool:
-    """What is not known of a worker's place neither lets them in nor shows them to be outside."""
+    """Return whether a place meets the requirement. An unknown one is neither in nor outside."""
     comparator = requirement["Comparator"]
     if country is None or comparator in ("Exists", "DoesNotExist"):
         return (country is None) == bool(comparator == "DoesNotExist")

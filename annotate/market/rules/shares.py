@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from annotate.database import Prepared
+from annotate.database.prepared import Prepared
 from annotate.market.schema.work import IN_PROGRESS, assignments, hit_types, hits, submissions
 from annotate.market.store import Transaction
 
@@ -29,7 +29,7 @@ _COUNT_FIRST = Prepared(submissions.insert())
 
 
 def taken(db: sa.Connection, worker_id: str, project_id: str) -> int:
-    """The project's HITs that the worker holds or has submitted."""
+    """Count the project's HITs that the worker holds or has submitted."""
     return int(_TAKEN.first(db, worker=worker_id, project=project_id)[0])
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from annotate.market.rules import accounts, consent, offers, qualifying, requirements, shifts, work
-from annotate.market.rules.eligibility import Row, Standing
-from annotate.market.store import Transaction
+from annotate.market.rules import consent, offers, qualifying, shifts, work
+from annotate.market.rules.eligibility import Standing
+from annotate.market.store import Row, Transaction
 
 Kind = Literal[
     "finished",
@@ -32,7 +32,7 @@ class Step:
 
 
 def next_step(tx: Transaction, worker_id: str) -> Step:
-    """It writes nothing: `go_on` takes the step."""
+    """Return what comes next in the shift, and write nothing: `advance` takes the step."""
     shift = shifts.find(tx, worker_id)
     if shift.finished_at is not None:
         return Step("finished")
@@ -43,15 +43,15 @@ def next_step(tx: Transaction, worker_id: str) -> Step:
         return Step("declined")
     if shift.state == "not qualified":
         # A failed test does not turn into a code when the work later runs out.
-        step = _toward_work(tx, worker_id, shift)
+        step = _step_to_work(tx, worker_id, shift)
         if step.kind not in ("work", "test", "pending"):
             return Step("not qualified")
     if not shifts.has_lapsed(shift, tx.now):
-        return _in_place(tx, worker_id, shift, agreement)
+        return _step_in_place(tx, worker_id, shift, agreement)
     return Step("lapsed" if shifts.may_return(tx, shift) else "no place")
 
 
-def go_on(tx: Transaction, worker_id: str, *, may_wait: bool = True) -> tuple[Step, str | None]:
+def advance(tx: Transaction, worker_id: str, *, may_wait: bool = True) -> tuple[Step, str | None]:
     """Take the next step if it needs no word from the participant. Returns any assignment's id."""
     step = next_step(tx, worker_id)
     if step.kind == "lapsed" and shifts.keep_place(tx, worker_id):
@@ -74,18 +74,18 @@ def go_on(tx: Transaction, worker_id: str, *, may_wait: bool = True) -> tuple[St
     return step, None
 
 
-def _in_place(tx: Transaction, worker_id: str, shift: Row, agreement: Row) -> Step:
+def _step_in_place(tx: Transaction, worker_id: str, shift: Row, agreement: Row) -> Step:
     if work.in_progress(tx, worker_id):
         return Step("work")
     # Someone who has worked and then declines a changed text has still earned the code.
     if agreement.withdrawn or agreement.agreed is False:
         return Step("withdrawn")
-    step = _toward_work(tx, worker_id, shift)
+    step = _step_to_work(tx, worker_id, shift)
     goes_on = step.kind not in ("no work", "blocked")
     return Step("consent") if goes_on and agreement.asked and not agreement.agreed else step
 
 
-def _toward_work(tx: Transaction, worker_id: str, shift: Row) -> Step:
+def _step_to_work(tx: Transaction, worker_id: str, shift: Row) -> Step:
     standing = Standing(tx, worker_id)
     types = offers.project_types(tx, worker_id, shift.project_id)
     if any(terms.blocked for terms in types):
@@ -106,20 +106,12 @@ def _toward_work(tx: Transaction, worker_id: str, shift: Row) -> Step:
         for unmet in map(standing.unmet, left)
         if unmet and all(each["Comparator"] != "DoesNotExist" for each in unmet)
     ]
-    ways = _ways_to_qualify(tx, worker_id) if lacking else {}
+    ways = qualifying.ways_to_qualify(tx, worker_id) if lacking else {}
     for unmet in lacking:
         if all(each["QualificationTypeId"] in ways for each in unmet):
-            return ways[unmet[0]["QualificationTypeId"]]
+            if offered := ways[unmet[0]["QualificationTypeId"]]:
+                return Step("test" if offered.may_request else "pending", offered)
+            return Step("profile")
     if allowed:
         return Step("all held")
     return Step("not qualified" if lacking and not shift.hits_done else "no work")
-
-
-def _ways_to_qualify(tx: Transaction, worker_id: str) -> dict[str, Step]:
-    profile = accounts.profile(tx, worker_id)
-    said = {requirements.LOCALE: profile.country, requirements.ADULT: profile.adult}
-    ways = {type_id: Step("profile") for type_id, value in said.items() if value is None}
-    for offered in qualifying.requestable(tx, worker_id):
-        if offered.may_request or offered.status == "pending":
-            ways[offered.type_id] = Step("test" if offered.may_request else "pending", offered)
-    return ways

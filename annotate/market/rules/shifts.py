@@ -1,16 +1,13 @@
 """A participant's shift: how long it keeps its place, and how it ends."""
 
 import hashlib
-from typing import Any
 
 import sqlalchemy as sa
 
-from annotate.database import Prepared
+from annotate.database.prepared import Prepared
 from annotate.market.schema.panels import entries, shifts
-from annotate.market.store import Transaction
+from annotate.market.store import Row, Transaction
 from annotate.mturk.extension import ShiftState
-
-Shift = sa.Row[*tuple[Any, ...]]
 
 IDLE_SECONDS = 3600
 # A place goes to another only this long after it lapsed, so never while its holder renews it.
@@ -27,29 +24,29 @@ _FIND = Prepared(
 )
 
 
-def find(tx: Transaction, worker_id: str) -> Shift:
-    """The shift of a worker who came by an entry link, with that link's terms."""
+def find(tx: Transaction, worker_id: str) -> Row:
+    """Return the shift of a worker who came by an entry link, with that link's terms."""
     shift = find_any(tx, worker_id)
     assert shift is not None
     return shift
 
 
-def find_any(tx: Transaction, worker_id: str) -> Shift | None:
-    shift: Shift | None = _FIND.first(tx.db, worker=worker_id)
+def find_any(tx: Transaction, worker_id: str) -> Row | None:
+    shift: Row | None = _FIND.first(tx.db, worker=worker_id)
     return shift
 
 
-def has_lapsed(shift: Shift, now: float) -> bool:
+def has_lapsed(shift: Row, now: float) -> bool:
     return shift.finished_at is None and bool(shift.held_until <= now)
 
 
-def state(shift: Shift, now: float) -> ShiftState:
+def state(shift: Row, now: float) -> ShiftState:
     recorded: ShiftState = shift.state
     return "left" if recorded == "working" and has_lapsed(shift, now) else recorded
 
 
 def holders(tx: Transaction, entry_id: str, *, but: str = "") -> tuple[int, int]:
-    """How many of an entry's places are used up, and how many more are held for now."""
+    """Count an entry's places that are used up, and those that are held for now."""
     finished = shifts.c.finished_at.is_not(None)
     held = sa.and_(~finished, shifts.c.held_until > tx.now - _GRACE_SECONDS)
     counts = sa.select(sa.func.count().filter(finished), sa.func.count().filter(held))
@@ -59,15 +56,15 @@ def holders(tx: Transaction, entry_id: str, *, but: str = "") -> tuple[int, int]
     return used, waiting
 
 
-def may_return(tx: Transaction, shift: Shift) -> bool:
-    """Whether a lapsed shift can have a place again. On Prolific, only Prolific can say."""
+def may_return(tx: Transaction, shift: Row) -> bool:
+    """Return whether a lapsed shift can have a place again. On Prolific, only Prolific can say."""
     if shift.prolific_study or not (shift.open or shift.hits_done):
         return False
     return bool(sum(holders(tx, shift.entry_id, but=shift.worker_id)) < shift.places)
 
 
 def keep_place(tx: Transaction, worker_id: str) -> bool:
-    """Whether the shift has its place, after taking one back if it had lapsed."""
+    """Return whether the shift has its place, after taking one back if it had lapsed."""
     shift = find(tx, worker_id)
     if not has_lapsed(shift, tx.now):
         return True
@@ -92,7 +89,7 @@ def hold(tx: Transaction, worker_id: str, seconds: float = 0) -> None:
 
 
 def count_hit(tx: Transaction, worker_id: str) -> None:
-    """The last HIT earns the code at once, even if no page is ever opened after it."""
+    """Count a submission. The last earns the code at once, even if no page is opened after it."""
     one_more = shifts.update().where(_OWN).values(hits_done=shifts.c.hits_done + 1)
     complete = one_more.returning(shifts.c.hits_done >= shifts.c.hits_wanted)
     if tx.db.scalar(complete, {"worker": worker_id}):
@@ -111,7 +108,7 @@ def release(tx: Transaction, worker_id: str, reason: ShiftState) -> None:
 
 
 def withdraw(tx: Transaction, worker_id: str) -> None:
-    """Whoever withdraws keeps what they have earned, which after any work is the code."""
+    """End the shift of one who withdraws. After any work, they have still earned the code."""
     if (shift := find_any(tx, worker_id)) is None:
         return
     if not shift.hits_done:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from annotate.database import Prepared
+from annotate.database.prepared import Prepared
 from annotate.market.rules import consent, offers, shares, shifts
-from annotate.market.rules.eligibility import PROJECT, WORKER, Row, panel_pays
+from annotate.market.rules.eligibility import PROJECT, WORKER, panel_pays
 from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.schema.base import new_id
 from annotate.market.schema.people import workers
@@ -26,7 +26,7 @@ from annotate.market.schema.work import (
     hit_types,
     hits,
 )
-from annotate.market.store import Transaction, free_places
+from annotate.market.store import Row, Transaction, free_places
 
 PREVIEW_ID = "ASSIGNMENT_ID_NOT_AVAILABLE"
 ENDINGS = {ABANDONED: Refusal.LATE, RETURNED: Refusal.RETURNED}
@@ -61,7 +61,7 @@ _ADD_ANSWERS = Prepared(answers.insert())
 
 
 def find(tx: Transaction, assignment_id: str, worker_id: str | None = None) -> Row:
-    """An assignment by its secret id; with `worker_id`, only if it is theirs."""
+    """Return an assignment by its secret id; with `worker_id`, only if it is theirs."""
     assignment: Row | None = _FIND.first(tx.db, assignment=assignment_id)
     if assignment is None or worker_id not in (None, assignment.worker_id):
         raise RefusedError(Refusal.PREVIEW if assignment_id == PREVIEW_ID else Refusal.UNKNOWN)

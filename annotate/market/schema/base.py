@@ -15,7 +15,7 @@ metadata = sa.MetaData()
 
 
 def new_id(length: int = ID_LENGTH) -> str:
-    """An id in MTurk's alphabet that cannot be guessed."""
+    """Return an id in MTurk's alphabet that cannot be guessed."""
     number = secrets.randbelow(36**length)
     return "".join(_ID_CHARACTERS[number // 36**place % 36] for place in range(length))
 

@@ -101,7 +101,7 @@ def _give_hits_back(db: sa.Connection) -> None:
 
 
 def _scope_blocks(db: sa.Connection) -> None:
-    """A study's block barred its worker from all projects. Give each project its own, to lift."""
+    """Give each project its own copy of a study's block, which barred its worker from all."""
     projects = defaultdict(list)
     for project in db.exec_driver_sql("SELECT id, requester_id FROM projects"):
         projects[project.requester_id].append(project.id)

@@ -13,8 +13,7 @@ from annotate.market.site import (
     qualifications,
     shift,
 )
-from annotate.market.site.endpoints import Visit, account_route
-from annotate.market.site.navigation import account_page, position
+from annotate.market.site.endpoints import Visit, account_route, position
 from annotate.market.site.rendering import redirect
 
 _MOST_TRANSFERS = 200
@@ -35,8 +34,7 @@ def home(visit: Visit) -> Response:
     if visit.worker.in_shift:
         return shift.shift_page(visit, news)
     listed = offers.list_offers(tx, worker_id)
-    return account_page(
-        visit,
+    return visit.account_page(
         "home.html",
         news=news,
         held=work.in_progress(tx, worker_id),
@@ -52,8 +50,7 @@ def history_page(visit: Visit) -> Response:
     totals = history.totals(tx, worker_id)
     status = query.get("status") if query.get("status") in totals else None
     rows, more = history.recent(tx, worker_id, status=status, before=position(query, "before"))
-    return account_page(
-        visit,
+    return visit.account_page(
         "history.html",
         totals=totals,
         rows=rows,
@@ -68,8 +65,7 @@ def history_page(visit: Visit) -> Response:
 
 def profile_page(visit: Visit, problem: str = "") -> Response:
     profile = accounts.profile(visit.tx, visit.worker.id)
-    return account_page(
-        visit,
+    return visit.account_page(
         "account.html",
         400 if problem else 200,
         problem=problem,

@@ -56,6 +56,6 @@ def create_app(
 
 
 def _health(_request: Request, _fields: Fields, store: Store) -> Response:
-    """200 while the database answers, and otherwise 503, as on any page."""
+    """Reply 200 while the database answers, and otherwise 503, as any page does."""
     with store.read():
         return JSONResponse({"status": "ok"}, headers=PRIVATE_HEADERS)

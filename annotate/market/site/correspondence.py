@@ -4,13 +4,13 @@ from starlette.responses import Response
 
 from annotate.errors import InputError
 from annotate.market.rules import complaints, inbox, offers, work
-from annotate.market.rules.eligibility import Row, Standing
+from annotate.market.rules.eligibility import Standing
 from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.schema.base import LOCAL_REQUESTER
 from annotate.market.schema.work import REJECTED
-from annotate.market.site.endpoints import Visit, account_route
-from annotate.market.site.navigation import account_page, position
+from annotate.market.site.endpoints import Visit, account_route, position
 from annotate.market.site.rendering import redirect
+from annotate.market.store import Row
 
 
 def appeal_page(visit: Visit) -> Response:
@@ -47,7 +47,7 @@ def report(visit: Visit) -> Response:
 def inbox_page(visit: Visit) -> Response:
     before = position(visit.request.query_params, "before")
     messages, more = inbox.recent(visit.tx, visit.worker.id, before=before)
-    return account_page(visit, "inbox.html", messages=messages, more=more, local=LOCAL_REQUESTER)
+    return visit.account_page("inbox.html", messages=messages, more=more, local=LOCAL_REQUESTER)
 
 
 def mark_read(visit: Visit) -> Response:
@@ -68,8 +68,7 @@ def _visible_hit(visit: Visit) -> Row:
 
 
 def _form(visit: Visit, title: str, assignment: Row | None, problem: str = "") -> Response:
-    return account_page(
-        visit,
+    return visit.account_page(
         "complaint.html",
         400 if problem else 200,
         title=title,

@@ -2,7 +2,8 @@
 
 import hmac
 import logging
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from urllib.parse import parse_qsl
 
@@ -13,7 +14,7 @@ from starlette.routing import Route
 from starlette.types import Message
 
 from annotate.market.batching import Batches
-from annotate.market.rules import accounts
+from annotate.market.rules import accounts, inbox
 from annotate.market.rules.consent import ConsentNeededError
 from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.site.rendering import frame_notice, notice, page, redirect
@@ -42,11 +43,15 @@ class Visit:
         csrf = _csrf_token(self.token)
         return page(name, status, worker=self.worker, csrf=csrf, now=self.tx.now, **context)
 
+    def account_page(self, name: str, status: int = 200, /, **context: object) -> Response:
+        """Render a page that has the navigation bar, with its count of unread messages."""
+        return self.page(name, status, inbox=inbox.counts(self.tx, self.worker.id), **context)
+
 
 def open_route(
     method: str, path: str, handler: Callable[[Request, Fields, Store], Response]
 ) -> Route:
-    """A route without a cookie: what it serves is guarded by a secret in the request.
+    """Make a route without a cookie: what it serves is guarded by a secret in the request.
 
     `handler` may be called again, so it commits at most once and has no other effect.
     """
@@ -66,7 +71,7 @@ def open_route(
 
 
 def account_route(method: str, path: str, handler: Callable[[Visit], Response]) -> Route:
-    """A route for signed-in workers. Only a POST can write, and it needs the CSRF token."""
+    """Make a route for signed-in workers. Only a POST can write, and it needs the CSRF token."""
 
     def respond(request: Request, fields: Fields, store: Store) -> Response:
         token = request.cookies.get(request.app.state.cookie, "")
@@ -94,9 +99,14 @@ def account_route(method: str, path: str, handler: Callable[[Visit], Response]) 
 
 
 def origin(request: Request) -> str:
-    """The site's address as workers reach it."""
+    """Return the site's address as workers reach it."""
     public: str | None = request.app.state.base_url
     return public or f"{request.url.scheme}://{request.url.netloc}"
+
+
+def position(values: Mapping[str, str], name: str) -> int | None:
+    """Return a place in a list, if the request gives a usable one."""
+    return int(values[name]) if re.fullmatch("[0-9]{1,9}", values.get(name, "")) else None
 
 
 def matches(given: str, secret: str) -> bool:

@@ -20,12 +20,11 @@ from starlette.routing import Route
 from annotate.errors import AnnotateError
 from annotate.market.batching import Batches
 from annotate.market.rules import accounts, arrivals, shifts
-from annotate.market.rules.eligibility import Row
 from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.site.joining import set_cookie, signed_in
 from annotate.market.site.rendering import notice, page, redirect
-from annotate.market.site.shift import go_on
-from annotate.market.store import Store, Transaction
+from annotate.market.site.shift import advance
+from annotate.market.store import Row, Store, Transaction
 
 if TYPE_CHECKING:
     from annotate.prolific import Prolific
@@ -60,7 +59,7 @@ class _Claim:
 
 
 async def welcome(request: Request) -> Response:
-    """Changes nothing and asks Prolific nothing: previewers and mail scanners open links too."""
+    """Greet an arrival, and change or ask nothing: previewers and mail scanners open links too."""
     secret = _browser_secret(request) or accounts.new_token()
 
     def greet(store: Store) -> Response:
@@ -75,12 +74,12 @@ async def welcome(request: Request) -> Response:
         claim = _claim(request, entry, secret)
         response = await request.app.state.batches.run(greet, likely_writes=False)
     except RefusedError as error:
-        return _turn_away(error.refusal)
+        return _refusal_page(error.refusal)
     return set_cookie(request, response, _secret_cookie(request), secret)
 
 
 async def enter(request: Request) -> Response:
-    """The browser's secret also shows that the form was sent from this site."""
+    """Begin or resume a shift. The browser's secret shows that the form came from this site."""
     batches: Batches = request.app.state.batches
     secret = _browser_secret(request)
 
@@ -91,7 +90,7 @@ async def enter(request: Request) -> Response:
             worker_id = arrivals.admit(tx, link, claim.participant, claim.submission, token)
             if receipt := accounts.profile(tx, worker_id).receipt:
                 return redirect(f"/receipt/{receipt}")
-            return signed_in(request, go_on(tx, worker_id), token)
+            return signed_in(request, advance(tx, worker_id), token)
 
     try:
         claim = _claim(request, await _entry(request), secret)
@@ -102,7 +101,7 @@ async def enter(request: Request) -> Response:
             await asyncio.to_thread(_ask_prolific, claim)
         return await batches.run(admit, likely_writes=True)
     except RefusedError as error:
-        return _turn_away(error.refusal)
+        return _refusal_page(error.refusal)
 
 
 async def _entry(request: Request) -> Row:
@@ -162,16 +161,16 @@ def _require_token() -> None:
 def _ask_prolific(claim: _Claim) -> None:
     assert claim.submission
     with _prolific() as prolific:
-        found = prolific.submission(claim.submission)
+        submission = prolific.submission(claim.submission)
     claimed = claim.participant, claim.entry.prolific_study
-    if found is None or (found.participant, found.study) != claimed:
+    if submission is None or (submission.participant, submission.study) != claimed:
         raise RefusedError(Refusal.NOT_CONFIRMED)
-    if found.status != "ACTIVE":
-        reserved = found.status == "RESERVED"
+    if submission.status != "ACTIVE":
+        reserved = submission.status == "RESERVED"
         raise RefusedError(Refusal.NOT_STARTED if reserved else Refusal.NOT_ACTIVE)
 
 
-def _turn_away(refusal: Refusal) -> Response:
+def _refusal_page(refusal: Refusal) -> Response:
     status, again = _STATUSES.get(refusal, 409), refusal in _WORTH_RETRYING
     return notice(refusal.title, refusal.message, status, way_back=False, again=again)
 

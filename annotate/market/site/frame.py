@@ -4,18 +4,18 @@ import sqlalchemy as sa
 from starlette.requests import Request
 from starlette.responses import Response
 
-from annotate.database import Prepared
+from annotate.database.prepared import Prepared
 from annotate.errors import InputError
 from annotate.market.rules import accounts, drafts, offers, work
-from annotate.market.rules.eligibility import Row, Standing
+from annotate.market.rules.eligibility import Standing
 from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.schema.questions import media, questions
 from annotate.market.schema.work import ACCEPTED, assignments
+from annotate.market.site.assets import retarget, with_task_script
 from annotate.market.site.endpoints import Fields, matches, open_route, origin
-from annotate.market.site.questions.forms import form_page
-from annotate.market.site.questions.html import retargeted, with_task_script
+from annotate.market.site.questions import form_page
 from annotate.market.site.rendering import PRIVATE_HEADERS, frame_notice, framed
-from annotate.market.store import Store
+from annotate.market.store import Row, Store
 from annotate.mturk.question_form import form_answers_xml, parse_form, read_answers
 from annotate.mturk.xml import EXTERNAL_QUESTION, QUESTION_FORM, answers_xml, checked_question_html
 
@@ -48,15 +48,17 @@ _IMAGE_HEADERS = PRIVATE_HEADERS | {
 
 
 def task(request: Request, _fields: Fields, store: Store) -> Response:
-    """The page of a HIT, for whoever knows the id of an assignment in progress on it."""
+    """Serve a HIT's page to whoever knows the id of an assignment in progress on it."""
     assignment_id = request.query_params.get("assignmentId", "")
     with store.read() as tx:
-        found = _TASK.first(tx.db, assignment=assignment_id)
-    if found is None:
+        assignment = _TASK.first(tx.db, assignment=assignment_id)
+    if assignment is None:
         raise RefusedError(Refusal.PREVIEW if assignment_id == work.PREVIEW_ID else Refusal.UNKNOWN)
-    if found.status in work.ENDINGS:
-        raise RefusedError(work.ENDINGS[found.status])
-    return _show(request, found, assignment_id) if found.status == ACCEPTED else _already_received()
+    if assignment.status in work.ENDINGS:
+        raise RefusedError(work.ENDINGS[assignment.status])
+    if assignment.status != ACCEPTED:
+        return _already_received()
+    return _show(request, assignment, assignment_id)
 
 
 def preview(request: Request, _fields: Fields, store: Store) -> Response:
@@ -83,25 +85,25 @@ def submit(request: Request, fields: Fields, store: Store) -> Response:
     answers = {name: "|".join(parts) for name, parts in values.items()}
     xml = answers_xml(answers) if answers else None
     with store.write() as tx:
-        found = _RULES.first(tx.db, assignment=assignment_id)
-        if found and found.form and found.status == ACCEPTED:
-            form = parse_form(found.form)
+        assignment = _RULES.first(tx.db, assignment=assignment_id)
+        if assignment and assignment.form and assignment.status == ACCEPTED:
+            form = parse_form(assignment.form)
             try:
                 xml = form_answers_xml(form, read_answers(form, posted))
             except InputError as fault:
                 return framed(form_page(form, assignment_id, values, str(fault)), 400)
         is_first = work.submit(tx, assignment_id, xml)
-        if found and is_first:
-            drafts.discard(tx, found.seq)
+        if assignment and is_first:
+            drafts.discard(tx, assignment.seq)
     return frame_notice("Submitted", "Your answers are saved.") if is_first else _already_received()
 
 
 def image(request: Request, _fields: Fields, store: Store) -> Response:
     with store.read() as tx:
-        found = tx.db.execute(_IMAGE, {"digest": request.path_params["digest"]}).first()
-    if found is None:
+        stored = tx.db.execute(_IMAGE, {"digest": request.path_params["digest"]}).first()
+    if stored is None:
         return frame_notice("Not found", "There is no such image here.", 404)
-    return Response(found.content, headers=_IMAGE_HEADERS, media_type=found.content_type)
+    return Response(stored.content, headers=_IMAGE_HEADERS, media_type=stored.content_type)
 
 
 def _show(request: Request, question: Row, assignment_id: str) -> Response:
@@ -109,7 +111,7 @@ def _show(request: Request, question: Row, assignment_id: str) -> Response:
         return frame_notice("Not found", "This task is on the requester's own site.", 404)
     if question.kind == QUESTION_FORM:
         return framed(with_task_script(form_page(parse_form(question.xml), assignment_id)))
-    html = retargeted(checked_question_html(question.xml), origin(request))
+    html = retarget(checked_question_html(question.xml), origin(request))
     return framed(with_task_script(html))
 
 

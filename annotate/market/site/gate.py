@@ -92,7 +92,7 @@ class SignInLimit:
 
 
 def _network(scope: Scope) -> str:
-    """The client's address; in IPv6 its /64, since one machine can use all of that."""
+    """Return the client's address; in IPv6 its /64, since one machine can use all of that."""
     try:
         address = ipaddress.ip_address((scope.get("client") or [""])[0])
     except ValueError:

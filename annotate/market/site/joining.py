@@ -17,11 +17,11 @@ def join(request: Request, _fields: Fields, store: Store) -> Response:
     """Trade the link for a cookie and redirect, so that it leaves the address bar at once."""
     with store.write() as tx:
         token = accounts.sign_in(tx, request.path_params["token"])
-    return signed_in(request, redirect("/"), token) if token else _turn_away(Refusal.BAD_LINK)
+    return signed_in(request, redirect("/"), token) if token else _refusal_page(Refusal.BAD_LINK)
 
 
 def class_page(request: Request, _fields: Fields, store: Store) -> Response:
-    """Only asks for a name: mail scanners open links too, and must use no place."""
+    """Only ask for a name: mail scanners open links too, and must use no place."""
     return _ask_name(request, store, typed="", secret=accounts.new_token(), problem=None)
 
 
@@ -32,7 +32,7 @@ def join_class(request: Request, fields: Fields, store: Store) -> Response:
             arrival = accounts.join_class(tx, request.path_params["token"], name, secret)
             token = accounts.sign_in(tx, arrival.token)
     except RefusedError as error:
-        return _turn_away(error.refusal)
+        return _refusal_page(error.refusal)
     except MarketError as error:
         return _ask_name(request, store, typed=name, secret=secret, problem=str(error))
     assert token is not None
@@ -56,12 +56,12 @@ def _ask_name(
             name = accounts.find_class(tx, request.path_params["token"])
         except RefusedError as error:
             # For most people, the class link is the one that they remember.
-            return redirect("/") if known else _turn_away(error.refusal)
+            return redirect("/") if known else _refusal_page(error.refusal)
     form = {"typed": typed, "secret": secret, "problem": problem}
     return page("class.html", 400 if problem else 200, name=name, known=known, **form)
 
 
-def _turn_away(refusal: Refusal) -> Response:
+def _refusal_page(refusal: Refusal) -> Response:
     status = 404 if refusal is Refusal.BAD_LINK else 410
     return notice(refusal.title, refusal.message, status, way_back=False)
 

@@ -8,7 +8,6 @@ from annotate.market.rules.pay import payouts
 from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.site import shift
 from annotate.market.site.endpoints import Fields, Visit, account_route, open_route
-from annotate.market.site.navigation import account_page
 from annotate.market.site.rendering import notice, page, redirect
 from annotate.market.store import Store
 
@@ -18,7 +17,7 @@ def consent_page(visit: Visit) -> Response:
     if project.withdrawn:
         raise RefusedError(Refusal.WITHDRAWN)
     changed = "changed" in visit.request.query_params or project.ever_agreed
-    return account_page(visit, "consent.html", project=project, changed=changed)
+    return visit.account_page("consent.html", project=project, changed=changed)
 
 
 def answer(visit: Visit) -> Response:
@@ -28,7 +27,7 @@ def answer(visit: Visit) -> Response:
         return redirect(f"/consent/{project_id}?changed")
     project = consent.find(tx, worker_id, project_id)
     if visit.worker.in_shift and agreed == project.agreed:
-        return shift.go_on(tx, worker_id)
+        return shift.advance(tx, worker_id)
     if not agreed:
         return redirect(f"/consent/{project_id}" if project.agreed else "/?news=declined")
     started = work.accept_next(tx, worker_id, offers.find_type(tx, worker_id, project.type_id))
@@ -37,7 +36,7 @@ def answer(visit: Visit) -> Response:
 
 def withdraw_page(visit: Visit) -> Response:
     project = consent.find(visit.tx, visit.worker.id, visit.request.path_params["project"])
-    return account_page(visit, "withdraw.html", _form_status(visit), project=project)
+    return visit.account_page("withdraw.html", _form_status(visit), project=project)
 
 
 def withdraw(visit: Visit) -> Response:
@@ -48,9 +47,8 @@ def withdraw(visit: Visit) -> Response:
 
 
 def close_page(visit: Visit) -> Response:
-    """Shows the receipt beforehand, so that no lost reply can lose it."""
-    return account_page(
-        visit,
+    """Show the receipt before the account is closed, so that no lost reply can lose it."""
+    return visit.account_page(
         "close.html",
         _form_status(visit),
         receipt=accounts.receipt(accounts.profile(visit.tx, visit.worker.id)),

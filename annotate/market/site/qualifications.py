@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from starlette.responses import Response
 
 from annotate.errors import InputError
-from annotate.market.rules import accounts, entry_tests, qualifying, requirements
+from annotate.market.rules import entry_tests, qualifying, requirements
 from annotate.market.rules.eligibility import Standing
 from annotate.market.rules.offers import Offer
 from annotate.market.rules.refusals import Refusal
 from annotate.market.site import shift
 from annotate.market.site.endpoints import Visit, account_route
-from annotate.market.site.navigation import account_page
 from annotate.market.site.questions import form_fields
 from annotate.market.site.rendering import notice, redirect
 from annotate.mturk.question_form import parse_form, read_answers
@@ -34,26 +33,24 @@ _PROFILE = Remedy("It asks where you live, or if you are an adult.", "Fill in pr
 
 
 def remedies(visit: Visit, offers: Sequence[Offer]) -> dict[str, Remedy]:
-    """By HIT type id, for the offers where there is one."""
+    """Return, by HIT type id, what may open each offer that the worker is not qualified for."""
     closed = [offer.terms for offer in offers if offer.refusal is Refusal.NOT_QUALIFIED]
     if not closed:
         return {}
-    profile = accounts.profile(visit.tx, visit.worker.id)
-    said = {requirements.LOCALE: profile.country, requirements.ADULT: profile.adult}
-    ways = {type_id: _PROFILE for type_id, value in said.items() if value is None}
-    for offered in qualifying.requestable(visit.tx, visit.worker.id):
-        if offered.may_request or offered.status == "pending":
-            ways[offered.type_id] = _REQUEST if offered.may_request else _PENDING
-    for hurdle in entry_tests.hurdles(visit.tx, visit.worker.id):
-        if hurdle.state == "passed":
-            ways.pop(hurdle.test.type_id, None)
-        elif hurdle.state == "failed":
+    ways = {
+        type_id: (_REQUEST if offered.may_request else _PENDING) if offered else _PROFILE
+        for type_id, offered in qualifying.ways_to_qualify(visit.tx, visit.worker.id).items()
+    }
+    for required in entry_tests.required_tests(visit.tx, visit.worker.id):
+        if required.state == "passed":
+            ways.pop(required.test.type_id, None)
+        elif required.state == "failed":
             title, message = "You have not passed its test.", "That does not count against you."
-            action = "Try again" if hurdle.test.may_request else "See your result"
-            ways[hurdle.test.type_id] = Remedy(message, action, hurdle.path, title)
-        elif hurdle.test.may_request:
+            action = "Try again" if required.test.may_request else "See your result"
+            ways[required.test.type_id] = Remedy(message, action, required.path, title)
+        elif required.test.may_request:
             title, message = "A test comes first.", "Once you pass, you can start at once."
-            ways[hurdle.test.type_id] = Remedy(message, "Take the test", hurdle.path, title)
+            ways[required.test.type_id] = Remedy(message, "Take the test", required.path, title)
     standing = Standing(visit.tx, visit.worker.id)
     # No step helps a worker whose record falls short, so none is offered.
     record = (requirements.NUMBER_APPROVED, requirements.APPROVAL_RATE)
@@ -71,14 +68,14 @@ def list_page(visit: Visit) -> Response:
     if visit.worker.in_shift:
         return redirect("/")
     offered = qualifying.requestable(visit.tx, visit.worker.id)
-    return account_page(visit, "qualifications.html", qualifications=offered)
+    return visit.account_page("qualifications.html", qualifications=offered)
 
 
 def standing_page(visit: Visit) -> Response:
-    """Before and after a test that open work asks for."""
-    for hurdle in entry_tests.hurdles(visit.tx, visit.worker.id):
-        if hurdle.test.type_id == visit.request.path_params["type"]:
-            return account_page(visit, "entry_test.html", hurdle=hurdle)
+    """Show the page before or after a test that open work asks for."""
+    for required in entry_tests.required_tests(visit.tx, visit.worker.id):
+        if required.test.type_id == visit.request.path_params["type"]:
+            return visit.account_page("entry_test.html", required=required)
     return redirect("/qualifications")
 
 
@@ -102,8 +99,7 @@ def show_test(visit: Visit, fields: Sequence[tuple[str, str]] = (), problem: str
     for name, value in fields:
         posted.setdefault(name, []).append(value)
     names = {each.type_id: each.name for each in qualifying.requestable(visit.tx, visit.worker.id)}
-    response = account_page(
-        visit,
+    response = visit.account_page(
         "test.html",
         400 if problem else 200,
         name=names[type_id],
@@ -131,7 +127,7 @@ def submit_test(visit: Visit) -> Response:
 
 
 def _onward(visit: Visit, path: str) -> Response:
-    return shift.go_on(visit.tx, visit.worker.id) if visit.worker.in_shift else redirect(path)
+    return shift.advance(visit.tx, visit.worker.id) if visit.worker.in_shift else redirect(path)
 
 
 ROUTES = [

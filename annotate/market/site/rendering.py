@@ -1,14 +1,14 @@
 """Builds responses, each with the headers that keep a task and an account apart."""
 
-import hashlib
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 import jinja2
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from annotate.market.site.assets import asset_url
 from annotate.messages import counted
 from annotate.units import format_money
 
@@ -26,11 +26,10 @@ _ACCOUNT_HEADERS = PRIVATE_HEADERS | {
     ),
 }
 _FRAME_HEADERS = PRIVATE_HEADERS | {"Content-Security-Policy": f"sandbox {SANDBOX}"}
-_HERE = Path(__file__).parent
 
 
 def page(name: str, status: int = 200, /, **context: object) -> Response:
-    return HTMLResponse(_pages.get_template(name).render(context), status, _ACCOUNT_HEADERS)
+    return HTMLResponse(templates.get_template(name).render(context), status, _ACCOUNT_HEADERS)
 
 
 def notice(
@@ -53,18 +52,14 @@ def redirect(path: str) -> Response:
 
 @lru_cache(64)
 def _frame_notice_html(title: str, message: str, *, good: bool) -> str:
-    """Cached, because it is the reply to every submission."""
-    return _pages.get_template("frame_notice.html").render(title=title, message=message, good=good)
-
-
-@cache
-def _static_url(name: str) -> str:
-    version = hashlib.sha256((_HERE / "static" / name).read_bytes()).hexdigest()[:8]
-    return f"/static/{name}?v={version}"
+    """Render a notice once, because it is the reply to every submission."""
+    return templates.get_template("frame_notice.html").render(
+        title=title, message=message, good=good
+    )
 
 
 def _duration(seconds: int) -> str:
-    """The two largest units, rounded down: never more time than the worker really has."""
+    """Word a time in its two largest units, rounded down: never more than the worker has."""
     parts = []
     rest = int(seconds) if seconds < 300 else int(seconds) // 60 * 60
     for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1)):
@@ -78,16 +73,16 @@ def _amounts(cents: Mapping[str, int]) -> str:
     return " + ".join(format_money(cents[currency], currency) for currency in sorted(cents))
 
 
-_pages = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(_HERE / "pages"),
+templates = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent / "pages"),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     auto_reload=False,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_pages.globals.update(static=_static_url, sandbox=SANDBOX)
-_pages.filters.update(
+templates.globals.update(static=asset_url, sandbox=SANDBOX)
+templates.filters.update(
     money=format_money,
     amounts=_amounts,
     counted=counted,

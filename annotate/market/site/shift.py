@@ -7,9 +7,8 @@ from starlette.responses import Response
 from annotate.market.rules import consent, shift_steps, shifts
 from annotate.market.rules.pay import payouts
 from annotate.market.site.endpoints import Visit
-from annotate.market.site.navigation import account_page
 from annotate.market.site.rendering import redirect
-from annotate.market.store import Transaction
+from annotate.market.store import Row, Transaction
 
 
 def shift_page(visit: Visit, news: str | None) -> Response:
@@ -18,13 +17,13 @@ def shift_page(visit: Visit, news: str | None) -> Response:
     if shift.finished_at is None:
         step = shift_steps.next_step(tx, worker_id)
         withdrawn = consent.standing(tx, worker_id, shift.project_id).withdrawn
-        return account_page(
-            visit, "shift.html", shift=shift, step=step, news=news, withdrawn=withdrawn
+        return visit.account_page(
+            "shift.html", shift=shift, step=step, news=news, withdrawn=withdrawn
         )
     way_back = return_address(shift)
     balances = payouts.accounts(tx, worker_id=worker_id)
-    response = account_page(
-        visit, "finished.html", shift=shift, way_back=way_back, balances=balances
+    response = visit.account_page(
+        "finished.html", shift=shift, way_back=way_back, balances=balances
     )
     # Not a redirect: browsers hold one that follows a form to the page's `form-action 'self'`.
     if way_back and shift.state == "done" and "onward" in visit.request.query_params:
@@ -32,8 +31,8 @@ def shift_page(visit: Visit, news: str | None) -> Response:
     return response
 
 
-def go_on(tx: Transaction, worker_id: str, *, may_wait: bool = True, query: str = "") -> Response:
-    step, assignment_id = shift_steps.go_on(tx, worker_id, may_wait=may_wait)
+def advance(tx: Transaction, worker_id: str, *, may_wait: bool = True, query: str = "") -> Response:
+    step, assignment_id = shift_steps.advance(tx, worker_id, may_wait=may_wait)
     if assignment_id:
         return redirect(f"/work/{assignment_id}{query}")
     if step.kind == "consent":
@@ -41,8 +40,8 @@ def go_on(tx: Transaction, worker_id: str, *, may_wait: bool = True, query: str 
     return redirect("/?onward" if step.kind == "finished" else "/")
 
 
-def return_address(shift: shifts.Shift) -> str | None:
-    """Where the panel takes its participant back. None if that needs an id that was erased."""
+def return_address(shift: Row) -> str | None:
+    """Return where the panel takes its participant back; None if that needs an erased id."""
     address: str | None = shift.redirect
     if address is None or "{participant}" not in address:
         return address

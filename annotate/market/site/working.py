@@ -5,16 +5,17 @@ from urllib.parse import urlencode
 import sqlalchemy as sa
 from starlette.responses import JSONResponse, Response
 
-from annotate.database import Prepared
+from annotate.database.prepared import Prepared
 from annotate.market.rules import accounts, consent, drafts, offers, shares, shifts, work
-from annotate.market.rules.eligibility import Row, Standing
+from annotate.market.rules.eligibility import Standing
 from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.schema import questions as tables
 from annotate.market.schema.work import ACCEPTED, RETURNED
 from annotate.market.site import shift
 from annotate.market.site.endpoints import Visit, account_route, origin
-from annotate.market.site.questions.external import external_frame
+from annotate.market.site.questions import external_frame
 from annotate.market.site.rendering import PRIVATE_HEADERS, redirect
+from annotate.market.store import Row
 
 _EXTERNAL_URL = sa.select(tables.questions.c.external_url).where(
     tables.questions.c.hit_seq == sa.bindparam("hit")
@@ -51,7 +52,7 @@ def preview(visit: Visit) -> Response:
     # Someone else's site does not learn who is only looking.
     if not external_url:
         query |= _worker_and_site(visit)
-    return _around_task(visit, "preview.html", path, external_url, query, hit=hit, refusal=refusal)
+    return _task_page(visit, "preview.html", path, external_url, query, hit=hit, refusal=refusal)
 
 
 def accept(visit: Visit) -> Response:
@@ -61,7 +62,7 @@ def accept(visit: Visit) -> Response:
 
 def take_next(visit: Visit) -> Response:
     if visit.worker.in_shift:
-        return shift.go_on(visit.tx, visit.worker.id, may_wait="finish" not in visit.form)
+        return shift.advance(visit.tx, visit.worker.id, may_wait="finish" not in visit.form)
     type_id = visit.form.get("type")
     like = offers.find_type(visit.tx, visit.worker.id, type_id) if type_id else None
     return _to_work(work.accept_next(visit.tx, visit.worker.id, like), otherwise="none")
@@ -79,7 +80,7 @@ def work_page(visit: Visit) -> Response:
     arriving = not external_url and "saved" not in visit.request.query_params
     if arriving and shares.taken(visit.tx.db, visit.worker.id, assignment.project) == 1:
         query["firstHit"] = "1"
-    return _around_task(
+    return _task_page(
         visit,
         "work.html",
         f"/task/{assignment.hit_id}",
@@ -101,7 +102,7 @@ def save_draft(visit: Visit) -> Response:
 
 
 def work_state(visit: Visit) -> Response:
-    """What the work page asks whenever its frame stirs, since the frame's word is not trusted."""
+    """Tell the work page the assignment's state, since it does not trust its frame's word."""
     assignment = _own_assignment(visit)
     state = {
         "held": assignment.status == ACCEPTED,
@@ -111,15 +112,15 @@ def work_state(visit: Visit) -> Response:
     return JSONResponse(state, headers=PRIVATE_HEADERS)
 
 
-def carry_on(visit: Visit) -> Response:
-    """After a submission, accept the next HIT, unless the worker asked to stop."""
+def continue_work(visit: Visit) -> Response:
+    """Accept the next HIT after a submission, unless the worker asked to stop."""
     assignment = _own_assignment(visit)
     if assignment.submitted_at is None:
         return redirect(f"/work/{assignment.id}")
     if "stop" in visit.form:
         return redirect("/?news=stopped")
     if visit.worker.in_shift:
-        return shift.go_on(visit.tx, visit.worker.id, query="?saved")
+        return shift.advance(visit.tx, visit.worker.id, query="?saved")
     following = work.accept_next(visit.tx, visit.worker.id, assignment)
     return _to_work(following, otherwise="finished", query="?saved")
 
@@ -147,7 +148,7 @@ def _worker_and_site(visit: Visit) -> dict[str, str]:
     return {"workerId": visit.worker.id, "turkSubmitTo": origin(visit.request)}
 
 
-def _around_task(
+def _task_page(
     visit: Visit,
     name: str,
     path: str,
@@ -170,7 +171,7 @@ ROUTES = [
     account_route("GET", "/work/{assignment}", work_page),
     account_route("GET", "/work/{assignment}/state", work_state),
     account_route("POST", "/work/{assignment}/draft", save_draft),
-    account_route("POST", "/work/{assignment}/continue", carry_on),
+    account_route("POST", "/work/{assignment}/continue", continue_work),
     account_route("POST", "/work/{assignment}/return", give_back),
     account_route("GET", "/preview/{type}", preview_next),
     account_route("GET", "/hits/{hit}", preview),

@@ -1,9 +1,9 @@
 """A real boto3 client whose requests go to a function instead of a socket."""
 
 import threading
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cache
+from types import SimpleNamespace
 from typing import Any
 
 from botocore import UNSIGNED
@@ -17,14 +17,6 @@ _session = cache(new_session)
 _session_lock = threading.Lock()
 
 
-@dataclass(frozen=True)
-class _Body:
-    content: bytes
-
-    def stream(self) -> Iterator[bytes]:
-        yield self.content
-
-
 def in_process_client(handle: Callable[[str, bytes], tuple[int, bytes]]) -> Any:
     def answer(request: AWSPreparedRequest, **_event: object) -> AWSResponse:
         target = request.headers["X-Amz-Target"]
@@ -32,7 +24,7 @@ def in_process_client(handle: Callable[[str, bytes], tuple[int, bytes]]) -> Any:
             target.decode() if isinstance(target, bytes) else target, request.body
         )
         headers = {"Content-Type": "application/x-amz-json-1.1"}
-        return AWSResponse(request.url, status, headers, _Body(body))
+        return AWSResponse(request.url, status, headers, SimpleNamespace(stream=lambda: [body]))
 
     config = Config(signature_version=UNSIGNED, retries={"total_max_attempts": 1}, proxies={})
     with _session_lock:

@@ -43,25 +43,25 @@ def read_claim(headers: Headers, now: float) -> Claim:
     values = _canonical_values(headers)
     if "authorization" not in values:
         raise ApiError("MissingAuthenticationTokenException", "Missing Authentication Token")
-    found = _AUTHORIZATION.fullmatch(values["authorization"].decode("latin-1"))
-    if not found:
+    match = _AUTHORIZATION.fullmatch(values["authorization"].decode("latin-1"))
+    if not match:
         raise _incomplete(
             f"Authorization header requires the algorithm {_ALGORITHM} and the parameters "
             "'Credential', 'SignedHeaders' and 'Signature'."
         )
-    names = found["names"].split(";")
+    names = match["names"].split(";")
     for name in (*_MUST_BE_SIGNED, *names):
         if name not in names or name not in values:
             raise _incomplete(f"The header '{name}' must be both sent and signed.")
     stamp = values["x-amz-date"].decode("latin-1")
     _check_time(stamp, now)
-    day, _region, service, _ = found["scope"].split("/")
+    day, _region, service, _ = match["scope"].split("/")
     if day != stamp[:8]:
         raise _invalid("Date in Credential scope does not match YYYYMMDD from X-Amz-Date.")
     if service != _SERVICE:
         raise _invalid(f"Credential should be scoped to correct service: '{_SERVICE}'.")
     signed = {name: values[name] for name in names}
-    return Claim(found["key"], found["scope"], stamp, signed, found["signature"])
+    return Claim(match["key"], match["scope"], stamp, signed, match["signature"])
 
 
 def verify(claim: Claim, secret: str, query: bytes, body: bytes) -> None:

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from annotate.database import Format
+from annotate.database.formats import Format
 from annotate.study.ledger.migrations import MIGRATIONS
 
 SCHEMA = sa.MetaData()

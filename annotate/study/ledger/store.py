@@ -12,7 +12,7 @@ import filelock
 import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite import insert
 
-from annotate.database import DamagedError, Database, scrub
+from annotate.database.transactions import DamagedError, Database, scrub
 from annotate.errors import AnnotateError, BusyError, StorageError
 from annotate.files import PRIVATE, private_folder
 from annotate.study.folder.items import Item

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from annotate.market.redirect import run_redirected
+from annotate.market.redirect.running import run_redirected
 from annotate.market.rules import requesters
 
 

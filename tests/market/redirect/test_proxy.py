@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from annotate.market.redirect.environment import Target
-from annotate.market.redirect.proxy import guarded
+from annotate.market.redirect.proxy import refusing_proxy
 from annotate.market.redirect.startup import is_mturk_host
 
 MARKET = Target("http://127.0.0.1:9", "key", "secret")
@@ -53,7 +53,7 @@ def test_which_names_are_mturks(host, expected):
 
 def test_mturk_is_refused_and_not_passed_on(listener):
     told = []
-    with guarded({"https_proxy": address(listener)}, MARKET, told.append) as variables:
+    with refusing_proxy({"https_proxy": address(listener)}, MARKET, told.append) as variables:
         for _ in range(2):
             with connect(variables, "mturk-requester.localhost:9") as client:
                 assert client.recv(99).startswith(b"HTTP/1.1 403")
@@ -66,7 +66,7 @@ def test_mturk_is_refused_and_not_passed_on(listener):
 
 
 def test_other_hosts_are_tunnelled_for_the_command_alone(listener, dead):
-    with guarded({}, MARKET, print) as variables:
+    with refusing_proxy({}, MARKET, print) as variables:
         with connect(variables, address(listener)) as client, listener.accept()[0] as server:
             assert client.recv(99).startswith(b"HTTP/1.1 200")
             client.sendall(b"ping")
@@ -88,7 +88,7 @@ def test_the_users_proxy_is_used_but_cannot_exempt_mturk(listener):
         "no_proxy": "intranet, .amazonaws.com",
     }
     with (
-        guarded(user, MARKET, print) as variables,
+        refusing_proxy(user, MARKET, print) as variables,
         connect(variables, "localhost:9"),
         listener.accept()[0] as upstream,
     ):
@@ -101,7 +101,7 @@ def test_the_users_proxy_is_used_but_cannot_exempt_mturk(listener):
 
 def test_a_socks_proxy_is_kept_with_a_warning():
     told = []
-    with guarded({"ALL_PROXY": "socks5://127.0.0.1:9"}, MARKET, told.append) as variables:
+    with refusing_proxy({"ALL_PROXY": "socks5://127.0.0.1:9"}, MARKET, told.append) as variables:
         assert "HTTPS_PROXY" not in variables
     assert "not stopped from reaching Amazon" in told[0]
 

@@ -25,7 +25,7 @@ print(json.dumps([os.environ[name] for name in names] + [os.getpid()]), flush=Tr
 LAUNCHER = """
 import signal, sys
 from annotate.market import Market
-from annotate.market.redirect import run_redirected
+from annotate.market.redirect.running import run_redirected
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job ignores it.
 with Market(sys.argv[1], clock=lambda: float(sys.argv[2])) as market:
     sys.exit(run_redirected(market, sys.argv[3:], tell=lambda _: None))

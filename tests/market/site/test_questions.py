@@ -8,8 +8,8 @@ import sqlalchemy as sa
 
 from annotate.market.rules.drafts import MAX_CHARACTERS
 from annotate.market.schema.questions import drafts
+from annotate.market.site.assets import retarget, with_task_script
 from annotate.market.site.questions import form_fields
-from annotate.market.site.questions.html import retargeted, with_task_script
 from annotate.mturk.question_form import parse_form
 from tests.mturk.forms import SURVEY, form, question, text
 
@@ -36,7 +36,7 @@ def test_amazons_addresses_are_replaced_but_not_in_an_items_text():
         '<link href="//s3.amazonaws.com/mturk-public/bs30/css/bootstrap.min.css">'
         "<script src=http://s3.amazonaws.com/mturk-public/externalHIT_v1.js></script>"
     )
-    served = retargeted(page + item, "https://lab.test")
+    served = retarget(page + item, "https://lab.test")
     assert served.endswith(item)
     assert re.findall(r"https://lab\.test([^?]+)", served) == [
         "/mturk/externalSubmit",

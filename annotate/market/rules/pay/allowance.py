@@ -74,7 +74,7 @@ def lock(tx: Transaction, requester_id: str) -> None:
 
 
 def available(tx: Transaction, requester_id: str) -> int | None:
-    """What the requester can still spend, or None for no limit. It writes nothing."""
+    """Return what the requester can still spend, or None for no limit. It writes nothing."""
     balance = _balance(tx, requester_id)
     if balance is None:
         return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
-from annotate.market.rules.eligibility import REWARDED, WORKER, Row
+from annotate.market.rules.eligibility import REWARDED, WORKER
 from annotate.market.rules.work import WITH_TERMS
 from annotate.market.schema.work import (
     APPROVED,
@@ -16,7 +16,7 @@ from annotate.market.schema.work import (
     assignments,
     hit_types,
 )
-from annotate.market.store import Transaction
+from annotate.market.store import Row, Transaction
 
 PAGE_SIZE = 50
 
@@ -34,19 +34,19 @@ class Total:
 
 
 def totals(tx: Transaction, worker_id: str) -> dict[str, Total]:
-    """The number of HITs, and their pay per currency, for each status of submitted work."""
-    found = {status: Total() for status in (APPROVED, SUBMITTED, REJECTED)}
+    """Count the HITs, and their pay per currency, for each status of submitted work."""
+    by_status = {status: Total() for status in (APPROVED, SUBMITTED, REJECTED)}
     for status, currency, count, cents in tx.db.execute(_TOTALS, {"worker": worker_id}):
-        if status in found:
-            found[status].hits += count
-            found[status].cents[currency] += int(cents)
-    return found
+        if status in by_status:
+            by_status[status].hits += count
+            by_status[status].cents[currency] += int(cents)
+    return by_status
 
 
 def recent(
     tx: Transaction, worker_id: str, *, status: str | None, before: int | None
 ) -> tuple[Sequence[Row], bool]:
-    """A page of the worker's assignments, newest first, and whether there are older ones."""
+    """Return a page of the worker's assignments, newest first, and whether there are older ones."""
     query = _OWN.order_by(assignments.c.seq.desc()).limit(PAGE_SIZE + 1)
     if status:
         query = query.where(assignments.c.status == status)

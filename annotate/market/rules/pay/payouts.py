@@ -9,11 +9,11 @@ import sqlalchemy as sa
 
 from annotate.errors import MarketError
 from annotate.market.rules.accounts import NAME, lock
-from annotate.market.rules.eligibility import REWARDED, Row
+from annotate.market.rules.eligibility import REWARDED
 from annotate.market.schema.people import payments, workers
 from annotate.market.schema.requesters import bonuses, requesters
 from annotate.market.schema.work import APPROVED, CURRENCY, SUBMITTED, assignments, hit_types, hits
-from annotate.market.store import Transaction
+from annotate.market.store import Row, Transaction
 from annotate.mturk.accounts import Account, Payment
 from annotate.units import check_payable, format_money
 
@@ -50,7 +50,7 @@ _SUMS = sa.select(*_GROUPS, sa.func.sum(_ENTRIES.c.amount).label("cents")).group
 def accounts(
     tx: Transaction, *, requester: str | None = None, worker_id: str | None = None
 ) -> list[Account]:
-    """The account of everyone who has submitted work that is not rejected, by name."""
+    """Return the account of everyone who has submitted work that is not rejected, by name."""
     sums: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for row in _sums(tx, requester, worker_id):
         sums[row.worker_id, row.currency][row.kind] += int(row.cents)
@@ -58,13 +58,13 @@ def accounts(
     names = dict(
         tx.db.execute(named.where(workers.c.id == worker_id) if worker_id else named).all()
     )
-    found = []
+    listed = []
     for (worker, currency), cents in sums.items():
         earned, paid = cents[APPROVED] + cents["bonus"], cents["payment"]
-        found.append(
+        listed.append(
             Account(names[worker], worker, currency, earned, paid, earned - paid, cents[SUBMITTED])
         )
-    return sorted(found, key=lambda account: (account.name.casefold(), account.currency))
+    return sorted(listed, key=lambda account: (account.name.casefold(), account.currency))
 
 
 def record_payment(tx: Transaction, paid: Payment, *, note: str, requester: str | None) -> bool:
@@ -109,7 +109,7 @@ def record_payment(tx: Transaction, paid: Payment, *, note: str, requester: str 
 
 
 def transfers(tx: Transaction, worker_id: str, *, most: int) -> Sequence[Row]:
-    """A worker's newest bonuses and payments: kind, amount, currency, at and reason."""
+    """Return a worker's newest bonuses and payments: kind, amount, currency, at and reason."""
     granted = _BONUSES.add_columns(bonuses.c.granted_at.label("at"), bonuses.c.reason)
     # A payment's note is the operator's own.
     paid = _PAYMENTS.add_columns(payments.c.paid_at, sa.literal_column("''"))

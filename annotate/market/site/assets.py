@@ -1,9 +1,11 @@
-"""A requester's page, made to work without Amazon's hosts."""
+"""The site's scripts and styles, and requesters' pages made to use them in place of Amazon's."""
 
+import base64
+import hashlib
 import re
+from functools import cache
 from html import escape
-
-from annotate.market.site.questions.assets import asset_url
+from pathlib import Path
 
 # A script before the doctype would change how the page is laid out.
 _DOCTYPE = re.compile(
@@ -22,9 +24,18 @@ _AMAZON = re.compile(
 _HOSTS = ("mturk.com", "mturk-public", "assets.crowd.aws")
 _SUBSTITUTES = {"crowd": "crowd.js", "helper": "external-hit.js", "style": "old-template.css"}
 
+_STATIC = Path(__file__).parent / "static"
+_ASSET = re.compile(r"/static/([\w-]+\.(js|css))\?v=[0-9a-f]+")
+_TYPES = {"js": "text/javascript", "css": "text/css"}
 
-def retargeted(html: str, origin: str) -> str:
-    """The page with our addresses in place of Amazon's."""
+
+@cache
+def asset_url(name: str) -> str:
+    return f"/static/{name}?v={hashlib.sha256((_STATIC / name).read_bytes()).hexdigest()[:8]}"
+
+
+def retarget(html: str, origin: str) -> str:
+    """Return the page with our addresses in place of Amazon's."""
 
     def ours(address: re.Match[str]) -> str:
         name = _SUBSTITUTES.get(address.lastgroup or "")
@@ -37,3 +48,19 @@ def with_task_script(html: str) -> str:
     doctype = _DOCTYPE.match(html)
     start = doctype.end() if doctype else 0
     return f'{html[:start]}<script src="{asset_url("task.js")}"></script>{html[start:]}'
+
+
+def standalone_page(html: str) -> str:
+    """Return the page as the site previews it, with the site's scripts and styles inside."""
+
+    def inlined(asset: re.Match[str]) -> str:
+        if not (path := _STATIC / asset[1]).is_file():
+            return asset[0]
+        content = base64.b64encode(path.read_bytes()).decode()
+        return f"data:{_TYPES[asset[2]]};charset=utf-8;base64,{content}"
+
+    page = with_task_script(retarget(html, origin=""))
+    # The crowd elements look for their styles beside their script, which is now nowhere.
+    if asset_url("crowd.js") in page:
+        page += f'<link rel="stylesheet" href="{asset_url("crowd.css")}">'
+    return _ASSET.sub(inlined, page)
