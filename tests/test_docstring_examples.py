@@ -37,13 +37,6 @@ from tests.support.lab import Lab, careful, configure, read_csv, write_csv
 from tests.support.outputs import write_problems
 from tests.support.prolific_stand_in import prolific_stand_in
 
-# These have no example yet. One that gains an example is run, listed or not.
-WITHOUT_EXAMPLE = {
-    "annotate.types.HourlyPay.to_dict",
-    "annotate.types.Review.total",
-    "annotate.types.Spend.to_dict",
-}
-
 
 def public_functions():
     for name, thing in surface.public_names().items():
@@ -113,9 +106,7 @@ def ready_folder(tmp_path_factory):
 
 
 def test_every_public_function_has_an_example():
-    lacking = {name for name, docstring in DOCSTRINGS.items() if ">>> " not in docstring}
-
-    assert sorted(lacking - WITHOUT_EXAMPLE) == []
+    assert [name for name, docstring in DOCSTRINGS.items() if ">>> " not in docstring] == []
 
 
 @pytest.mark.parametrize(

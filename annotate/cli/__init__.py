@@ -24,9 +24,8 @@ from annotate.cli import (
 from annotate.cli.errors import explained
 from annotate.cli.help import Command, Group
 from annotate.cli.model.lexicon import axioms, entail
-from annotate.cli.model.predict import predict
 from annotate.cli.model.probe import probe
-from annotate.cli.model.train import train
+from annotate.cli.model.relations import predict, train
 
 app = typer.Typer(
     help="From a list of items to crowd labels and agreement tables. Start with `annotate demo`.",

@@ -38,11 +38,7 @@ class Fit:
 
 
 def fit(
-    x: csr_array,
-    y: Integers,
-    least_pairs: Integers,
-    weighting: str,
-    start: Fit | None = None,
+    x: csr_array, y: Integers, least_pairs: Integers, weighting: str, start: Fit | None = None
 ) -> Fit:
     """Fit on these rows alone, the choice of columns and their scales included.
 

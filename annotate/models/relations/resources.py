@@ -124,9 +124,7 @@ def _digest(path: Path, need: str) -> str:
 
 
 def open_groups(
-    names: Collection[str],
-    resources: Resources,
-    progress: Progress | None = None,
+    names: Collection[str], resources: Resources, progress: Progress | None = None
 ) -> dict[str, Group]:
     groups: dict[str, Group] = {}
     flags = None

@@ -107,11 +107,7 @@ def train_relations(
     names = resources.groups(extras=extras)
     path = table_path(path, "path", "<DataFrame>")
     data = read_labelled(
-        path,
-        columns=columns,
-        label=label,
-        drop_ties=drop_ties,
-        split_exclusion=split_exclusion,
+        path, columns=columns, label=label, drop_ties=drop_ties, split_exclusion=split_exclusion
     )
     wanted = dict.fromkeys(need for name in names if (need := NEEDS[name]))
     needs = {need: fingerprint(resources, need) for need in wanted}

@@ -36,7 +36,11 @@ class Spend:
         return f"{approved} approved, {undecided} undecided, {reserved} reserved; budget {budget}"
 
     def to_dict(self) -> dict[str, float | str]:
-        """Return the amounts in units of the currency, as all JSON output has money."""
+        """Return the amounts in units of the currency, as all JSON output has money.
+
+        >>> study.status().spend.to_dict()["approved"]
+        2.4
+        """
         names = ("approved", "undecided", "reserved", "left", "budget")
         return {**{name: getattr(self, name) / 100 for name in names}, "currency": self.currency}
 

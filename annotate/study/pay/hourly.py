@@ -42,6 +42,11 @@ class HourlyPay:
     """False if the work was done faster than a person reads, so the rate means nothing."""
 
     def to_dict(self) -> dict[str, float | None]:
+        """Return the rates in units of the currency, as all JSON output has money.
+
+        >>> study.status().hourly_pay.to_dict()["workers"]
+        3
+        """
         target = None if self.target is None else self.target / 100
         return {"median": self.median / 100, "target": target, "workers": self.workers}
 

@@ -88,6 +88,11 @@ class Review(Printable):
     """Controls retired now."""
 
     def total(self, action: str) -> int:
+        """Count an action, such as "approve" or "reject", over all workers.
+
+        >>> study.review().total("reject")
+        0
+        """
         return sum(worker.actions.get(action, 0) for worker in self.workers)
 
     def _lines(self) -> Iterator[str]:

@@ -98,7 +98,7 @@ def reset(tx: Transaction, requester_id: str, balance: int) -> None:
 
 
 def hold(tx: Transaction, requester_id: str, hit_seq: int, *, owed: bool = False) -> None:
-    """Bring a HIT's hold up to date after a change to it. Pay that is `owed` may overdraw."""
+    """Update a HIT's hold after a change to it. Pay that is `owed` may overdraw."""
     balance = _balance(tx, requester_id)
     if balance is None:
         return
