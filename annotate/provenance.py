@@ -17,7 +17,6 @@ class Screening:
     verdicts: Mapping[str, str]
     """By worker: pass, wait (below the mark on too few controls), fail, kept or dropped."""
     min_accuracy: float
-    min_controls: int
     controls_per_hit: int | None = None
     """None unless every HIT had the same number."""
     on_the_items: bool = False

@@ -101,7 +101,12 @@ def edited(source: str, values: Mapping[_Place, object]) -> str:
             table = table[name] if isinstance(name, int) else table.setdefault(name, {})
         if isinstance(value, list):
             array = tomlkit.array().multiline("\n" in table[key].as_string())
-            array.extend(value)
+            for entry in value:
+                if isinstance(entry, dict):  # or no space would follow its commas
+                    array.append(tomlkit.inline_table())
+                    array[-1].update(entry)
+                else:
+                    array.append(entry)
             value = array
         table[key] = value
     if broken := re.search(".*[\ud800-\udfff].*", text := document.as_string()):

@@ -62,9 +62,9 @@ def load_design(folder: Path) -> Design:
         data = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise StudyError(f"{path} is damaged: {str(error).rstrip('.')}. {fix}") from None
-    found = data.get("format") if isinstance(data, dict) else None
-    if isinstance(found, int) and found > FORMAT:
-        raise StudyError(newer_format(path, found, FORMAT))
+    stamp = data.get("format") if isinstance(data, dict) else None
+    if isinstance(stamp, int) and stamp > FORMAT:
+        raise StudyError(newer_format(path, stamp, FORMAT))
     try:
         return Design.model_validate(data)
     except ValidationError as error:

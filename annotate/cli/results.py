@@ -1,9 +1,11 @@
 """Commands that turn votes into results, from a study or from result files."""
 
 import csv
+from collections.abc import Callable
 from dataclasses import dataclass
+from inspect import Signature, signature
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -13,36 +15,7 @@ from annotate.cli.terminal import ProgressBar, print_err, print_out, print_raw
 from annotate.errors import InputError
 from annotate.files import check_output, write_text
 
-_FILES = "Reading result files"
-
-Sources = Annotated[
-    list[Path] | None,
-    typer.Argument(help="A study's folder, or result files. Default: the current folder."),
-]
-Question = Annotated[str | None, typer.Option(help="Which question, if a study has several.")]
-Merge = Annotated[
-    list[str] | None, typer.Option(help="Join labels, as in O,M=exclusion. May be repeated.")
-]
-Seed = Annotated[
-    int | None, typer.Option(min=0, help="For ties and splits. Default: the study's, or 0.")
-]
-Item = Annotated[str | None, typer.Option(help="The item column.", rich_help_panel=_FILES)]
-Worker = Annotated[str | None, typer.Option(help="The worker column.", rich_help_panel=_FILES)]
-Label = Annotated[
-    str | None, typer.Option(help="The label column, or a glob.", rich_help_panel=_FILES)
-]
-Raters = Annotated[
-    str | None, typer.Option(help="A column for each rater: A,B,C.", rich_help_panel=_FILES)
-]
-Missing = Annotated[
-    str | None, typer.Option(help="Answers that are no vote: NA,NULL.", rich_help_panel=_FILES)
-]
-Gold = Annotated[
-    Path | None,
-    typer.Option(
-        help="Items and accepted labels; workers under 50% are left out.", rich_help_panel=_FILES
-    ),
-]
+Command = Callable[..., None]
 Method = Annotated[
     Literal["majority", "dawid-skene", "blend", "mean"] | None,
     typer.Option(
@@ -74,18 +47,35 @@ def parse_merge(text: str) -> tuple[str, list[str]]:
     return name.strip(), labels
 
 
+def _for_files(text: str) -> Any:
+    return typer.Option(help=text, rich_help_panel="Reading result files")
+
+
 @dataclass(frozen=True)
 class _Reading:
-    sources: list[Path] | None
-    question: str | None
-    item: str | None
-    worker: str | None
-    label: str | None
-    raters: str | None
-    missing: str | None
-    gold: Path | None
-    merge: list[str] | None
-    seed: int | None = None
+    """The argument and the options that say which votes to read."""
+
+    sources: Annotated[
+        list[Path] | None,
+        typer.Argument(help="A study's folder, or result files. Default: the current folder."),
+    ] = None
+    merge: Annotated[
+        list[str] | None, typer.Option(help="Join labels, as in O,M=exclusion. May be repeated.")
+    ] = None
+    question: Annotated[
+        str | None, typer.Option(help="Which question, if a study has several.")
+    ] = None
+    seed: Annotated[
+        int | None, typer.Option(min=0, help="For ties and splits. Default: the study's, or 0.")
+    ] = None
+    item: Annotated[str | None, _for_files("The item column.")] = None
+    worker: Annotated[str | None, _for_files("The worker column.")] = None
+    label: Annotated[str | None, _for_files("The label column, or a glob.")] = None
+    raters: Annotated[str | None, _for_files("A column for each rater: A,B,C.")] = None
+    missing: Annotated[str | None, _for_files("Answers that are no vote: NA,NULL.")] = None
+    gold: Annotated[
+        Path | None, _for_files("Items and accepted labels; workers under 50% are left out.")
+    ] = None
 
     @property
     def paths(self) -> list[Path]:
@@ -134,27 +124,37 @@ class _Reading:
         )
 
 
-def agreement(
-    sources: Sources = None,
-    as_format: TableFormat = "text",
-    level: Level = None,
-    merge: Merge = None,
-    question: Question = None,
-    seed: Seed = None,
-    item: Item = None,
-    worker: Worker = None,
-    label: Label = None,
-    raters: Raters = None,
-    missing: Missing = None,
-    gold: Gold = None,
-) -> None:
+def _reads_votes(without: str = "") -> Callable[[Command], Command]:
+    """Give a command the fields of `_Reading` as parameters, in place of its first one."""
+
+    def decorate(command: Command) -> Command:
+        sources, *options = (
+            p for p in signature(_Reading).parameters.values() if p.name != without
+        )
+        _, *own = signature(command).parameters.values()
+
+        def run(**given: Any) -> None:
+            reading = _Reading(**{p.name: given.pop(p.name) for p in (sources, *options)})
+            command(reading, **given)
+
+        parameters = [sources, *own, *options]
+        run.__name__, run.__doc__ = command.__name__, command.__doc__
+        run.__annotations__ = {p.name: p.annotation for p in parameters}
+        run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        return run
+
+    return decorate
+
+
+@_reads_votes()
+def agreement(reading: _Reading, as_format: TableFormat = "text", level: Level = None) -> None:
     """Print Fleiss κ for each label and overall, with intervals and Krippendorff's alpha."""
-    reading = _Reading(sources, question, item, worker, label, raters, missing, gold, merge, seed)
     print_raw(reading.results(with_items=False).agreement(level=level).render(as_format))
 
 
+@_reads_votes()
 def export(
-    sources: Sources = None,
+    reading: _Reading,
     output: Annotated[
         Path | None,
         typer.Option(
@@ -184,26 +184,22 @@ def export(
         bool, typer.Option("--votes", help="Write the single votes, under pseudonyms.")
     ] = False,
     keep_formulas: KeepFormulas = False,
-    merge: Merge = None,
-    question: Question = None,
-    seed: Seed = None,
-    item: Item = None,
-    worker: Worker = None,
-    label: Label = None,
-    raters: Raters = None,
-    missing: Missing = None,
-    gold: Gold = None,
 ) -> None:
     """Write the training set: each item with its text, label and soft labels."""
     from annotate.reports.export import Export, write_file
 
-    reading = _Reading(sources, question, item, worker, label, raters, missing, gold, merge, seed)
     labels = (method, min_agreement, drop_abstentions, split)
     if as_format != "mturk":
         request = Export(*labels, group_by, as_format, votes, keep_formulas)
         path = reading.output(output, request.default_name)
         written = request.write(reading.results(with_items=not votes), path)
-    elif Export(*labels).shapes_labels or votes or merge or question or not reading.study:
+    elif (
+        Export(*labels).shapes_labels
+        or votes
+        or reading.merge
+        or reading.question
+        or not reading.study
+    ):
         raise InputError("--format mturk writes all of a study's answers. Give it only -o.")
     else:
         path = reading.output(output, "results.csv")
@@ -215,40 +211,20 @@ def export(
     print_out(f"Wrote {written.contents} to {path}.")
 
 
-def workers(
-    sources: Sources = None,
-    as_format: TableFormat = "text",
-    merge: Merge = None,
-    question: Question = None,
-    item: Item = None,
-    worker: Worker = None,
-    label: Label = None,
-    raters: Raters = None,
-    missing: Missing = None,
-    gold: Gold = None,
-) -> None:
+@_reads_votes(without="seed")
+def workers(reading: _Reading, as_format: TableFormat = "text") -> None:
     """Print each worker's votes, control accuracy, agreement, speed and verdict."""
-    reading = _Reading(sources, question, item, worker, label, raters, missing, gold, merge)
     print_raw(reading.results(with_items=False).render_workers(as_format))
 
 
+@_reads_votes()
 def report(
-    sources: Sources = None,
+    reading: _Reading,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="The HTML file.")] = None,
     method: Method = None,
     level: Level = None,
-    merge: Merge = None,
-    question: Question = None,
-    seed: Seed = None,
-    item: Item = None,
-    worker: Worker = None,
-    label: Label = None,
-    raters: Raters = None,
-    missing: Missing = None,
-    gold: Gold = None,
 ) -> None:
     """Write one page for a co-author: plots, disputed items, cost and a methods paragraph."""
-    reading = _Reading(sources, question, item, worker, label, raters, missing, gold, merge, seed)
     path = reading.output(output, "report.html")
     write_text(path, reading.results().report(method=method, level=level))
     print_out(f"Wrote {path}.")

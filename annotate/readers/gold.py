@@ -39,22 +39,21 @@ def read_gold(
             "labels with |."
         )
     key_columns, ids = _index(table, label_column, votes, items)
-    texts: dict[Any, Any] = {}
-    if items is not None:
-        keys = (_key(cells[column] for column in key_columns) for _, cells in table.records())
-        texts = items[items.index.isin({i for key in keys for i in ids.get(key, [])})].to_dict(
-            "index"
-        )
+    records = [
+        (row, cells, ids.get(_key(cells[c] for c in key_columns), []))
+        for row, cells in table.records()
+    ]
+    named = {item for _, _, matching in records for item in matching}
+    texts: dict[Any, Any] = {} if items is None else items[items.index.isin(named)].to_dict("index")
     kind_column = table.find("kind")
     accepts: dict[str, list[str]] = {}
     kinds: dict[str, str] = {}
     first_rows: dict[str, int] = {}
     unused: set[str] = set()
     unmatched = 0
-    for row, cells in table.records():
+    for row, cells, matching in records:
         if not (cell := cells[label_column].strip()):
             continue
-        matching = ids.get(_key(cells[column] for column in key_columns), [])
         shown = cells | next((texts[item] for item in matching if item in texts), {})
         try:
             key = question.read_key(cell, shown)
@@ -113,11 +112,8 @@ def _index(
     for columns, ids in candidates:
         if any(_key(cells[c] for c in columns) in ids for _, cells in table.records()):
             return columns, ids
-    text = (
-        f", or the columns {', '.join(items.columns[:8])}"
-        if items is not None and items.columns.size
-        else ""
-    )
+    own = [] if items is None else list(items.columns[:8])
+    text = f", or the columns {', '.join(own)}" if own else ""
     raise InputError(
         f"No row of {table.path} names an item that has votes. Give it a column `item` with ids "
         f"such as {voted[0]!r}{text}."

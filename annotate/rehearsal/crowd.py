@@ -3,11 +3,12 @@
 import random
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from annotate.market import Market
 from annotate.messages import Progress, tracked
+from annotate.mturk.accounts import Invitation
 from annotate.questions.question import Key, Question, Truth
 from annotate.rehearsal.habits import Habit, habit_of
 from annotate.rehearsal.visitor import Visitor
@@ -26,9 +27,7 @@ _MOST_ARRIVALS = 10
 
 @dataclass(frozen=True)
 class Member:
-    name: str
-    worker_id: str
-    url: str
+    invitation: Invitation
     habit: Habit
 
 
@@ -42,30 +41,19 @@ class SimulatedClock:
         return self.now
 
 
+@dataclass
 class Crowd:
     """Simulated workers. `truth` is by item id and question; what it lacks is made up."""
 
-    def __init__(
-        self,
-        market: Market,
-        site: str,
-        clock: SimulatedClock,
-        ledger_folder: Path,
-        truth: Mapping[tuple[str, str], Truth],
-        *,
-        careless: float,
-        seed: int,
-        time_allowed: int,
-    ) -> None:
-        self.members: list[Member] = []
-        self._market = market
-        self._site = site
-        self._clock = clock
-        self._ledger_folder = ledger_folder
-        self._truth = truth
-        self._careless = careless
-        self._seed = seed
-        self._time_allowed = time_allowed
+    market: Market
+    site: str
+    clock: SimulatedClock
+    ledger_folder: Path
+    truth: Mapping[tuple[str, str], Truth]
+    careless: float
+    seed: int
+    time_allowed: int
+    members: list[Member] = field(default_factory=list)
 
     def finish_study(
         self, review: Callable[[], object], places: int, votes: int, progress: Progress | None
@@ -86,32 +74,30 @@ class Crowd:
 
     def _recruit(self, count: int) -> None:
         numbers = range(len(self.members) + 1, len(self.members) + count + 1)
-        habits = [habit_of(number, self._careless, self._seed) for number in numbers]
+        habits = [habit_of(number, self.careless, self.seed) for number in numbers]
         names = [f"simulated-{habit.kind}-{n}" for n, habit in zip(numbers, habits, strict=True)]
-        invitations = self._market.invite(names, base_url=self._site)
+        invitations = self.market.invite(names, base_url=self.site)
         for invitation, habit in zip(invitations, habits, strict=True):
-            self.members.append(
-                Member(invitation.name, invitation.worker_id, invitation.url, habit)
-            )
+            self.members.append(Member(invitation, habit))
 
     def _work(self, progress: Progress | None) -> int:
-        record = read_record(self._ledger_folder)
+        record = read_record(self.ledger_folder)
         pages = {hit.hit_id: record.pages[hit.page] for hit in record.hits}
         submitted = 0
-        start = end = self._clock.now
+        start = end = self.clock.now
         for member in tracked(self.members, "Simulated workers", progress):
-            self._clock.now = start  # They work side by side.
-            with Visitor(member.url) as visitor:
+            self.clock.now = start  # They work side by side.
+            with Visitor(member.invitation.url) as visitor:
                 for _ in range(_HITS_BETWEEN_REVIEWS):
                     if (job := visitor.accept_next()) is None:
                         break
                     page = pages[job.hit_id]
                     seconds = member.habit.seconds(len(page.slots))
-                    self._clock.now += min(seconds, self._time_allowed - 1)
+                    self.clock.now += min(seconds, self.time_allowed - 1)
                     visitor.submit(job, self._answers(page, member.habit))
                     submitted += 1
-            end = max(end, self._clock.now)
-        self._clock.now = end
+            end = max(end, self.clock.now)
+        self.clock.now = end
         return submitted
 
     def _answers(self, page: Page, habit: Habit) -> dict[str, str]:
@@ -127,8 +113,8 @@ class Crowd:
         if isinstance(slot, Control) and question.name in slot.accepts:
             return slot.accepts[question.name]
         row = row_id(task, slot.id)
-        truth = self._truth.get((row, question.name)) if isinstance(slot, Item) else None
+        truth = self.truth.get((row, question.name)) if isinstance(slot, Item) else None
         if truth is None:
-            chance = random.Random(f"{self._seed} {row} {question.name}")
+            chance = random.Random(f"{self.seed} {row} {question.name}")
             truth = question.invent_truth(slot.shown, chance)
         return [question.aim(truth, habit.chance, is_reversed=is_reversed(task, slot.id))]

@@ -150,7 +150,7 @@ def rehearse(
         pages = list(read_record(Path(scratch)).pages.values())
 
     labels = results.labels()
-    names = {member.worker_id: member.name for member in crowd.members}
+    names = {member.invitation.worker_id: member.invitation.name for member in crowd.members}
     return Rehearsal(
         hits=published.hits,
         cost=cost,
@@ -175,7 +175,7 @@ def rehearse(
 
 
 def outcomes(members: Sequence[Member], reviewed: Sequence[WorkerReview]) -> dict[str, Outcome]:
-    kinds = {member.worker_id: member.habit.kind for member in members}
+    kinds = {member.invitation.worker_id: member.habit.kind for member in members}
     worked = Counter(kinds[worker.worker_id] for worker in reviewed)
     failed = Counter(kinds[worker.worker_id] for worker in reviewed if worker.verdict == "fail")
     return {kind: Outcome(worked[kind], failed[kind]) for kind in KINDS}

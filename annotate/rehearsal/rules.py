@@ -41,7 +41,7 @@ def compare_rules(
     for kind in KINDS:
         chance = Random(f"{seed} rules {kind}")
         for number in range(workers):
-            answers, reviews = worked(pages, Habit(kind, chance, 1, number), hits)
+            answers, reviews = answer_controls(pages, Habit(kind, chance, 1, number), hits)
             for rule, settings in rules.items():
                 failed[rule, kind] += ever_fails(answers, reviews, settings)
     shares: dict[str, dict[str, float]] = {
@@ -50,7 +50,9 @@ def compare_rules(
     return RuleComparison(workers, hits, quality.rule, shares)
 
 
-def worked(pages: Sequence[Page], habit: Habit, hits: int) -> tuple[list[ControlAnswer], list[int]]:
+def answer_controls(
+    pages: Sequence[Page], habit: Habit, hits: int
+) -> tuple[list[ControlAnswer], list[int]]:
     """Answer a run of pages that starts anywhere, and count the answers after each page."""
     start = habit.chance.randrange(len(pages))
     answers: dict[str, ControlAnswer] = {}

@@ -80,11 +80,11 @@ class Visitor:
         self._send(f"/work/{job.assignment_id}/return", {"csrf": self._csrf})
 
     def completion_code(self) -> str | None:
-        """What a shift's last page shows. A shift ends when `accept_next` finds no more."""
+        """Return the code on a shift's last page. It ends when `accept_next` finds no more."""
         return self._on_last_page(_CODE)
 
     def return_address(self) -> str | None:
-        """Where a shift's last page sends its participant."""
+        """Return where a shift's last page sends its participant."""
         return self._on_last_page(_WAY_BACK)
 
     def _on_last_page(self, pattern: re.Pattern[str]) -> str | None:
@@ -130,7 +130,7 @@ class Visitor:
 
 @cache
 def _tls() -> ssl.SSLContext:
-    """Shared, because loading the certificates takes longer than a whole HIT."""
+    """Load the certificates once, as that takes longer than a whole HIT."""
     return httpx.create_ssl_context(trust_env=False)
 
 

@@ -4,8 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 
-import pandas as pd
-
 from annotate.errors import InputError
 from annotate.messages import counted
 from annotate.provenance import Payment, Screening
@@ -39,7 +37,7 @@ def _screened(source: Source, path: Path) -> Source:
     votes, question = source.votes, source.implied_question()
     gold = read_gold(path, question, votes, source.items)
     is_control = votes["item"].isin(list(gold.accepts))
-    given = votes.loc[is_control, ["item", "worker", "label"]].astype(str)
+    given = votes.loc[is_control, ["item", "worker", "label"]].astype(str).reset_index(drop=True)
     pairs = zip(given["item"], given["label"], strict=True)
     answers = given[["worker"]].assign(
         kind=given["item"].map(gold.kinds),
@@ -51,7 +49,8 @@ def _screened(source: Source, path: Path) -> Source:
     failed = votes["worker"].isin(failing)
 
     # Where every item has a known answer, the table is a reference and not hidden controls.
-    is_item = ~is_control | bool(is_control.all())
+    is_reference = bool(is_control.all())
+    is_item, controls = ~is_control | is_reference, [] if is_reference else list(gold.accepts)
     kept, left_out = votes[is_item & ~failed], votes[is_item & failed]
     no_votes = InputError(
         f"No votes are left: {len(failing):,} of {len(workers):,} workers score under "
@@ -62,7 +61,7 @@ def _screened(source: Source, path: Path) -> Source:
         f"Left out {counted(len(left_out), 'vote')} by the {len(failing):,} of "
         f"{counted(len(workers), 'worker')} under {MIN_ACCURACY:.0%} on {path}.",
         f"Left out the {counted(len(gold.accepts), 'control')} themselves."
-        if not is_control.all()
+        if controls
         else f"Every item is in {path}, so none is left out as a control.",
     ]
     if unchecked := len(workers) - len(tally):
@@ -74,18 +73,8 @@ def _screened(source: Source, path: Path) -> Source:
         source,
         votes=kept.reset_index(drop=True),
         left_out=left_out.reset_index(drop=True),
-        items=_without(source.items, [] if is_control.all() else list(gold.accepts)),
-        screening=Screening(
-            answers.reset_index(drop=True),
-            verdicts,
-            MIN_ACCURACY,
-            0,
-            on_the_items=bool(is_control.all()),
-        ),
+        items=None if source.items is None else source.items.drop(controls, errors="ignore"),
+        screening=Screening(answers, verdicts, MIN_ACCURACY, on_the_items=is_reference),
         notes=[*source.notes, *notes],
         no_votes=no_votes if kept.empty else None,
     )
-
-
-def _without(items: pd.DataFrame | None, controls: list[str]) -> pd.DataFrame | None:
-    return None if items is None else items.drop(index=controls, errors="ignore")

@@ -1,6 +1,5 @@
 """What the work cost, and what it paid by the hour."""
 
-from dataclasses import dataclass
 from statistics import median
 
 from annotate.messages import counted
@@ -18,31 +17,30 @@ from annotate.stats.earnings import (
 from annotate.units import format_money, format_rate
 
 
-@dataclass(frozen=True)
 class Pay:
-    """Cents. Hourly figures rest on the `timed` assignments.
+    """The figures of a `Payment`, in cents. Hourly ones rest on the `timed` assignments.
 
     They are None without any, and where the times are too short to believe.
     """
 
-    currency: str
-    assignments: int
-    """Shifts included."""
-    shifts: int
-    undecided: int
-    by_panel: int
-    rewards: int
-    bonuses: int
-    fees: int | None
-    timed: int
-    timed_workers: int
-    cut: int
-    """Those left open for so long that only part of their time counts in the median."""
-    median_seconds: float | None
-    median_hourly: int | None
-    """The median worker's."""
-    overall_hourly: int | None
-    """All pay over all time, with none cut."""
+    def __init__(self, payment: Payment, jobs: list[Job]) -> None:
+        self.currency, self.fees, self.by_panel = payment.currency, payment.fees, payment.by_panel
+        self.assignments, self.shifts, self.undecided = len(jobs), payment.shifts, payment.undecided
+        self.rewards = sum(job.reward for job in jobs)
+        self.bonuses = sum(payment.bonuses.values())
+
+        timed = [job for job in jobs if job.milliseconds]
+        times, workers = [job.milliseconds for job in timed], {job.worker for job in timed}
+        self.timed, self.timed_workers = len(timed), len(workers)
+        self.median_seconds = median(times) / 1000 if timed else 0
+        # Those left open for so long that only part of their time counts in the median.
+        self.cut = sum(whole != part for whole, part in zip(timed, capped(timed), strict=True))
+
+        hourly = median_hourly(jobs, payment.bonuses)
+        credible = hourly is not None and is_credible(hourly, payment.currency, timesheets(jobs))
+        earned = sum(job.reward for job in timed) + sum(payment.bonuses.get(w, 0) for w in workers)
+        self.median_hourly = hourly if credible else None
+        self.overall_hourly = earned * HOUR // sum(times) if credible else None
 
     @property
     def cost(self) -> int:
@@ -63,14 +61,13 @@ class Pay:
     @property
     def cutting(self) -> str:
         """How long times were treated, or nothing if there were none."""
-        return f"{counted(self.cut, 'long time')} cut to {LONGEST} times the median" * bool(
-            self.cut
-        )
+        cutting = f"{counted(self.cut, 'long time')} cut to {LONGEST} times the median"
+        return cutting if self.cut else ""
 
     @property
     def seconds(self) -> str:
         """The median time."""
-        seconds = self.median_seconds or 0
+        seconds = self.median_seconds
         return f"{seconds:,.0f} seconds" if seconds >= 10 else f"{seconds:.2g} seconds"
 
     @property
@@ -97,7 +94,7 @@ class Pay:
         return format_money(cents, self.currency)
 
     def sentences(self, simulated: bool) -> list[str]:
-        """For the methods paragraph."""
+        """Return what the methods paragraph says of pay."""
         return [*(self._paid(simulated) if self.rewards or self.bonuses else []), *self.caveats]
 
     def _paid(self, simulated: bool) -> list[str]:
@@ -124,6 +121,7 @@ class Pay:
 
 
 def pay_of(payment: Payment | None, *, use_times: bool) -> Pay | None:
+    """Work out the pay, or return None where the source tells of none."""
     if payment is None:
         return None
     frame = payment.assignments
@@ -133,28 +131,4 @@ def pay_of(payment: Payment | None, *, use_times: bool) -> Pay | None:
         Job("", str(worker), round(reward), milliseconds(seconds * use_times), int(size))
         for reward, seconds, size, worker in rows.dropna(subset="reward").itertuples(index=False)
     ]
-    if not (jobs or payment.by_panel):
-        return None
-    timed = [job for job in jobs if job.milliseconds]
-    workers = {job.worker for job in timed}
-    earned = sum(job.reward for job in timed) + sum(payment.bonuses.get(w, 0) for w in workers)
-    hourly = median_hourly(jobs, payment.bonuses)
-    if hourly is not None and not is_credible(hourly, payment.currency, timesheets(jobs)):
-        hourly = None
-    time = sum(job.milliseconds for job in timed)
-    return Pay(
-        currency=payment.currency,
-        assignments=len(jobs),
-        shifts=payment.shifts,
-        undecided=payment.undecided,
-        by_panel=payment.by_panel,
-        rewards=sum(job.reward for job in jobs),
-        bonuses=sum(payment.bonuses.values()),
-        fees=payment.fees,
-        timed=len(timed),
-        timed_workers=len(workers),
-        cut=sum(whole != part for whole, part in zip(timed, capped(timed), strict=True)),
-        median_seconds=median(job.milliseconds for job in timed) / 1000 if timed else None,
-        median_hourly=hourly,
-        overall_hourly=None if hourly is None else earned * HOUR // time,
-    )
+    return Pay(payment, jobs) if jobs or payment.by_panel else None

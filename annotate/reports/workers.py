@@ -69,12 +69,12 @@ def worker_table(source: Source, *, names: Mapping[str, str] | None = None) -> p
 
 
 def voters(source: Source) -> set[str]:
-    """The workers who have a vote that counts."""
+    """Return the workers who have a vote that counts."""
     return set(map(str, source.votes["worker"].unique()))
 
 
 def exclusions(source: Source) -> dict[str, str]:
-    """Why each other worker in the table has none: a verdict, an absence, or "no votes"."""
+    """Say why each worker has no vote that counts: a verdict, an absence, or "no votes"."""
     verdicts, counting = source.screening.verdicts if source.screening else {}, voters(source)
     reasons = {
         worker: "no votes" if verdict in ("pass", "kept") else verdict
@@ -99,7 +99,7 @@ def _with_controls(table: pd.DataFrame, screening: Screening) -> pd.DataFrame:
 
 
 def render_workers(table: pd.DataFrame, source: Source, format: str) -> str:
-    """JSON and CSV hold every column, unrounded. The formats for people drop the empty ones."""
+    """Set the table. JSON and CSV hold every column unrounded; the others drop empty ones."""
     if format == "json":
         whole = {"question": source.question, "simulated": source.simulated}
         return json.dumps({**whole, "workers": _records(table)}, indent=2)

@@ -29,7 +29,7 @@ Details = Mapping[str, Mapping[str, Any]]
 def batch_results(
     record: Record, details: Details, order: Mapping[str, int], now: float, currency: str = "USD"
 ) -> pd.DataFrame:
-    """A row of text for each assignment, by the `order` of its first item. No control is in it."""
+    """Return a row of text for each assignment, by its first item's `order`, without controls."""
     hits = {hit.hit_id: hit for hit in record.hits}
     rates = _approval_rates(record, now)
 
@@ -91,7 +91,7 @@ def _assignment_cells(assignment: Assignment, known: Mapping[str, Any]) -> dict[
 
 
 def _approval_rates(record: Record, now: float) -> dict[str, dict[str, str]]:
-    """Within this study, written as "100% (12/12)"."""
+    """Write each worker's rates within this study, as in "100% (12/12)"."""
     tally: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
     for assignment in record.assignments.values():
         age = now - assignment.submitted_at
@@ -137,7 +137,7 @@ def _answers(page: Page, assignment: Assignment) -> dict[str, str]:
 
 
 def _time(moment: datetime | None) -> str:
-    """In Pacific time, which is what scripts written for the website's files parse."""
+    """Write a time in Pacific time, which scripts written for the website's files parse."""
     if moment is None:
         return ""
     return moment.astimezone(ZoneInfo("America/Los_Angeles")).strftime("%a %b %d %H:%M:%S %Z %Y")

@@ -210,7 +210,6 @@ def _screening(inputs: Inputs, record: Record, scores: Scores) -> Screening | No
         answers,
         verdicts,
         quality.min_accuracy,
-        quality.min_controls,
         per_hit.pop() if len(per_hit) == 1 else None,
         honest_accuracy=honest,
         promoted=any(a.control.promoted for w in scores.workers.values() for a in w.answers),

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from html import escape
 
-from annotate.messages import counted
 from annotate.mturk.elements import NOT_XML, SCHEMAS
 from annotate.questions.question import Key, Question, Shown
 from annotate.tasks.model import Task, answer_field
@@ -12,17 +11,8 @@ from annotate.tasks.settings import EntryTest
 PASSED, FAILED = 1, 0
 
 
-def terms(test: EntryTest) -> str:
-    """Say what a worker should know before starting."""
-    tries = "You have one try." if test.retry_after is None else "You can try again if need be."
-    return (
-        f"{counted(test.questions, 'question')}, of which you need {test.needed} right. "
-        f"The test is not paid. {tries}"
-    )
-
-
 def question_form(task: Task, test: EntryTest) -> str:
-    overviews = [_text("Title", task.title) + _lines(*task.paragraphs, terms(test))]
+    overviews = [_text("Title", task.title) + _lines(*task.paragraphs, test.terms)]
     for number, example in enumerate(task.examples, 1):
         answers = "; ".join(answer.text for answer in task.example_answers(example))
         shown = _item(task, example.item) + _lines(f"Answer: {answers}. {example.why}")

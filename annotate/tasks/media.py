@@ -35,7 +35,7 @@ def inline_address(content: bytes, content_type: str) -> str:
 def displayed(
     task: Task, shown: Mapping[str, str], folder: Path, address: ImageAddress
 ) -> dict[str, str]:
-    """A row as the template gets it. An image's address never holds its telltale file name."""
+    """Return a row as the template gets it. An image's address hides its telltale file name."""
     row = dict(shown)
     for field in task.fields:
         if field.kind == "image":
@@ -45,7 +45,7 @@ def displayed(
 
 
 def stored_image(folder: Path, cell: str) -> bytes | None:
-    """The image that a cell names or holds. None if it is on another host, or is gone."""
+    """Return the image that a cell names or holds, or None if it is elsewhere or gone."""
     try:
         if cell.lower().startswith("data:image/"):
             return base64.b64decode(cell.partition(";base64,")[2])
@@ -91,7 +91,7 @@ def _exists(path: Path) -> bool:
 
 
 def _stored(folder: Path, cell: str) -> Path:
-    """Always inside media/, whatever the cell says. Windows paths accept both separators."""
+    """Return a cell's path, which is always inside media/. Either separator will do."""
     path = PureWindowsPath(cell)
     parts = [part for part in path.parts if part not in (path.anchor, "..")]
     return folder.joinpath("media", *(parts[1:] if parts[:1] == ["media"] else parts))

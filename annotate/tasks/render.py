@@ -7,15 +7,14 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import FunctionLoader, StrictUndefined, Template, TemplateSyntaxError, UndefinedError
+from jinja2 import FileSystemLoader, StrictUndefined, Template, TemplateSyntaxError, UndefinedError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
 from annotate.errors import StudyError
-from annotate.messages import counted, suggestion
+from annotate.messages import suggestion
 from annotate.questions.question import Question, Shown
 from annotate.questions.tables import Field
-from annotate.tasks.entry_test_form import terms
 from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task, answer_field
 from annotate.tasks.outline import Outline, outline
 
@@ -28,7 +27,7 @@ def render_page(task: Task, rows: Sequence[Shown], *, preview: bool = False) -> 
     The template sees the task's fields and nothing else in a row. A `preview` is for a file
     opened from disk: it can be answered, sends nothing, and alone shows the entry test.
     """
-    page = _own_template("form.html").render(
+    page = _SANDBOX.get_template("form.html").render(
         title=task.title,
         practice=_practice(task, preview),
         body=Markup(_render_body(task, rows)),
@@ -88,32 +87,19 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return self.undefined(hint)
 
 
-def _layout(name: str) -> str | None:
-    """Return a file that a task.html may include."""
-    paths = (path for path in Path(__file__).parent.glob("layout-*") if path.name == name)
-    return next((path.read_text(encoding="utf-8") for path in paths), None)
-
-
-def _compile(name: str, source: str) -> Template:
-    sandbox = _Sandbox(
-        loader=FunctionLoader(_layout),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    code = sandbox.compile(source, name, name)
-    return Template.from_code(sandbox, code, sandbox.make_globals(None))
-
-
-@cache
-def _own_template(name: str) -> Template:
-    return _compile(name, Path(__file__).with_name(name).read_text(encoding="utf-8"))
+_SANDBOX = _Sandbox(
+    loader=FileSystemLoader(Path(__file__).with_name("pages")),
+    auto_reload=False,
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
 
 
 @cache
 def _widget_template(kind: type[Question]) -> Template:
-    return _compile("widget.html", kind.asset("widget.html"))
+    return _SANDBOX.from_string(kind.asset("widget.html"))
 
 
 def _widget(question: Question, field: str, item: Shown) -> Markup:
@@ -128,29 +114,11 @@ def _assets(task: Task, name: str) -> Markup:
 
 @lru_cache(maxsize=16)
 def _practice(task: Task, preview: bool) -> Markup:
-    drills = []
-    if task.practice:
-        drills.append(
-            {
-                "name": "Practice",
-                "invitation": f"New here? Try {counted(len(task.practice), 'practice item')}",
-                "note": "These answers are not sent, and do not count.",
-                "exercises": task.practice,
-            }
-        )
-    if preview and task.entry_test:
-        drills.append(
-            {
-                "name": "Entry test",
-                "invitation": "Try the entry test",
-                "note": f"{terms(task.entry_test)} Only this preview shows the answers.",
-                "exercises": task.entry_test.items,
-            }
-        )
-    if not drills:
+    test = task.entry_test if preview else None
+    if not (task.practice or test):
         return Markup()
-    page = _own_template("practice.html").render(
-        drills=drills, task=task, widget=_widget, styles=_assets(task, "widget.css")
+    page = _SANDBOX.get_template("practice.html").render(
+        task=task, test=test, widget=_widget, styles=_assets(task, "widget.css")
     )
     return Markup(page)
 
@@ -159,7 +127,7 @@ def _practice(task: Task, preview: bool) -> Markup:
 def _prepared(task: Task) -> tuple[Template, dict[str, Any]]:
     """Return the compiled template, and the variables that are the same on every page."""
     try:
-        template = _compile(TEMPLATE_FILE, task.html_source)
+        code = _SANDBOX.compile(task.html_source, TEMPLATE_FILE, TEMPLATE_FILE)
     except TemplateSyntaxError as error:
         raise StudyError(
             f"{TEMPLATE_FILE}, line {error.lineno}: this is not valid Jinja: {error.message}"
@@ -183,7 +151,7 @@ def _prepared(task: Task) -> tuple[Template, dict[str, Any]]:
         for example in task.examples
     ]
     assets = Markup("<style>@layer shared {{\n{}}}</style>\n<script>\n{}</script>")
-    return template, {
+    return Template.from_code(_SANDBOX, code, _SANDBOX.make_globals(None)), {
         "title": task.title,
         "description": task.description,
         "instructions": task.paragraphs,

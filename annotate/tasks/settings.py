@@ -11,6 +11,7 @@ from typing import Annotated, Literal
 import pydantic
 from pydantic import AfterValidator, BaseModel, BeforeValidator
 
+from annotate.messages import counted
 from annotate.questions.question import Answer, Question, Shown
 from annotate.questions.tables import Field, Line, Name, Prose, Text
 from annotate.toml_files import duration
@@ -69,6 +70,15 @@ class EntryTest(BaseModel):
     def needed(self) -> int:
         """Right answers that pass. In floats, 0.28 of 25 would come to more than 7."""
         return math.ceil(Fraction(str(self.pass_mark)) * self.questions)
+
+    @property
+    def terms(self) -> str:
+        """What a worker should know before starting."""
+        tries = "You have one try." if self.retry_after is None else "You can try again if need be."
+        return (
+            f"{counted(self.questions, 'question')}, of which you need {self.needed} right. "
+            f"The test is not paid. {tries}"
+        )
 
 
 class TaskSettings(BaseModel, frozen=True):

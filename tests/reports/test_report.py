@@ -54,7 +54,7 @@ def study():
         shown=["text"],
         labels=["a", "b", "c", "unused"],
         votes_wanted=3,
-        screening=Screening(answers, verdicts, 0.5, 1, controls_per_hit=2),
+        screening=Screening(answers, verdicts, 0.5, controls_per_hit=2),
         payment=Payment(paid, "USD", fees=20),
         notes=["SECRET0 voted twice."],
     )

@@ -35,7 +35,6 @@ SCREENED = ChoiceAnalysis(
         ),
         {"ana": "pass", "ben": "pass", "new": "pass", "bot": "wait", "rejected": "fail"},
         min_accuracy=0.5,
-        min_controls=1,
     ),
 )
 BARE = ChoiceAnalysis("votes.csv", "label", SCREENED.votes.drop(columns="seconds"))
@@ -92,7 +91,7 @@ def test_positions_are_not_workers():
 def test_control_accuracy_reads_as_in_review(right, seen):
     marks = [True] * right + [False] * (seen - right)
     answers = pd.DataFrame({"worker": "ana", "kind": "k", "correct": marks})
-    source = replace(BARE, screening=Screening(answers, {"ana": "pass"}, 0.5, 1))
+    source = replace(BARE, screening=Screening(answers, {"ana": "pass"}, 0.5))
 
     ana = render_workers(worker_table(source), source, "text").splitlines()[2]
 

@@ -134,7 +134,7 @@ def test_the_report_says_what_was_asked_and_not_what_was_edited_since(new_lab):
 def test_a_prompt_that_the_page_never_showed_is_not_quoted(new_lab):
     lab = new_lab(2)
     path = lab.folder / "task.html"
-    path.write_text(path.read_text("utf-8").replace("{{ question.prompt }}", "Go"), "utf-8")
+    path.write_text(path.read_text("utf-8").replace("questions[0].prompt", "'Go'"), "utf-8")
     lab.study.publish()
     lab.work("ana")
 

@@ -1,7 +1,6 @@
 """Labels, agreement and disputed items of a choice."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self, cast
 
@@ -19,7 +18,7 @@ from annotate.questions.choice.observed import ObservedChoice
 from annotate.questions.choice.question import Choice
 from annotate.questions.choice.source import ChoiceVotes
 from annotate.questions.choice.table import label_table
-from annotate.questions.choice.versions import Versions
+from annotate.questions.choice.versions import with_versions
 from annotate.questions.question import Question
 from annotate.questions.source import Description, Dispute
 from annotate.stats.aggregation.methods import aggregate
@@ -32,16 +31,7 @@ class ChoiceAnalysis(ChoiceVotes):
     merged = merged
 
     def declared(self, answered: Sequence[Question], current: Sequence[Question]) -> Self:
-        versions = Versions(cast("list[Choice]", answered), cast("list[Choice]", current))
-        return replace(
-            super().declared(answered, current),
-            labels=versions.labels,
-            keys=versions.keys,
-            abstentions=versions.abstentions,
-            ordered=versions.ordered,
-            scales=versions.scales,
-            notes=[*self.notes, *versions.notes],
-        )
+        return with_versions(self, cast("list[Choice]", answered), cast("list[Choice]", current))
 
     def implied_question(self) -> Question:
         return ObservedChoice.of(map(str, self.votes["label"].unique()))

@@ -3,17 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from annotate.errors import InputError
 from annotate.messages import named
-from annotate.questions.choice.source import ChoiceVotes, Step
+from annotate.questions.choice.source import Step, Votes
 from annotate.stats.votes import spelling
-
-Votes = TypeVar("Votes", bound=ChoiceVotes)
 
 
 def merged(source: Votes, merges: Mapping[str, Sequence[str]]) -> Votes:

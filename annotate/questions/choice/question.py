@@ -173,7 +173,7 @@ class PairEntailment(Choice, frozen=True):
             )
 
     def aim(self, truth: Truth, chance: Random, *, is_reversed: bool) -> str:
-        """A pair's label says nothing of its other order, unless it is a contradiction."""
+        """Aim at neutral for a reversed entailment, of which the pair's label says nothing."""
         return "neutral" if is_reversed and truth == "entailment" else str(truth)
 
 

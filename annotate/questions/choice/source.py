@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from annotate.questions.source import Source
 
@@ -27,3 +27,6 @@ class ChoiceVotes(Source):
     scales: Sequence[Sequence[Step]] = ()
     """From low to high, for each version of the task that has votes; empty for one that had no
     scale. Without any, `labels` are the steps."""
+
+
+Votes = TypeVar("Votes", bound=ChoiceVotes)

@@ -57,7 +57,7 @@ def report_html(source: Source, *, method: str | None = None, level: str | None 
         methods=methods_paragraph(source, agreement, method, pay),
     )
     page = re.sub(r"\n\s+", "\n", page)
-    return _UNFIT.sub(lambda found: ascii(found[0])[1:-1], page)
+    return _UNFIT.sub(lambda match: ascii(match[0])[1:-1], page)
 
 
 def _template(source: Source) -> jinja2.Template:

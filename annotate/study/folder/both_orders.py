@@ -14,7 +14,7 @@ from annotate.tasks.model import Task
 
 
 def with_reversed(task: Task, items: Sequence[Item]) -> list[Item]:
-    """All that workers are to judge, each pair followed by its other order."""
+    """List all that workers are to judge, each pair followed by its other order."""
     if not task.both_orders:
         return list(items)
     return [
@@ -33,7 +33,7 @@ def is_reversed(task: Task, item_id: str) -> bool:
 
 
 def row_id(task: Task, item_id: str) -> str:
-    """The id in items.csv."""
+    """Return the item's id in items.csv."""
     return item_id.removesuffix(REVERSED) if task.both_orders else item_id
 
 
@@ -42,7 +42,7 @@ def row_ids(task: Task, items: Iterable[Item]) -> set[str]:
 
 
 def votes_each(task: Task, votes_per_item: int) -> int:
-    """The votes that each order needs: half of the pair's, rounded up."""
+    """Return the votes that each order needs: half of the pair's, rounded up."""
     return -(-votes_per_item // 2) if task.both_orders else votes_per_item
 
 

@@ -72,15 +72,15 @@ def create_study(
             "with `annotate add`."
         )
     if mturk_template is None:
-        made, table, found, notes = _bundled(task, items, columns, options, prompt)
+        made, table, field_columns, notes = _bundled(task, items, columns, options, prompt)
     elif task != "relations" or columns or options or prompt or gold:
         raise InputError("An MTurk template is the whole task. Leave out the flags for ours.")
     else:
         table = read_item_table(items, placeholders(read_source(mturk_template)))
         made, notes = batch_task(mturk_template, table)
-        found = {field.name: field.name for field in made.fields}
+        field_columns = {field.name: field.name for field in made.fields}
         notes.append(f"Give the work a title and a description in {folder / TASK_FILE}.")
-    rows = parse_items(table, found, is_batch=made.is_batch)
+    rows = parse_items(table, field_columns, is_batch=made.is_batch)
     if not table.find(id_name(made.is_batch)):
         rows = [replace(item, id=str(number)) for number, item in enumerate(rows, 1)]
     images = local_images(made, (item.shown for item in rows), items.parent)
@@ -90,7 +90,7 @@ def create_study(
     gold, quality, gold_notes = starting_gold(made, gold)
     notes += [*vote_notes, *gold_notes]
     if gold:
-        controls = read_controls(gold, made, found, source=GOLD_FILE)
+        controls = read_controls(gold, made, field_columns, source=GOLD_FILE)
         own = local_images(made, (control.shown for control in controls), gold.parent)
         # A control's 1.png need not be an item's 1.png.
         moved = {
@@ -104,7 +104,7 @@ def create_study(
         files[GOLD_FILE] = controls_source(controls, made)
     source = GOLD_FILE if gold else "wordnet" if made.name == "relations" else "none"
     quality["gold"] = source
-    shown = list(found.values())
+    shown = list(field_columns.values())
     settings = _settings(made, shown, len(rows), quality, votes, reward, budget, seed)
     # Written last: a folder is a study only once it has this file.
     files[SETTINGS_FILE] = settings_source(settings)
@@ -121,7 +121,7 @@ def _bundled(
     options: Sequence[str] | None,
     prompt: str | None,
 ) -> tuple[Task, Table, dict[str, str], list[str]]:
-    """One of our tasks fitted to the items, their table, the column behind each field, notes."""
+    """Fit a bundled task to the items. Return it, their table, each field's column, and notes."""
     task = new_task(name, options=options, prompt=prompt)
     if task.both_orders:
         table, columns = read_sentence_pairs(items, columns)
@@ -144,7 +144,7 @@ def add_items(inputs: Inputs, path: Path, taken: set[str]) -> Addition:
         table = read_item_table(path, list(inputs.columns.values()))
     fix = f"It needs the same columns as {inputs.folder / ITEMS_FILE}."
     is_batch = inputs.task.is_batch
-    spelling = {found: own for own in inputs.items[0].cells if (found := table.find(own))}
+    spelling = {column: own for own in inputs.items[0].cells if (column := table.find(own))}
     rows = [
         replace(item, cells={spelling.get(name, name): cell for name, cell in item.cells.items()})
         for item in parse_items(table, find_columns(table, inputs.columns, fix), is_batch=is_batch)
@@ -175,7 +175,7 @@ def add_items(inputs: Inputs, path: Path, taken: set[str]) -> Addition:
 
 
 def _fields(table: Table, columns: Sequence[str] | None) -> list[Field]:
-    """For a task that shows any columns: those named, or else the only sensible choice."""
+    """Choose the fields of a task that shows any: those named, or else the only sensible ones."""
     if columns:
         named = find_columns(table, {column: column for column in columns}, _NAME_COLUMNS)
         names = list(named.values())
@@ -202,10 +202,10 @@ def _columns(table: Table, task: Task, columns: Sequence[str] | None) -> dict[st
             f"The {task.name} task shows {len(fields)} different columns, and --columns names "
             f"{', '.join(columns)}. Name one for each of {', '.join(fields)}."
         )
-    found = find_columns(table, dict(zip(fields, columns, strict=True)), _NAME_COLUMNS)
-    if table.find("id") in found.values():
+    field_columns = find_columns(table, dict(zip(fields, columns, strict=True)), _NAME_COLUMNS)
+    if table.find("id") in field_columns.values():
         raise InputError(f"{table.path}: ids are never shown. Copy the column under another name.")
-    return found
+    return field_columns
 
 
 def _settings(
@@ -245,7 +245,7 @@ def _settings(
 def _write_new(
     folder: Path, files: dict[str, str], images: dict[str, Path], sources: Sequence[Path]
 ) -> None:
-    """Never replace a file of the user's. One that is itself the source stays as it is."""
+    """Write the files, never over one of the user's. One that is itself a source stays."""
     missing = {}
     for name, text in files.items():
         path = folder / name
@@ -259,7 +259,7 @@ def _write_new(
 
 
 def _holds(path: Path, text: str) -> bool:
-    """True of a file left by an interrupted run of the same command."""
+    """Return whether the file has this text, as after an interrupted run of the same command."""
     return path.is_file() and path.read_bytes() == text.encode()
 
 

@@ -17,7 +17,7 @@ from annotate.study.folder.settings import SETTINGS_FILE, QualitySettings
 from annotate.study.ledger.records import Record
 from annotate.tasks.model import Task
 
-Finding = Literal["pass", "wait", "fail"]
+RuleVerdict = Literal["pass", "wait", "fail"]
 
 # The control accuracies that Pavlick et al. (2015) report.
 _WORDNET_ACCURACY = {"independent": 0.92, "synonym": 0.70, "antonym": 0.64}
@@ -52,7 +52,7 @@ def grade_control(control: Control, labels: Mapping[str, str], task: Task) -> Co
 
 def verdicts_so_far(
     answers: Sequence[ControlAnswer], quality: QualitySettings
-) -> Iterator[Finding]:
+) -> Iterator[RuleVerdict]:
     """Yield what the study's rule says after each of a worker's answers."""
     if quality.rule == "sequential":
         record = ((_trial(a.control, a.task, quality), a.right) for a in answers)
@@ -66,7 +66,7 @@ def verdicts_so_far(
             yield "fail" if seen >= quality.min_controls else "wait"
 
 
-def current_verdict(answers: Sequence[ControlAnswer], quality: QualitySettings) -> Finding:
+def current_verdict(answers: Sequence[ControlAnswer], quality: QualitySettings) -> RuleVerdict:
     """Judge on all the evidence, so someone who has recovered by a review passes."""
     verdicts = list(verdicts_so_far(answers, quality))
     return verdicts[-1] if verdicts else "pass"

@@ -4,7 +4,7 @@ import pytest
 
 from annotate import AnnotateError
 from annotate.rehearsal.habits import Habit
-from annotate.rehearsal.rules import ever_fails, worked
+from annotate.rehearsal.rules import answer_controls, ever_fails
 from annotate.study.folder.controls import Control
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.pages import plan_pages
@@ -31,7 +31,7 @@ def test_on_relations_it_spares_the_honest_and_catches_the_careless_in_ten_hits(
 
     def share(kind, workers, hits):
         chance = Random(1)
-        records = (worked(pages, Habit(kind, chance, 1, n), hits) for n in range(workers))
+        records = (answer_controls(pages, Habit(kind, chance, 1, n), hits) for n in range(workers))
         return sum(ever_fails(*record, SEQUENTIAL) for record in records) / workers
 
     assert share("honest", 600, 10) <= 0.01
