@@ -174,7 +174,7 @@ def test_users_text_stays_text_and_fits_a_phone(page):
     source = voted(labels, labels[:2], labels[:1] * 2, items=items)
     text = report_html(replace(source, name=script, question="half a character: \ud800"))
     requests = []
-    page.on("request", requests.append)
+    page.on("request", lambda request: requests.append(request))
     page.set_viewport_size({"width": 360, "height": 700})
 
     page.set_content(text.encode().decode())

@@ -154,7 +154,7 @@ def test_the_preview_needs_neither_the_site_nor_amazon(batch, page):
     annotate("preview", cwd=batch.folder)
     faults = []
     page.on("requestfailed", lambda request: faults.append(request.url))
-    page.on("pageerror", faults.append)
+    page.on("pageerror", lambda fault: faults.append(fault))
 
     page.goto((batch.folder / "out" / "preview.html").as_uri())
 
