@@ -1,12 +1,16 @@
 """A process that keeps what it has read says what a new one says, and asks the market less."""
 
+import pickle
 import random
-from contextlib import suppress
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 
 import pytest
 
 from annotate import AnnotateError, Study
 from annotate.market.rules import consent
+from annotate.study.ledger import store
 from tests.support.lab import careful, careless, configure, scoring, write_pairs
 
 MANNERS = {"ann": careful, "bob": careful, "cat": careful, "dan": careless}
@@ -84,3 +88,64 @@ def test_a_round_asks_only_for_the_answers_that_are_new(new_lab):
     lab.study.review()
     assert set(asked) == {lab.assignments("bob")[0]["HITId"]}
     assert not lab.calls.keys() & {"ListHITs", "ListAssignmentsForHIT"}
+
+
+def test_a_look_from_another_thread_during_a_write_hides_no_answer(new_lab, monkeypatch):
+    lab = new_lab(20, min_controls=2)
+    lab.study.publish()
+    lab.study.collect()
+    lab.work("ann")
+    upsert = store._upsert
+
+    def look_meanwhile(db, table, *rest):
+        if table.name == "assignments":
+            with ThreadPoolExecutor() as other:
+                other.submit(lab.study.preview).result()
+        upsert(db, table, *rest)
+
+    monkeypatch.setattr(store, "_upsert", look_meanwhile)
+
+    assert lab.study.review().total("approve") == 2
+
+
+def test_a_study_can_be_sent_to_another_process(new_lab):
+    study = Study(new_lab(20).folder)
+    study.publish()
+
+    assert pickle.loads(pickle.dumps(study)).status().hits == 2
+
+
+def test_an_answer_is_collected_in_the_place_of_one_that_a_restored_market_lost(new_lab):
+    lab = new_lab(10, min_controls=2)
+    lab.study.publish()
+    lab.work("ann", hits=0), lab.work("bob", hits=0)
+    lab.market.backup(backup := lab.folder.parent / "backup.sqlite")
+    lab.work("ann")
+    lab.study.collect()
+    with (
+        closing(sqlite3.connect(backup)) as old,
+        closing(sqlite3.connect(lab.folder / ".annotate" / "market.sqlite")) as market,
+    ):
+        old.backup(market)
+    lab.work("bob")
+
+    assert Study(lab.folder).collect().new == 1
+
+
+def test_undecided_work_is_not_fetched_again_by_an_idle_round(new_lab):
+    lab = new_lab(20, min_controls=50)
+    lab.study.publish()
+    lab.work("ann")
+    lab.study.collect()
+    assert lab.statuses() == {"Submitted": 2}
+    asked = []
+
+    def note(operation, request, forward):
+        asked.append(operation)
+        return forward(request)
+
+    lab.interfere = note
+    lab.study.collect(), lab.study.status(), lab.study.plan(lab.study.review)
+
+    assert "ListChanges" in asked
+    assert "GetAnswers" not in asked

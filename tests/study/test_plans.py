@@ -4,7 +4,7 @@ import pytest
 
 from annotate import Study
 from annotate.study.ledger.store import study_lock
-from tests.support.lab import careless, configure, write_pairs
+from tests.support.lab import careless, configure, write_csv, write_pairs
 
 
 def test_a_plan_does_nothing_until_it_is_applied_and_nothing_the_second_time(new_lab):
@@ -120,3 +120,24 @@ def test_next_steps_are_data_and_words(new_lab):
     assert steps() == [("close", 0)]
     lab.study.close()
     assert steps() == [("export", 0)]
+
+
+@pytest.mark.parametrize("reasons", [("", "Off topic"), ("Rude words", "")])
+def test_a_plan_is_void_once_its_marked_sheet_says_otherwise(new_lab, reasons):
+    lab = new_lab(20, min_controls=2)
+    lab.study.publish()
+    lab.work("ann")
+    ids, sheet = list(lab.study.mturk_results()["AssignmentId"]), lab.folder.parent / "marks.csv"
+
+    def mark(*reasons):
+        rows = [[id_, "" if why else "x", why] for id_, why in zip(ids, reasons, strict=True)]
+        write_csv(sheet, [["AssignmentId", "Approve", "Reject"], *rows])
+
+    mark("Off topic", "")
+    plan = lab.study.plan(lab.study.review, decisions=sheet)
+    mark(*reasons)  # Still one approval and one rejection.
+
+    assert not lab.study.apply(plan).applied
+    assert lab.statuses() == {"Submitted": 2}
+    mark("Off topic", "")
+    assert lab.study.apply(plan).applied

@@ -4,6 +4,7 @@ All of it can be rebuilt: each result is reused only while its `basis` and its i
 Python compares by identity first, so an unchanged object costs nothing, however large it is.
 """
 
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import compress
@@ -15,9 +16,14 @@ R = TypeVar("R")
 K = TypeVar("K", bound=Hashable)
 
 
-class Memory:
+class Memory(threading.local):
+    """Each thread has its own, and so sees another's writes as it does another process's."""
+
     def __init__(self) -> None:
         self._kept: dict[str, tuple[object, Any]] = {}
+
+    def __reduce__(self) -> tuple[type["Memory"], tuple[()]]:
+        return Memory, ()
 
     def once(self, name: str, basis: object, make: Callable[[], R]) -> R:
         """Return `make()`, which is called again only for another basis."""

@@ -4,6 +4,7 @@ Our market lists only what changed since the last look. Any other is listed whol
 """
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -81,25 +82,26 @@ def _list_changes(known: Assignments, endpoint: Endpoint, last: MarketState) -> 
     hits = {row[0]: HitState(*row[1:6]) for row in rows}
     if not reply["Complete"]:
         hits = last.hits | hits if hits else last.hits
-    # An assignment only ever moves on, so equal counts mean that nothing has happened.
-    behind = [row[0] for row in rows if row[6:] != _counts(known.by_hit.get(row[0], ()))]
+    behind = [row[0] for row in rows if _may_differ(known.by_hit.get(row[0], ()), row[6:])]
     listed_at = endpoint.clock() if reply["Complete"] else last.listed_at
     return MarketState(hits, behind, reply["Cursor"], listed_at, last.project)
 
 
-def _counts(assignments: Sequence[Assignment]) -> list[int]:
-    statuses = [assignment.status for assignment in assignments]
-    return [
-        len(assignments),
+def _may_differ(known: Sequence[Assignment], counts: list[int]) -> bool:
+    """Say whether the market, which has these counts for a HIT, may have other work on it."""
+    statuses = [assignment.status for assignment in known]
+    # A market that was restored from a backup can have as much undecided work, but not the same.
+    return "Submitted" in statuses or counts != [
+        len(known),
         statuses.count("Approved"),
         statuses.count("Rejected"),
-        sum([assignment.erased for assignment in assignments]),
-        sum([assignment.paid_by_panel for assignment in assignments]),
+        sum([assignment.erased for assignment in known]),
+        sum([assignment.paid_by_panel for assignment in known]),
     ]
 
 
 def _list_whole(record: Record, endpoint: Endpoint, hit_ids: frozenset[str]) -> MarketState:
-    now, known = endpoint.clock(), record.assignments.by_hit
+    now = endpoint.clock()
     hits = {
         id_: HitState(
             hit.get("RequesterAnnotation"),
@@ -111,7 +113,8 @@ def _list_whole(record: Record, endpoint: Endpoint, hit_ids: frozenset[str]) -> 
         for id_, hit in _described(endpoint, hit_ids).items()
     }
     # Approval is final, so a HIT that is all approved has nothing more to tell.
-    behind = [id_ for id_, hit in hits.items() if _counts(known.get(id_, ()))[1] < hit.places]
+    approved = Counter(a.hit_id for a in record.assignments.values() if a.status == "Approved")
+    behind = [id_ for id_, hit in hits.items() if approved[id_] < hit.places]
     return MarketState(hits, behind)
 
 

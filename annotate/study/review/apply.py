@@ -171,6 +171,7 @@ class Reviewer:
             warnings=[*warnings, *plan.warnings],
             shifts=shift_review(plan.shifts),
             flagged=flagged_controls(scores, quality),
+            _subjects=plan.subjects,
         )
 
     def _worded(self, steps: Iterable[Step]) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
+from annotate.study.folder.digest import digest
 from annotate.study.folder.inputs import Inputs
 from annotate.study.hits.blocks import read_standing
 from annotate.study.hits.endpoint import Endpoint
@@ -39,6 +40,13 @@ class Assessment:
     def has_work(self) -> bool:
         decided = any(those for name, those in vars(self.decisions).items() if name != "wait")
         return decided or self.replacements.has_work or self.shifts.has_work
+
+    @property
+    def subjects(self) -> str:
+        """A digest of the work that is paid or rejected, and of the reasons that the user gave."""
+        decisions, reasons = self.decisions, self.snapshot.record.rulings.reject
+        paid = [*(a.id for a in (*decisions.approve, *decisions.reverse)), *self.shifts.approve]
+        return digest(sorted(paid), {a.id: reasons.get(a.id) for a in decisions.reject})
 
 
 def assess(

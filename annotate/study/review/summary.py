@@ -86,6 +86,8 @@ class Review(Printable):
     """Controls that passing workers mostly miss."""
     retired: int = 0
     """Controls retired now."""
+    _subjects: str = field(default="", repr=False, compare=False)
+    """A digest of which work is decided how, so that a plan holds to more than the counts."""
 
     def total(self, action: str) -> int:
         """Count an action, such as "approve" or "reject", over all workers.
