@@ -17,11 +17,12 @@ from annotate.readers.platforms.files import (
     files_as_workers,
     refuse_raters_as_files,
 )
-from annotate.readers.platforms.flags import Flags, flag_text, listed
+from annotate.readers.platforms.flags import Flags, flag_text
 from annotate.readers.platforms.questions import choose_question
 from annotate.readers.platforms.recognise import read_batch
 from annotate.readers.platforms.toloka import UNPAID
 from annotate.tables.frames import AnyTable, table_paths
+from annotate.tables.grid import listed
 
 
 @dataclass(frozen=True)

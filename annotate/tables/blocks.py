@@ -5,9 +5,9 @@ so that both accept the same files.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -28,10 +28,24 @@ Block = list[Any]
 """Some rows, as an Arrow array of text for each column. A row that is skipped is blank."""
 
 
-def numbered_rows(blocks: Iterable[Block], first: int) -> Iterator[tuple[int, Row]]:
-    """Yield the rows that are not blank, each with its number."""
-    rows = (row for block in blocks for row in zip(*(c.to_pylist() for c in block), strict=True))
-    return ((number, row) for number, row in enumerate(rows, first) if not is_blank(row))
+@dataclass(frozen=True)
+class Stream:
+    """A large table that is open for reading, once."""
+
+    path: Path
+    columns: tuple[str, ...]
+    blocks: Callable[[Sequence[str]], Iterable[Block]]
+    """Yields the columns that it is given the names of."""
+    first_row: int = 1
+    notes: list[str] = field(default_factory=list)
+    """Complete once the blocks have been read."""
+    length: int = 0  # in rows, where the file declares it
+
+    def rows(self) -> Iterator[tuple[int, Row]]:
+        """Yield the rows that are not blank, each with its number."""
+        lists = ([column.to_pylist() for column in block] for block in self.blocks(self.columns))
+        rows = enumerate((row for each in lists for row in zip(*each, strict=True)), self.first_row)
+        return ((number, row) for number, row in rows if not is_blank(row))
 
 
 @dataclass(frozen=True)
@@ -105,7 +119,7 @@ def json_block(path: Path, text: str, first: int, names: Sequence[str]) -> Block
 
 
 def _is_strict(text: str, dialect: Dialect) -> bool:
-    """Whether every double quote wraps a cell or is doubled inside one."""
+    """Tell whether every double quote wraps a cell or is doubled inside one."""
     if '"' not in text:
         return True
     if dialect.space_after or dialect.space_before or dialect.literal_quotes:
@@ -116,9 +130,5 @@ def _is_strict(text: str, dialect: Dialect) -> bool:
 
 
 def _columns(body: Grid, places: Sequence[int | None], numbers: range) -> Block:
-    return [
-        pa.array(
-            [body[n][at] if n in body and at is not None else "" for n in numbers], pa.string()
-        )
-        for at in places
-    ]
+    rows = [body.get(number) for number in numbers]
+    return [pa.array([row[at] if row and at is not None else "" for row in rows]) for at in places]

@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from annotate.tables import limits
-from annotate.tables.streaming import Stream
+from annotate.tables.blocks import Stream
 
 _WAITING_BYTES = 2**24
 

@@ -1,12 +1,12 @@
 """Lets a pandas DataFrame stand wherever a table's path does."""
 
-import json
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from annotate.errors import InputError
+from annotate.tables.grid import as_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,7 +41,7 @@ def table_path(table: object, argument: str, name: str = "") -> Path:
     names = [str(column).strip() for column in frame.columns]
     if not names or "" in names or len(set(names)) < len(names):
         raise InputError(f"{path} has the columns {names[:20]}. Give every column its own name.")
-    columns = (_as_text(column).array for _, column in frame.items())
+    columns = (_column_text(column).array for _, column in frame.items())
     path.cells = pd.DataFrame(dict(zip(names, columns, strict=True)))
     return path
 
@@ -60,7 +60,7 @@ def with_named_index(frame: "pd.DataFrame") -> "pd.DataFrame":
     return frame.reset_index(allow_duplicates=True) if is_named else frame
 
 
-def _as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
+def _column_text(column: "pd.Series[Any]") -> "pd.Series[str]":
     if column.dtype.kind == "O" and column.dtype != "str":
         column = column.astype(object).map(_cell_text, na_action="ignore")
     text = column.astype("str").fillna("").str.replace("\r\n", "\n")
@@ -73,6 +73,4 @@ def _cell_text(value: Any) -> str:
         return str(value).removesuffix(".0")
     if getattr(value, "ndim", 0):  # a list, as it comes from Parquet
         value = value.tolist()
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return str(value)
+    return as_text(value) if isinstance(value, list | dict) else str(value)

@@ -1,5 +1,6 @@
 """Rows of text, which every format is read into, and ways to compare names and cells."""
 
+import json
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
 
@@ -53,3 +54,17 @@ def text_key(text: str) -> str:
 def matches(names: Iterable[str], expect: Collection[str]) -> int:
     """Count the expected column names among `names`."""
     return len(set(map(column_key, expect)).intersection(map(column_key, names)))
+
+
+def as_text(value: object) -> str:
+    """Return a value as a cell: text as it is, None as empty, and anything else as JSON."""
+    if not isinstance(value, str):
+        value = "" if value is None else json.dumps(value, ensure_ascii=False, default=str)
+    return value.encode(errors="replace").decode()  # JSON can hold half of a character
+
+
+def listed(names: Iterable[str], most: int = 6) -> str:
+    """Quote the first few names for a message, and count the rest."""
+    names = list(names)
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(repr(name[:60]) for name in names[:most]) + more

@@ -1,8 +1,9 @@
 """Finds a grid's header, names its columns, and drops what is not part of the table."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 from annotate.errors import InputError
@@ -10,20 +11,20 @@ from annotate.tables import limits
 from annotate.tables.grid import Grid, Row, filled, is_blank, matches
 
 SAMPLE_ROWS = 200  # the header is looked for among this many rows
+_COMMENT = re.compile(r"##|//|# (?![^ ,]*(?: [^ ,]+)?,[^ ])")  # and not a column `#` or `# votes`
+_NO_NAME = re.compile(r"\s*(?:\d|\w+://)")
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 
 def find_header(grid: Grid, expect: Collection[str]) -> int:
     """Return the number of the row with the expected names, or else the first below any titles."""
-    numbers = list(islice(grid, SAMPLE_ROWS))
-    rows = [grid[number] for number in numbers]
-    by_shape = _count_titles(rows, [number - 1 not in grid for number in numbers])
-    hits = [matches(row, expect) for row in rows]
-    by_name = hits.index(max(hits))
+    top = dict(islice(grid.items(), SAMPLE_ROWS))
+    hits = {number: matches(row, expect) for number, row in top.items()}
+    by_name, by_shape = max(hits, key=hits.__getitem__), _below_titles(top)
     # One expected name further down is more likely a word in the data than a header.
-    only_titles_above = by_name <= 3 and all(len(filled(row)) == 1 for row in rows[:by_name])
-    credible = by_name < by_shape or hits[by_name] > 1 or only_titles_above
-    return numbers[by_name if credible and hits[by_name] > hits[by_shape] else by_shape]
+    above = [len(filled(row)) for number, row in top.items() if number < by_name]
+    credible = by_name < by_shape or hits[by_name] > 1 or above in ([1], [1, 1], [1, 1, 1])
+    return by_name if credible and hits[by_name] > hits[by_shape] else by_shape
 
 
 def note_titles(title: str, header: int, notes: list[str]) -> None:
@@ -91,65 +92,35 @@ def fit_rows(body: Grid, header: Row, header_row: int, path: Path, notes: list[s
             body[number] = row[:width] + ("",) * (width - len(row))
 
 
-def is_comment(row: Row) -> bool:
-    """Tell `# a remark` from a header that starts with a column named `#` or `#id`."""
-    first, *others = filled(row)
-    if not first.startswith(("#", "//")):
-        return False
-    words = len(first.lstrip("#/").split())
-    return (words > 3 or _is_prose(row)) if others else (words > 2 or first[1:2] in "#/ ")
-
-
-def _count_titles(rows: list[Row], after_gap: list[bool]) -> int:
-    start = next((at for at, row in enumerate(rows) if not is_comment(row)), 0)
+def _below_titles(top: Grid) -> int:
+    """Return the first row that is not a comment, a line of its own, or set apart above a table."""
+    kept = [number for number, row in top.items() if not _COMMENT.match(",".join(filled(row)))]
+    numbers = kept or list(top)
+    rows = [top[number] for number in numbers]
     widths = [len(filled(row)) for row in rows]
-    # Lines of description, then an empty row, then the table.
-    for at in range(start + 1, min(start + 10, len(rows) - 1)):
-        if after_gap[at] and _is_names(rows[at]):
-            narrower = max(widths[start:at]) < widths[at] >= max(widths[at:])
-            if (narrower and not _is_indexed(rows, start)) or all(map(_is_prose, rows[start:at])):
-                return at
-            # In a single column: a few words of title, then a one-word name.
-            title, name = filled(rows[start])[0].strip(), filled(rows[at])[0].strip()
-            lone = max(widths) == 1 and at <= start + 3 and not after_gap[at + 1]
-            if lone and " " in title and name.isidentifier():
-                return at
-    for at in range(start, len(rows)):
-        labelled_value = widths[at] == 2 < max(widths) and filled(rows[at])[0].rstrip()[-1] == ":"
-        if _is_group_heading(rows, at):
-            return at + 1
-        if _is_indexed(rows, at) or not (widths[at] == 1 or labelled_value or is_comment(rows[at])):
-            # One remark beside a long single column does not make its row the header.
-            wide_below = sum(width > 1 for width in widths[at + 1 :])
-            return at if at <= start + 2 or 2 * wide_below > len(widths) - at - 1 else start
-    return start
+    for at, (row, below) in enumerate(pairwise(rows)):
+        # pandas and R give the index no name.
+        widths[at] += not row[0] and bool(below[0]) and widths[at + 1] <= widths[at] + 1
+    for at in range(1, min(10, len(rows) - 1)):
+        if numbers[at] - 1 not in top and is_names(rows[at]) and widths[at] >= max(widths[at:]):
+            is_prose = all(map(_is_prose, rows[:at]))
+            # In a single column, two words of title are enough over a name of one.
+            lone = max(widths) == 1 and at < 4 and numbers[at] + 1 in top and " " in rows[0][0]
+            if max(widths[:at]) < widths[at] or is_prose or (lone and rows[at][0].isidentifier()):
+                return numbers[at]
+    at = next((at for at, width in enumerate(widths) if width > 1), 0)
+    # One remark beside a long single column does not make its row the header.
+    return numbers[at if at <= 2 or 2 * widths[at:].count(1) < len(widths) - at else 0]
 
 
 def _is_prose(row: Row) -> bool:
-    first, *others = filled(row)
-    words = len(" ".join(row).split())
-    return words > len(others) + 2 and " " in first.strip() and all(c[0] == " " for c in others)
+    others = filled(row)[1:]
+    return len(" ".join(row).split()) > len(others) + 2 and all(cell[0] == " " for cell in others)
 
 
-def _is_names(row: Row) -> bool:
-    return all(len(cell.split()) <= 3 and not cell.strip()[0].isdigit() for cell in filled(row))
-
-
-def _is_group_heading(rows: list[Row], at: int) -> bool:
-    """Whether this row has merged cells that span the names in the row below it."""
-    if at + 2 >= len(rows) or not rows[at][0] or "" not in rows[at][:2]:
-        return False
-    heading, names, data = rows[at : at + 3]
-    spans = 4 <= 2 * len(filled(heading)) <= len(filled(names))
-    return spans and _is_names(names) and not _is_names(data)
-
-
-def _is_indexed(rows: list[Row], at: int) -> bool:
-    """Whether this row is a header over an unnamed index, as pandas and R write one."""
-    below = [row[0].strip() for row in rows[at + 1 : at + 3]]
-    if rows[at][0].strip() or not below or not all(below):
-        return False
-    return len(filled(rows[at + 1])) <= len(filled(rows[at])) + 1 or below[0].isdigit()
+def is_names(row: Row) -> bool:
+    """Tell whether the cells could be names of columns: no sentences, numbers or addresses."""
+    return not any(len(cell.split()) > 3 or _NO_NAME.match(cell) for cell in row)
 
 
 def _unnamed(place: int) -> str:

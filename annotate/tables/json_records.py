@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 from annotate.errors import InputError
@@ -34,31 +36,23 @@ def json_rows(
     A null or an absent key is an empty cell, and a nested value stays JSON. Where objects share
     a line, the rows are numbered by position instead.
     """
-    values, keys = [], set[str]()
-    for line, value in _values(text, path):
-        values.append((line, value))
-        keys.update(value if isinstance(value, dict) else ())
-        # Checked on the way, before the rest fills the memory.
-        if min(len(keys), limits.MAX_COLUMNS) * len(values) > limits.MAX_CELLS:
-            raise limits.too_many_cells(path)
-    if len(values) == 1 and (wrapped := _wrapped_records(values[0][1], expect)):
+    values = _values(text, path)
+    first = list(islice(values, 2))
+    if len(first) == 1 and (wrapped := _wrapped_records(first[0][1], expect)):
         notes.append(f"The rows were read from the list under {wrapped[0]!r}.")
-        values = list(enumerate(wrapped[1], 1))
-    elif len({line for line, _ in values}) < len(values):
-        values = [(position, value) for position, (_, value) in enumerate(values, 1)]
-
-    columns: dict[str, str] = {}
-    records = {}
-    for number, value in values:
-        record = _record(value, path, number)
-        columns.update(dict.fromkeys(record, ""))
+        first = list(enumerate(wrapped[1], 1))
+    lines, records, columns = [], [], dict[str, str]()
+    for line, value in chain(first, values):
+        lines.append(line)
+        records.append(_record(value, path, line))
+        columns |= dict.fromkeys(records[-1], "")
         if len(columns) > limits.MAX_COLUMNS:
-            raise limits.too_wide(path, number)
-        if not is_blank(record.values()):
-            records[number] = record
-    if len(columns) * len(records) > limits.MAX_CELLS:
-        raise limits.too_many_cells(path)
-    return tuple(columns), {n: tuple((columns | record).values()) for n, record in records.items()}
+            raise limits.too_wide(path, line)
+        if len(columns) * len(records) > limits.MAX_CELLS:
+            raise limits.too_many_cells(path)
+    numbers = lines if len(set(lines)) == len(lines) else range(1, len(lines) + 1)
+    rows = zip(numbers, (tuple((columns | record).values()) for record in records), strict=True)
+    return tuple(columns), {number: row for number, row in rows if not is_blank(row)}
 
 
 def _values(text: str, path: Path) -> Iterator[tuple[int, object]]:
@@ -95,11 +89,9 @@ def _values(text: str, path: Path) -> Iterator[tuple[int, object]]:
 
 
 def _unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    record = {}
-    for key, value in pairs:
-        if key in record:
-            raise InputError(f"the key {key[:60]!r} appears twice. Give each its own name.")
-        record[key] = value
+    if len(record := dict(pairs)) < len(pairs):
+        key, _ = Counter(key for key, _ in pairs).most_common()[0]
+        raise InputError(f"the key {key[:60]!r} appears twice. Give each its own name.")
     return record
 
 

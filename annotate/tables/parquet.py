@@ -1,8 +1,8 @@
 """Reads a Parquet file as named columns of text. A nested value becomes JSON."""
 
-import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
@@ -14,34 +14,27 @@ import pyarrow.parquet as pq
 
 from annotate.errors import InputError
 from annotate.tables import limits
-from annotate.tables.blocks import Block, numbered_rows
-from annotate.tables.grid import Grid
+from annotate.tables.blocks import Block, Stream
+from annotate.tables.grid import as_text
 
 _BATCH_ROWS = 4096
 _BATCH_BYTES = 2**25
 
 
-def parquet_rows(data: bytes, path: Path) -> tuple[tuple[str, ...], Grid]:
-    """Return the columns and the rows, numbered from 1."""
-    names, length = parquet_shape(BytesIO(data), path)
-    if len(names) * length > limits.MAX_CELLS:
-        raise limits.too_many_cells(path)
-    return names, dict(numbered_rows(parquet_blocks(BytesIO(data), path, names), 1))
-
-
-def parquet_shape(source: BytesIO | Path, path: Path) -> tuple[tuple[str, ...], int]:
-    """Return the columns' names and the number of rows."""
+def open_parquet(source: BytesIO | Path, path: Path) -> Stream:
+    """Open the file itself to stream it, or its content to hold it whole."""
     with _open(source, path) as file:
         names, length = tuple(file.schema_arrow.names), file.metadata.num_rows
     if len(names) > limits.MAX_COLUMNS:
         raise limits.too_wide(path, 1)
     if len(set(names)) < len(names):
         raise InputError(f"{path} has two columns of one name. Give every column its own name.")
-    return names, length
+    if source is not path and len(names) * length > limits.MAX_CELLS:
+        raise limits.too_many_cells(path)
+    return Stream(path, names, partial(_blocks, source, path), length=length)
 
 
-def parquet_blocks(source: BytesIO | Path, path: Path, names: Sequence[str]) -> Iterator[Block]:
-    """Yield the named columns, some rows at a time."""
+def _blocks(source: BytesIO | Path, path: Path, names: Sequence[str]) -> Iterator[Block]:
     limit = limits.MAX_STREAMED_BYTES if source is path else limits.MAX_FILE_BYTES
     with _open(source, path) as file:
         groups = map(file.metadata.row_group, range(file.num_row_groups))
@@ -52,8 +45,7 @@ def parquet_blocks(source: BytesIO | Path, path: Path, names: Sequence[str]) -> 
         rows = min(_BATCH_ROWS, 1 + _BATCH_BYTES // (1 + _widest_row(source, file, names, path)))
         for batch in file.iter_batches(batch_size=rows, columns=list(names)):
             columns = [_text(batch.column(name)) for name in names]
-            total += sum(column.nbytes for column in columns)
-            if total > limit:
+            if (total := total + sum(column.nbytes for column in columns)) > limit:
                 raise limits.unpacks_too_far(path, limit)
             yield columns
 
@@ -78,11 +70,8 @@ def _widest_row(source: BytesIO | Path, file: Any, names: Sequence[str], path: P
     for group in range(file.num_row_groups if texts else 0):
         # The first row brings the group's whole dictionaries with it.
         for batch in islice(coded.iter_batches(1, row_groups=[group], columns=texts), 1):
-            longest = [
-                pc.max(pc.binary_length(column.dictionary)).as_py() or 0
-                for column in batch.columns
-                if pa.types.is_dictionary(column.type)
-            ]
+            values = [c.dictionary for c in batch.columns if pa.types.is_dictionary(c.type)]
+            longest = [pc.max(pc.binary_length(each)).as_py() or 0 for each in values]
             if max(longest, default=0) > 4 * limits.MAX_CELL_CHARACTERS:  # in bytes of UTF-8
                 raise limits.too_long(path)
             widest = max(widest, sum(longest))
@@ -91,11 +80,7 @@ def _widest_row(source: BytesIO | Path, file: Any, names: Sequence[str], path: P
 
 def _text(column: Any) -> Any:
     if pa.types.is_nested(column.type):
-        cells = [
-            "" if value is None else json.dumps(value, ensure_ascii=False, default=str)
-            for value in column.to_pylist()
-        ]
-        return pa.array(cells, pa.string())
+        return pa.array(map(as_text, column.to_pylist()), pa.string())
     if pa.types.is_floating(column.type):
         column = pc.if_else(pc.is_nan(column), None, column)
         with_fraction = pc.any(pc.not_equal(column, pc.floor(column))).as_py()

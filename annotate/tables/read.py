@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from annotate.tables import limits
 from annotate.tables.delimited import split_rows
 from annotate.tables.dialect import detect_dialect
 from annotate.tables.frames import FramePath
-from annotate.tables.grid import Grid, Row, filled, find_column, is_blank
+from annotate.tables.grid import Grid, Row, filled, find_column, is_blank, listed
 from annotate.tables.header import find_header, name_columns, note_titles
 from annotate.tables.json_records import json_rows, looks_like_json
 from annotate.tables.source import PARQUET, ZIP, file_type, read_bytes
@@ -41,7 +42,7 @@ class Table:
             return column
         raise InputError(
             f"{self.path} has no column {' or '.join(map(repr, names))}; its columns are "
-            f"{', '.join(repr(name[:60]) for name in self.columns[:20])}. {fix}"
+            f"{listed(self.columns, 20)}. {fix}"
         )
 
     def records(self) -> Iterator[tuple[int, dict[str, str]]]:
@@ -75,9 +76,10 @@ def _read(
         return tuple(path.cells.columns), {number: row for number, row in rows if not is_blank(row)}
     data = read_bytes(path)
     if file_type(data) == PARQUET:
-        from annotate.tables.parquet import parquet_rows
+        from annotate.tables.parquet import open_parquet
 
-        return parquet_rows(data, path)
+        stream = open_parquet(BytesIO(data), path)
+        return stream.columns, dict(stream.rows())
     if file_type(data) == ZIP:
         from annotate.tables.workbook import workbook_grid
 

@@ -1,7 +1,6 @@
 """Reads a table of any size a block at a time: delimited text, JSON lines or Parquet."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -10,14 +9,14 @@ import pyarrow as pa
 
 from annotate.errors import InputError
 from annotate.tables import limits
-from annotate.tables.blocks import Block, Delimited, json_block, numbered_rows
+from annotate.tables.blocks import Block, Delimited, Stream, json_block
 from annotate.tables.delimited import split_rows
 from annotate.tables.dialect import ONE_COLUMN, detect_dialect
 from annotate.tables.frames import FramePath
 from annotate.tables.grid import Row
 from annotate.tables.header import name_columns
 from annotate.tables.json_records import json_rows, looks_like_json
-from annotate.tables.parquet import parquet_blocks, parquet_shape
+from annotate.tables.parquet import open_parquet
 from annotate.tables.read import Table, read_table
 from annotate.tables.source import GZIP, PARQUET, read_blocks, stored_type
 from annotate.tables.text import decode
@@ -25,24 +24,10 @@ from annotate.tables.text import decode
 SMALL_BYTES = 2**18  # up to this size, `read_table` is quick enough
 
 
-@dataclass(frozen=True)
-class Stream:
-    """A large table that is open for reading, once."""
-
-    path: Path
-    columns: tuple[str, ...]
-    blocks: Callable[[Sequence[str]], Iterable[Block]]
-    """Yields the columns that it is given the names of."""
-    first_row: int
-    notes: list[str]
-    """Complete once the blocks have been read."""
-
-
 def stream_rows(path: Path, expect: Collection[str]) -> tuple[Table, Iterator[tuple[int, Row]]]:
     """Return the table without its rows, and the numbered rows. Notes grow as they are read."""
     if stream := open_stream(path, expect):
-        rows = numbered_rows(stream.blocks(stream.columns), stream.first_row)
-        return Table(path, stream.columns, [], [], stream.notes), rows
+        return Table(path, stream.columns, [], [], stream.notes), stream.rows()
     table = read_table(path, expect=expect)
     return table, zip(table.row_numbers, table.rows, strict=True)
 
@@ -51,13 +36,12 @@ def open_stream(path: Path, expect: Collection[str], *, has_header: bool = True)
     """Open a large table, or return None for one that only `read_table` reads, or reads as fast."""
     if isinstance(path, FramePath):
         cells = {name: pa.array(path.cells[name]) for name in path.cells.columns}
-        return Stream(path, tuple(cells), lambda names: [[cells[name] for name in names]], 1, [])
+        return Stream(path, tuple(cells), lambda names: [[cells[name] for name in names]])
     kind = stored_type(path)
     if kind != GZIP and path.stat().st_size <= SMALL_BYTES:
         return None
     if kind == PARQUET:
-        columns, _ = parquet_shape(path, path)
-        return Stream(path, columns, partial(parquet_blocks, path, path), 1, [])
+        return open_parquet(path, path)
     try:
         return _open_text(path, expect, has_header)
     except InputError:  # a workbook, a JSON array on one line, or a fault for `read_table` to name
@@ -70,7 +54,7 @@ def refuse_too_many_rows(path: Path) -> None:
         return
     kind, rows = stored_type(path), 0
     if kind == PARQUET:
-        _, rows = parquet_shape(path, path)
+        rows = open_parquet(path, path).length
     elif kind == GZIP or path.stat().st_size > limits.MAX_STREAMED_ROWS:
         blocks = read_blocks(path, limits.MAX_STREAMED_BYTES)
         rows = sum(block.count(b"\n") or block.count(b"\r") for block in blocks) - 1
@@ -98,10 +82,8 @@ def _open_text(path: Path, expect: Collection[str], has_header: bool) -> Stream 
     header, _, body = table.partition("\n")
     if not has_header:
         header, body = dialect.separator.join(places), table
-    first, parser = (
-        dialect.header_line + has_header,
-        Delimited(path, dialect, header, places, notes),
-    )
+    first = dialect.header_line + has_header
+    parser = Delimited(path, dialect, header, places, notes)
     blocks = partial(_blocks, chain([body], pieces), first, parser.block)
     return Stream(path, tuple(places), blocks, first, notes)
 

@@ -4,7 +4,8 @@ import codecs
 import logging
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -19,7 +20,6 @@ _SAMPLE = re.compile(
     rb"\A(?:\xff\xfe(?:\0\0)?|(?:\0\0)?\xfe\xff)|[\x80-\xff][^\r\n]{,200}[\x80-\xbf]{,3}"
 )
 _LINE_END = re.compile(r"\r\r\n|\r\n?")
-_MOJIBAKE = re.compile(r"Ã[\xa1-\xbf]|â€[™œ“”\u02dc¦]")
 _SAVE = 'Save it as UTF-8 text (a table as "CSV UTF-8" or .xlsx, with no password).'
 
 
@@ -38,10 +38,11 @@ def read_lines(path: Path, notes: list[str] | None = None) -> Iterator[tuple[int
 def decode(
     blocks: Iterable[bytes], path: Path, notes: list[str] | None = None, max_line: float = math.inf
 ) -> Iterator[str]:
-    """Yield the text in pieces of whole lines. Doubts go to `notes`, or else to the log."""
-    rest, line, garbled = "", 1, None
+    """Yield the text in pieces of whole lines. A guess goes to `notes`, or else to the log."""
+    log = partial(logging.getLogger("annotate").warning, "%s: %s", path)
+    rest, line, tell = "", 1, log if notes is None else notes.append
     try:
-        for text in chain(_to_text(filter(None, blocks), path, notes), [""]):
+        for text in chain(_to_text(filter(None, blocks), path, tell), [""]):
             # A CR at the very end may be the start of a CR LF.
             text, ended = rest + text, not text
             cut = len(text) if ended else max(text.rfind("\n"), text.rstrip("\r").rfind("\r")) + 1
@@ -56,8 +57,6 @@ def decode(
                     f"{path}, line {line}: more than {limits.size(max_line)}, which is the limit "
                     "for a line. Put each record on a line of its own."
                 )
-            if not (garbled or text.isascii()) and (garbled := _MOJIBAKE.search(text)):
-                _note(f"The text holds {garbled[0]!r}, which looks garbled.", path, notes)
             line += text.count("\n")
             if text:
                 yield text
@@ -66,7 +65,7 @@ def decode(
         raise _not_text(path, line + _LINE_END.sub("\n", before).count("\n")) from None
 
 
-def _to_text(blocks: Iterator[bytes], path: Path, notes: list[str] | None) -> Iterator[str]:
+def _to_text(blocks: Iterator[bytes], path: Path, tell: Callable[[str], None]) -> Iterator[str]:
     for number, block in enumerate(blocks):
         if not number and (kind := file_type(block)):
             raise InputError(f"{path} is {kind}, not plain text. {_SAVE}")
@@ -88,17 +87,11 @@ def _to_text(blocks: Iterator[bytes], path: Path, notes: list[str] | None) -> It
         ).best()
         encoding = match.encoding if match else "ascii"
         if encoding == "cp1252":
-            example = sample[:30].decode(encoding)
-            doubt = f"The file is not UTF-8, so it was read as Windows-1252, as in {example!r}."
-            _note(f"{doubt} If that is wrong, save it as UTF-8.", path, notes)
+            tell(
+                "The file is not UTF-8, so it was read as Windows-1252, as in "
+                f"{sample[:30].decode(encoding)!r}. If that is wrong, save it as UTF-8."
+            )
         yield from codecs.iterdecode(chain([block], blocks), encoding)
-
-
-def _note(note: str, path: Path, notes: list[str] | None) -> None:
-    if notes is None:
-        logging.getLogger("annotate").warning("%s: %s", path, note)
-    else:
-        notes.append(note)
 
 
 def _not_text(path: Path, line: int) -> InputError:

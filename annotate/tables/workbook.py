@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from io import BytesIO
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,6 @@ from annotate.tables.header import SAMPLE_ROWS, find_header
 _LAST_ROW = 1_048_576  # Excel's own limit
 _FORMULA_TAG = re.compile(rb"<(?:\w{1,20}:)?f[ >/]")
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})["']""")
-_ESCAPED_CONTROL = re.compile(r"_x(000[1-9A-F]|001[0-9A-F])_")
 
 
 def workbook_grid(data: bytes, path: Path, expect: Collection[str], notes: list[str]) -> Grid:
@@ -44,13 +43,17 @@ def workbook_grid(data: bytes, path: Path, expect: Collection[str], notes: list[
 def _read(data: bytes, path: Path, expect: Collection[str], notes: list[str]) -> Grid:
     has_formulas = _inspect(data, path)
     with closing(load_workbook(BytesIO(data), read_only=True, data_only=True)) as book:
-        sheet = _choose_sheet(book.worksheets, path, expect, notes)
-        if sheet is None:
+        if (sheet := _choose_sheet(book.worksheets, path, expect, notes)) is None:
             return {}
+        grid = dict(_rows(sheet, path))
+        width = max(map(len, grid.values()))
+        if width * len(grid) > limits.MAX_CELLS:
+            raise limits.too_many_cells(path)
+        # In a sheet, a cell beyond the header has not slipped out of place.
+        grid = {number: row + ("",) * (width - len(row)) for number, row in grid.items()}
         if has_formulas:
             with closing(load_workbook(BytesIO(data), read_only=True)) as sources:
                 _refuse_uncomputed(sheet, sources[sheet.title], path)
-        grid = _rectangular(dict(_rows(sheet, path)), path)
         _fill_merged(grid, sheet, find_header(grid, expect), path, notes)
         return grid
 
@@ -95,9 +98,8 @@ def _inspect(data: bytes, path: Path) -> bool:
 def _choose_sheet(sheets: list[Any], path: Path, expect: Collection[str], notes: list[str]) -> Any:
     scores = {}
     for sheet in sheets:
-        if sheet.sheet_state == "visible" and (
-            top := dict(islice(_rows(sheet, path), SAMPLE_ROWS))
-        ):
+        rows = _rows(sheet, path) if sheet.sheet_state == "visible" else ()
+        if top := dict(islice(rows, SAMPLE_ROWS)):
             header = find_header(top, expect)
             is_table = header < max(top), len(filled(top[header])) > 1
             scores[sheet] = (matches(top[header], expect), *is_table)
@@ -111,23 +113,16 @@ def _choose_sheet(sheets: list[Any], path: Path, expect: Collection[str], notes:
     return chosen
 
 
-def _cells(sheet: Any, path: Path) -> Iterator[tuple[int, tuple[Any, ...]]]:
+def _rows(sheet: Any, path: Path) -> Iterator[tuple[int, Row]]:
     # Some programs declare a wrong size, and openpyxl would cut the sheet to it.
     sheet.reset_dimensions()
     total = 0
     for number, cells in enumerate(sheet.iter_rows(), 1):
-        total += len(cells)
-        if total > limits.MAX_CELLS:
+        if (total := total + len(cells)) > limits.MAX_CELLS:
             raise limits.too_many_cells(path)
         if number > _LAST_ROW:
             raise InputError(f"{path} has more rows than a sheet can hold. Save it as CSV.")
-        if cells:
-            yield number, cells
-
-
-def _rows(sheet: Any, path: Path) -> Iterator[tuple[int, Row]]:
-    for number, cells in _cells(sheet, path):
-        texts = ["" if cell.value is None else _text(cell) for cell in cells]
+        texts = ["" if cell.value is None else cell_text(cell) for cell in cells]
         while texts and not texts[-1]:
             texts.pop()
         if len(texts) > limits.MAX_COLUMNS:
@@ -136,30 +131,14 @@ def _rows(sheet: Any, path: Path) -> Iterator[tuple[int, Row]]:
             yield number, tuple(texts)
 
 
-def _text(cell: Any) -> str:
-    if not isinstance(cell.value, str):
-        return cell_text(cell.value, cell.number_format or "General")
-    text = _ESCAPED_CONTROL.sub(lambda code: chr(int(code[1], 16)), cell.value)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
 def _refuse_uncomputed(sheet: Any, source: Any, path: Path) -> None:
-    for (number, values), (_, formulas) in zip(
-        _cells(sheet, path), _cells(source, path), strict=True
-    ):
-        for value, formula in zip(values, formulas, strict=True):
-            # A formula that gave "" has no value either, but is typed as text.
-            if formula.data_type == "f" and value.value is None and value.data_type != "str":
-                raise InputError(
-                    f"{path}, row {number}: cell {formula.coordinate} holds a formula that was "
-                    "never calculated. Open the file in a spreadsheet and save it; if the cell "
-                    "is meant as text, start it with an apostrophe."
-                )
-
-
-def _rectangular(grid: Grid, path: Path) -> Grid:
-    """Pad the rows: in a sheet, a cell beyond the header has not slipped out of place."""
-    width = max(map(len, grid.values()))
-    if width * len(grid) > limits.MAX_CELLS:
-        raise limits.too_many_cells(path)
-    return {number: row + ("",) * (width - len(row)) for number, row in grid.items()}
+    source.reset_dimensions()
+    values, formulas = (chain.from_iterable(each.iter_rows()) for each in (sheet, source))
+    for value, formula in zip(values, formulas, strict=True):
+        # A formula that gave "" has no value either, but is typed as text.
+        if formula.data_type == "f" and value.value is None and value.data_type != "str":
+            raise InputError(
+                f"{path}, row {formula.row}: cell {formula.coordinate} holds a formula that was "
+                "never calculated. Open the file in a spreadsheet and save it; if the cell is "
+                "meant as text, start it with an apostrophe."
+            )

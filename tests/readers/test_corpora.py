@@ -174,7 +174,11 @@ def test_a_fault_far_into_a_file_has_its_own_line(saved, fault, problem):
         (read_translations, "dog\tfr\tchien\n", "needs a header row"),
         (read_translations, "english,language,translation\n", "no translations"),
         (read_translations, "phrase,language,translation\na,,b\n", "row 2: language is empty"),
-        (lambda path: read_pairs(path).rows, "a,b\nc,d\n", "no column 'p1' or 'p2'"),
+        (
+            lambda path: read_pairs(path).rows,
+            "a,b\nc,d\n",
+            "no column 'p1'; its columns are 'a', 'b'",
+        ),
         (lambda path: read_pairs(path).rows, "p1,p2\nc,d\ne, \n", "row 3: p2 is empty"),
         (lambda path: read_pairs(path, ["a", "b"]), OLD, "Leave out --columns"),
         (lambda path: read_pairs(path, ["a"]), "a,b\n", "two different columns"),

@@ -63,7 +63,7 @@ def test_saved_any_way_it_reads_like_the_clean_file(read, content, expect):
         ("a,b\nx,E|S|G\ny,E|S|G\n", [("a", "b"), ("x", "E|S|G"), ("y", "E|S|G")]),
         ("a;b\n1,5;2,5\n", [("a", "b"), ("1,5", "2,5")]),
         ("#,b\n1, x \n2\n", [("#", "b"), ("1", " x "), ("2", "")]),
-        ("Who,,What,\na,b,c,d\n1,2,3,4\n", [tuple("abcd"), tuple("1234")]),
+        ("My text\n\ncat\n\ndog\n", [("My text",), ("cat",), ("dog",)]),
         ("a,b\n", [("a", "b")]),
         (
             '{"a": 1.50, "b": null, "c": "null"}\n{"a": true, "d": [1.0, "é"]}',
@@ -84,6 +84,10 @@ def test_rows_are_numbered_as_in_a_spreadsheet(read):
     ]
     assert (table.find(" id"), table.find("x")) == ("ID", None)
     assert "'Title'" in table.notes[0]
+
+
+def test_a_heading_over_the_expected_names_is_skipped(read):
+    assert read("Who,,What,\na,b,c,d\n1,2,3,4\n", "a", "c").columns == tuple("abcd")
 
 
 def test_an_expected_name_in_the_data_is_not_the_header(read):

@@ -38,7 +38,6 @@ def test_any_windows_1252_text_is_read(read, cell):
 
 def test_a_guess_is_told_with_an_example(read, tmp_path, caplog):
     assert "Windows-1252, as in 'é “Größe”" in read(TEXT.encode("cp1252")).notes[0]
-    assert "garbled" in read("name\ncafÃ©\n").notes[0]
     (tmp_path / "consent.txt").write_bytes("привет".encode("cp1251"))
     read_text(tmp_path / "consent.txt")
     assert "consent.txt: The file is not UTF-8" in caplog.text
@@ -79,6 +78,7 @@ def test_the_outcome_does_not_depend_on_the_length(tmp_path, rows, reader, pack)
 
     assert read(b"a", "a±b".encode("cp1252")) == ("a", rows, "a±b")
     assert read(b"a", "a±b".encode()) == ("a", rows, "a±b")
+    assert read("é".encode("cp1252"), "é".encode()) == ("é", rows, "Ã©")  # with a note
     with pytest.raises(InputError, match=f"line {rows + 3}: .* not all in one"):
         read("café".encode(), "café".encode("cp1252"))
 

@@ -1,4 +1,4 @@
-"""Dependency parses in CoNLL-U, a sentence at a time."""
+"""Reads dependency parses in CoNLL-U, a sentence at a time."""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ class Sentence(NamedTuple):
 
 
 def parse_files(path: Path) -> list[Path]:
-    """The file itself, or the CoNLL-U files in and below a folder."""
+    """Return the file itself, or the CoNLL-U files in and below a folder."""
     if not path.is_dir():
         return [path]
     # macOS leaves a hidden `._name` beside each file that it copies.
@@ -36,20 +36,18 @@ def parse_files(path: Path) -> list[Path]:
 
 def read_sentences(path: Path) -> Iterator[Sentence]:
     """Yield the sentences of a file, or of a folder's files in the order of their names."""
-    found = False
+    words = None
     for file in parse_files(path):
         for words in _blocks(file):
-            found = True
             yield _sentence(words, file)
-    if not found:
+    if words is None:
         raise InputError(f"{path} holds no sentences. Give dependency parses in CoNLL-U.")
 
 
 def _blocks(path: Path) -> Iterator[list[tuple[int, list[str]]]]:
     words: list[tuple[int, list[str]]] = []
     for number, line in read_lines(path):
-        line = line.strip()
-        if not line or line[0] == "#":
+        if not (line := line.strip()) or line[0] == "#":
             if words and not line:
                 yield words
                 words = []
@@ -58,9 +56,8 @@ def _blocks(path: Path) -> Iterator[list[tuple[int, list[str]]]]:
         if len(cells) == 1 and len(spaced := line.split()) == 10:  # an editor expanded the tabs
             cells = spaced
         if not 8 <= len(cells) <= 10:
-            raise _fault(
-                path, number, f"CoNLL-U has 10 columns with tabs between, not {len(cells)}"
-            )
+            problem = f"CoNLL-U has 10 columns with tabs between, not {len(cells)}"
+            raise _fault(path, number, problem)
         if cells[0] != str(len(words) + 1):
             if _NOT_A_WORD.fullmatch(cells[0]):
                 continue

@@ -1,4 +1,4 @@
-"""A stream of pairs with their relations: predictions, our export, or a PPDB 2.0 file."""
+"""Streams pairs with their relations: predictions, our export, or a PPDB 2.0 file."""
 
 import math
 import re
@@ -10,7 +10,7 @@ from annotate.errors import InputError
 from annotate.readers.corpora.pairs import read_pairs
 from annotate.readers.corpora.ppdb import Rule
 from annotate.readers.corpora.relations import RELATIONS, relation
-from annotate.tables.grid import folded
+from annotate.tables.grid import find_column, listed
 
 # Not "1,234", which may be a thousand.
 _DECIMAL_COMMA = re.compile(r"[+-]?(?:0,\d+|\d+,(?!\d{3}$)\d+)(?:[eE][+-]?\d+)?")
@@ -48,7 +48,7 @@ def read_labelled_pairs(
         else:
             if not places:
                 named = {"--label": label or "label", "--confidence": confidence}
-                places = [_place(path, file.others, n, flag) for flag, n in named.items() if n]
+                places = [_column_index(path, file.others, n, f) for f, n in named.items() if n]
             written = row.others[places[0]]
             number = row.others[places[1]] if confidence else "1"
         if (name := relation(written)) is None:
@@ -66,15 +66,12 @@ def read_labelled_pairs(
     notes += file.notes
 
 
-def _place(path: Path, others: Sequence[str], name: str, flag: str) -> int:
-    if name in others:
-        return others.index(name)
-    for at, other in enumerate(others):
-        if folded(other) == folded(name):
-            return at
-    listed = ", ".join(repr(other[:60]) for other in others[:20]) or "no others"
+def _column_index(path: Path, others: Sequence[str], name: str, flag: str) -> int:
+    if column := find_column(others, name):
+        return others.index(column)
     raise InputError(
-        f"{path} has no column {name!r}; beside the phrases it has {listed}. Name one with {flag}."
+        f"{path} has no column {name!r}; beside the phrases it has "
+        f"{listed(others, 20) or 'no others'}. Name one with {flag}."
     )
 
 
@@ -88,8 +85,8 @@ def _rule_confidence(rule: Rule, confidence: str | None) -> str:
         return "1"
     name = rule.label if confidence == "confidence" else confidence
     for spelling in (name, *(_DIRECTED if name in _DIRECTED else ())):
-        _, found, rest = f" {rule.features}".partition(f" {spelling}=")
-        if found:
+        _, key, rest = f" {rule.features}".partition(f" {spelling}=")
+        if key:
             return rest.partition(" ")[0]
     raise InputError(
         f"{rule.path}, line {rule.line}: the rule has no score {name!r}. "

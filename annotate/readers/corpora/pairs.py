@@ -1,4 +1,4 @@
-"""A stream of phrase pairs, from a table or a PPDB file of any size."""
+"""Streams phrase pairs from a table or a PPDB file of any size."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from annotate.errors import InputError
 from annotate.readers.corpora import ppdb
-from annotate.tables.grid import Row
+from annotate.tables.grid import Row, is_true
 from annotate.tables.streaming import stream_rows
 
 _PHRASES = ("p1", "p2")
@@ -46,26 +46,22 @@ def read_pairs(path: Path, columns: Sequence[str] | None = None) -> PairFile:
         return PairFile(ppdb.COLUMNS[3:], pairs, notes)
 
     table, rows = stream_rows(path, wanted)
-    if missing := [repr(name) for name in wanted if not table.find(name)]:
-        raise InputError(
-            f"{path} has no column {' or '.join(missing)}; its columns are "
-            f"{', '.join(repr(name[:60]) for name in table.columns[:20])}. Name the two phrases' "
-            "columns with --columns A,B, or add a header row."
-        )
+    fix = "Name the two phrases' columns with --columns A,B, or add a header row."
     names = table.columns
-    first, second = (names.index(str(table.find(name))) for name in wanted)
-    flag = names.index(found) if (found := table.find("syntactic")) else None
+    first, second = (names.index(table.column(name, fix=fix)) for name in wanted)
+    flag = names.index(column) if (column := table.find("syntactic")) else None
     others = [at for at in range(len(names)) if at not in (first, second, flag)]
 
     def pair(number: int, cells: Row) -> Pair:
-        syntactic = flag is not None and cells[flag].strip().lower() in ("true", "1", "yes")
+        syntactic = flag is not None and is_true(cells[flag])
         p1, p2 = cells[first].strip(), cells[second].strip()
         # A syntactic rule may have nothing but nonterminals on one side.
         if not (syntactic or (p1 and p2)):
-            empty = names[second if p1 else first]
-            raise InputError(
-                f"{path}, row {number}: {empty} is empty. Fill it in, or delete the row."
-            )
+            raise empty_cell(path, number, names[second if p1 else first])
         return Pair(p1, p2, syntactic, tuple(cells[at] for at in others), number)
 
     return PairFile(tuple(names[at] for at in others), starmap(pair, rows), table.notes)
+
+
+def empty_cell(path: Path, row: int, column: str) -> InputError:
+    return InputError(f"{path}, row {row}: {column} is empty. Fill it in, or delete the row.")

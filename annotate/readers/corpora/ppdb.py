@@ -1,4 +1,4 @@
-"""The Paraphrase Database, versions 1.0 and 2.0, and plain lists of a word's paraphrases."""
+"""Reads the Paraphrase Database, versions 1.0 and 2.0, and plain lists of a word's paraphrases."""
 
 import math
 import re
@@ -16,16 +16,8 @@ COLUMNS = ("p1", "p2", "syntactic", "category", "ppdb_label")
 
 MAX_ITEMS = 1_000_000
 
-_LABELS = frozenset(
-    [
-        "Equivalence",
-        "ForwardEntailment",
-        "ReverseEntailment",
-        "Exclusion",
-        "OtherRelated",
-        "Independent",
-    ]
-)
+_ENTAILMENTS = ("Equivalence", "ForwardEntailment", "ReverseEntailment")
+_LABELS = (*_ENTAILMENTS, "Exclusion", "OtherRelated", "Independent")
 _SHAPE = "[LHS] ||| phrase ||| paraphrase ||| name=value ... ||| alignment"
 _PLAIN_SCORES = re.compile(r"(?:[^ =]++=(?:-?+[0-9]++\.?+[0-9]*+|NA)(?: |$))++")
 _NONTERMINAL = re.compile(r"(?<!\S)\[[^\s\[\]]+,\d+\](?!\S)")
@@ -47,7 +39,7 @@ class Rule(NamedTuple):
         return self.p1, self.p2, str(self.syntactic), self.category, self.label
 
     def scores(self) -> dict[str, float]:
-        """The scores under version 1.0's names, less those that are `NA`.
+        """Return the scores under version 1.0's names, less those that are `NA`.
 
         Version 2.0's relation probabilities are left out. They are a classifier's answers, and
         a model that saw them would learn to copy it.
@@ -72,7 +64,7 @@ class Rule(NamedTuple):
 
 
 def is_ppdb(path: Path) -> bool:
-    """Whether the first line is meant as a rule, whatever the file's name."""
+    """Tell whether the first line is meant as a rule, whatever the file's name."""
     lines = (line.strip() for _, line in read_lines(path, []))
     try:
         first = next((line for line in lines if line[:1] not in "#"), "")
@@ -107,7 +99,7 @@ def read_rules(path: Path, notes: list[str] | None = None) -> Iterator[Rule]:
 
 
 def rule_table(path: Path) -> Table:
-    """The rules as items to label: each pair once, since PPDB repeats it for each category."""
+    """Return the rules as items to label: each pair once, whatever its categories."""
     notes: list[str] = []
     rows: dict[tuple[str, str], tuple[int, tuple[str, ...]]] = {}
     repeats = wordless = 0
@@ -127,34 +119,30 @@ def rule_table(path: Path) -> Table:
             rows[pair] = rule.line, rule.cells()
     if not rows:
         raise InputError(f"{path} has no rule with words on both sides. Choose other rules.")
+    lines, cells = zip(*rows.values(), strict=True)
     counts = {
-        "Syntactic rules, shown as their words and marked": sum(
-            cells[2] == str(True) for _, cells in rows.values()
-        ),
+        "Syntactic rules, shown as their words and marked": [c[2] for c in cells].count(str(True)),
         "Rules left out because their pair is already there": repeats,
         "Rules left out because one side has no words": wordless,
     }
     notes += [f"{what}: {count:,}." for what, count in counts.items() if count]
-    lines, cells = zip(*rows.values(), strict=True)
     return Table(path, COLUMNS, list(cells), list(lines), notes)
 
 
 def read_neighbours(path: Path) -> Iterator[tuple[str, list[str]]]:
     """Yield each line's first word and the others. Where a line has tabs, they part phrases."""
-    found = False
+    is_empty = True
     for number, line in read_lines(path):
         if "|||" in line:
             raise InputError(
                 f"{path}, line {number}: this is neither a PPDB rule (`{_SHAPE}`) nor a word "
                 "followed by its paraphrases. Keep to one of the two."
             )
-        words = [
-            word for part in line.split("\t" if "\t" in line else None) if (word := part.strip())
-        ]
-        if len(words) > 1:
-            found = True
+        parts = line.split("\t" if "\t" in line else None)
+        if len(words := list(filter(None, map(str.strip, parts)))) > 1:
+            is_empty = False
             yield words[0], words[1:]
-    if not found:
+    if is_empty:
         raise InputError(
             f"{path} holds no paraphrases. Give a PPDB file, or lines of a word and then its "
             "paraphrases, with spaces between them."

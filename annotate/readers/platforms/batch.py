@@ -151,12 +151,6 @@ def parse_list(text: str) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def as_text(value: object) -> str:
-    if not isinstance(value, str):
-        value = "" if value is None else json.dumps(value, ensure_ascii=False, default=str)
-    return value.encode(errors="replace").decode()  # JSON can hold half of a character
-
-
 def _key(name: str) -> str:
     # A leading underscore tells CrowdFlower's columns from a user's.
     return "_" * name.strip().startswith("_") + column_key(name)

@@ -12,7 +12,7 @@ from annotate.messages import counted
 from annotate.readers.platforms.batch import Batch, Column, join_cells, map_distinct
 from annotate.readers.platforms.combine import describe_rows
 from annotate.readers.platforms.fields import columns_by_slot
-from annotate.readers.platforms.flags import Flags, flag_text, listed, pattern_for, require
+from annotate.readers.platforms.flags import Flags, flag_text, pattern_for, require
 from annotate.readers.platforms.items import item_columns
 from annotate.readers.platforms.labels import (
     common_spellings,
@@ -22,7 +22,7 @@ from annotate.readers.platforms.labels import (
 )
 from annotate.readers.platforms.questions import Question
 from annotate.tables.categories import categorical
-from annotate.tables.grid import folded
+from annotate.tables.grid import folded, listed
 
 
 def extract_votes(batch: Batch, question: Question, flags: Flags) -> pd.DataFrame:

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from annotate.errors import InputError
 from annotate.readers.platforms.batch import Batch, Column
-from annotate.readers.platforms.flags import listed, raters_flag
+from annotate.readers.platforms.flags import raters_flag
 from annotate.tables.frames import FramePath
+from annotate.tables.grid import listed
 from annotate.tables.source import content_digest
 
 

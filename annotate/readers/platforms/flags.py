@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 from annotate.errors import InputError
 from annotate.messages import printable
-from annotate.tables.grid import folded
+from annotate.tables.grid import folded, listed
 
 _PREFIX = re.compile(r"(?:Answer|Input)\.|(?:INPUT|OUTPUT):", re.IGNORECASE)
 
@@ -100,9 +100,3 @@ def flag_text(flag: str, value: str) -> str:
 def raters_flag(names: Iterable[str]) -> str:
     quoted = ('"' + name.replace('"', '""') + '"' if "," in name else name for name in names)
     return flag_text("raters", ",".join(quoted))
-
-
-def listed(names: Iterable[str], most: int = 6) -> str:
-    names = list(names)
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(repr(name[:60]) for name in names[:most]) + more

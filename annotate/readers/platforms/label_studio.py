@@ -6,12 +6,12 @@ from annotate.errors import InputError
 from annotate.readers.platforms.batch import (
     Batch,
     Sheet,
-    as_text,
     join_cells,
     map_distinct,
     parse_list,
     parse_nested,
 )
+from annotate.tables.grid import as_text
 
 HEADER = ("annotation_id", "annotator", "lead_time", "annotations")
 _BOOKKEEPING = (

@@ -8,7 +8,8 @@ from collections.abc import Collection, Mapping
 from annotate.errors import InputError
 from annotate.messages import counted
 from annotate.readers.platforms.batch import Column
-from annotate.readers.platforms.flags import flag_text, listed
+from annotate.readers.platforms.flags import flag_text
+from annotate.tables.grid import listed
 
 MAX_LABELS = 2_000  # that are not numbers
 # What R, pandas, databases and spreadsheets write in place of a value.

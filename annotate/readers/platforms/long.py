@@ -11,9 +11,9 @@ import pandas as pd
 from annotate.errors import InputError
 from annotate.readers.platforms.batch import Batch, Column, Sheet, join_cells
 from annotate.readers.platforms.files import has_one_vote_each
-from annotate.readers.platforms.flags import Flags, flag_text, listed, matching
+from annotate.readers.platforms.flags import Flags, flag_text, matching
 from annotate.readers.platforms.items import ABOUT_THE_VOTE, ID_NAME
-from annotate.tables.grid import is_true
+from annotate.tables.grid import is_true, listed
 
 HEADER = ("item", "task", "worker", "label")
 EXTRAS = ("seconds", "simulated", "AssignmentStatus")  # what else a long table may say of a vote

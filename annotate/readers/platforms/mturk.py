@@ -8,7 +8,8 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from annotate.errors import InputError
-from annotate.readers.platforms.batch import Batch, Sheet, as_text, content_ids, parse_list
+from annotate.readers.platforms.batch import Batch, Sheet, content_ids, parse_list
+from annotate.tables.grid import as_text
 
 HEADER = ("HITId", "AssignmentId", "WorkerId", "AssignmentStatus", "Assignments")
 _BOOKKEEPING = re.compile(

@@ -15,16 +15,10 @@ from annotate.readers.platforms.fields import (
     families,
     merge_labels,
 )
-from annotate.readers.platforms.flags import (
-    flag_text,
-    listed,
-    matching,
-    pattern_for,
-    require,
-    unprefixed,
-)
+from annotate.readers.platforms.flags import flag_text, matching, pattern_for, require, unprefixed
 from annotate.readers.platforms.items import is_text_of_units
 from annotate.readers.platforms.labels import is_free_text, is_number, tally
+from annotate.tables.grid import listed
 
 _ASIDE = re.compile(
     r"(?:^|[\W_])(?:skip|skipped|attention_?check|attn|qc|ctrl|consent)(?:$|[\W_\d])"

@@ -8,14 +8,16 @@ import pandas as pd
 from annotate.errors import InputError
 from annotate.readers.platforms import crowdflower, label_studio, long, mturk, surveys, toloka, wide
 from annotate.readers.platforms.batch import Batch, Sheet
-from annotate.readers.platforms.flags import Flags, flag_text, listed, matching, require
+from annotate.readers.platforms.flags import Flags, flag_text, matching, require
+from annotate.tables.blocks import Stream
 from annotate.tables.categories import read_categories
+from annotate.tables.grid import listed
 from annotate.tables.read import read_table
 from annotate.tables.source import stored_type
-from annotate.tables.streaming import Stream, open_stream, refuse_too_many_rows
+from annotate.tables.streaming import open_stream, refuse_too_many_rows
 
 _REREAD_BYTES = 2**24
-_SHAPES = (long, wide, mturk, crowdflower, toloka, label_studio, surveys)
+_SHAPES = (long, mturk, crowdflower, toloka, label_studio, surveys)
 _PLATFORMS = (
     mturk.read_mturk,
     crowdflower.read_crowdflower,
@@ -26,7 +28,7 @@ _PLATFORMS = (
 
 def read_batch(path: Path, flags: Flags, *, with_inputs: bool, alone: bool = True) -> Batch:
     """Read one result file. Without `with_inputs`, a large one keeps only its votes' columns."""
-    expect = [*(name for shape in _SHAPES for name in shape.HEADER), *flags.names]
+    expect = [*(name for shape in _SHAPES for name in shape.HEADER), *(flags.names or wide.HEADER)]
     refuse_too_many_rows(path)
     stream = open_stream(path, expect, has_header=not flags.headerless)
     if stream and (cells := _read_streamed(stream, flags, with_inputs)) is not None:

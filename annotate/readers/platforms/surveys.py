@@ -6,7 +6,8 @@ import pandas as pd
 
 from annotate.errors import InputError
 from annotate.readers.platforms.batch import Batch, Sheet
-from annotate.readers.platforms.flags import Flags, flag_text, listed, pattern_for, require
+from annotate.readers.platforms.flags import Flags, flag_text, pattern_for, require
+from annotate.tables.grid import listed
 
 HEADER = ("PROLIFIC_PID", "ResponseId", "StartDate", "EndDate", "Submission id", "Participant id")
 WORKER = ("PROLIFIC_PID", "ResponseId")

@@ -8,11 +8,10 @@ import pandas as pd
 
 from annotate.errors import InputError
 from annotate.messages import counted
-from annotate.readers.platforms.batch import Batch, Column, Sheet, as_text, join_cells, parse_nested
+from annotate.readers.platforms.batch import Batch, Column, Sheet, join_cells, parse_nested
 from annotate.readers.platforms.flags import (
     Flags,
     flag_text,
-    listed,
     matching,
     pattern_for,
     raters_flag,
@@ -21,11 +20,10 @@ from annotate.readers.platforms.flags import (
 from annotate.readers.platforms.items import ID_NAME
 from annotate.readers.platforms.labels import NO_ANSWER, is_number
 from annotate.readers.platforms.long import table_batch
-from annotate.tables.grid import folded
+from annotate.tables.grid import as_text, folded, listed
 
-_RATERS = ("label", "annotator", "annotation", "rater", "coder", "judge")
-HEADER = tuple(f"{word}{number}" for word in _RATERS for number in (1, 2))
-_RATER = re.compile(rf"({'|'.join(_RATERS)})[ _.-]?(\d+)", re.IGNORECASE)
+HEADER = ("annotator1", "annotator2", "rater1", "rater2", "coder1", "coder2")
+_RATER = re.compile(r"(label|annotator|annotation|rater|coder|judge)[ _.-]?(\d+)", re.IGNORECASE)
 _TOTAL = re.compile(r"(?:mean|average|avg|median|sd|stdev|(?:grand )?total|sum)s?:?")
 _DECOY = re.compile(
     r"gold|majority|consensus|adjudicat|truth|final|aggregat|predict|(?:^|[\W_])(?:mode|median)$",
