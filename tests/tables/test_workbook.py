@@ -56,6 +56,7 @@ def edited(data, old, new):
         (date(2024, 3, 4), "mm-dd-yy", "2024-03-04"),
         (date(2024, 3, 4), "d-mmm", "2024-03-04"),
         (datetime.fromisoformat("2024-03-04 15:06:07"), "dd/mm/yy hh:mm", "2024-03-04 15:06:07"),
+        (date(2024, 3, 4), "YYYY-MM-DD HH:MM:SS", "2024-03-04 00:00:00"),
         (time(15, 6), "h:mm AM/PM", "15:06:00"),
         (timedelta(hours=26, minutes=5), "[h]:mm", "26:05:00"),
     ],
