@@ -109,8 +109,16 @@ def _below_titles(top: Grid) -> int:
             if max(widths[:at]) < widths[at] or is_prose or (lone and rows[at][0].isidentifier()):
                 return numbers[at]
     at = next((at for at, width in enumerate(widths) if width > 1), 0)
+    if len(rows) > at + 2 and _is_group_heading(*rows[at : at + 3]):
+        return numbers[at + 1]
     # One remark beside a long single column does not make its row the header.
     return numbers[at if at <= 2 or 2 * widths[at:].count(1) < len(widths) - at else 0]
+
+
+def _is_group_heading(heading: Row, names: Row, data: Row) -> bool:
+    """Tell whether a row has merged cells that span the names in the row below it."""
+    spans = heading[1:2] == ("",) and 2 <= len(filled(heading)) <= len(filled(names)) / 2
+    return bool(heading[0]) and spans and is_names(names) and not is_names(data)
 
 
 def _is_prose(row: Row) -> bool:

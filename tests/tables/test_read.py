@@ -176,3 +176,12 @@ def test_any_bytes_give_a_table_or_a_message(read, content):
         return
     assert all(table.columns)
     assert {len(set(table.columns))} >= {len(row) for row in table.rows}
+
+
+@pytest.mark.parametrize("expect", [(), ("score",)])
+def test_headings_over_groups_of_columns_are_not_the_header(tmp_path, expect):
+    path = tmp_path / "pairs.csv"
+    path.write_text("Pair,,,Rating,\nid,first,second,score,label\n1,a,b,4.5,x\n2,c,d,1.0,y\n")
+    table = read_table(path, expect=expect)
+    assert table.columns == ("id", "first", "second", "score", "label")
+    assert table.row_numbers == [3, 4]
