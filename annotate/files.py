@@ -35,7 +35,7 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
             shutil.copymode(path, scratch)
         scratch.replace(path)
     except OSError as error:
-        raise _cannot_write(path, error) from error
+        raise cannot_write(path, error) from error
     finally:
         with suppress(OSError):
             scratch.unlink()
@@ -62,13 +62,13 @@ def private_folder(folder: Path) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         private.mkdir(mode=0o700, exist_ok=True)
     except OSError as error:
-        raise _cannot_write(private, error) from error
+        raise cannot_write(private, error) from error
     if not (private / ".gitignore").exists():
         write_text(private / ".gitignore", "*\n")
     return private
 
 
-def _cannot_write(path: Path, error: OSError) -> StorageError:
+def cannot_write(path: Path, error: OSError) -> StorageError:
     return StorageError(
         f"Cannot write {path}: {error.strerror or error}. "
         "Check the folder's permissions and free space, and that no other program has the file "

@@ -15,11 +15,6 @@ _FORMAT_LOCK = int.from_bytes(b"annotate")
 _OLD_FORMAT = "before_upgrade_"
 # A serialization failure, a deadlock, and the slower of two first inserts.
 _CONFLICTS = ("40001", "40P01", "23505")
-_SETTINGS = (
-    # Compiling a query takes far longer than running any of ours.
-    "SET jit = off",
-    "SET lock_timeout = '60s'",
-)
 
 
 class Postgres:
@@ -71,7 +66,7 @@ class Postgres:
         )
 
     def empty_log(self, patience: float) -> bool:
-        """PostgreSQL drops old rows by itself, when it vacuums."""
+        """Do nothing: PostgreSQL drops old rows by itself, when it vacuums."""
         return True
 
     def keep_old_format(self, connection: sa.Connection, version: int) -> str:
@@ -103,7 +98,8 @@ class Postgres:
                 f"{self.name} stores text as {encoding}, which cannot hold every answer. "
                 "Make a database with: createdb --encoding=UTF8 --template=template0 NAME"
             )
-        connection.execute("; ".join(_SETTINGS))
+        # Compiling a query takes far longer than running any of ours.
+        connection.execute("SET jit = off; SET lock_timeout = '60s'")
 
 
 def _parse(address: str) -> sa.URL:

@@ -32,8 +32,7 @@ def read_gold(
     """Read a gold table, whose rows name an item by id or by columns shared with `items`."""
     own_columns = [] if items is None else list(items.columns)
     table = read_table(path, expect=[*_ID_COLUMNS, *_LABEL_COLUMNS, *own_columns])
-    label_column = _first(table, _LABEL_COLUMNS)
-    if label_column is None:
+    if (label_column := table.find(*_LABEL_COLUMNS)) is None:
         raise InputError(
             f"{path} has no column of right answers. Name it label, and join several accepted "
             "labels with |."
@@ -83,10 +82,6 @@ def read_gold(
     return Gold(accepts, kinds, notes)
 
 
-def _first(table: Table, names: Iterable[str]) -> str | None:
-    return next(filter(None, map(table.find, names)), None)
-
-
 def _index(
     table: Table, label_column: str, votes: pd.DataFrame, items: pd.DataFrame | None
 ) -> tuple[list[str], dict[tuple[str, ...], list[str]]]:
@@ -98,13 +93,13 @@ def _index(
         shared = {
             column: own
             for own in items.columns
-            if (column := table.find(own) or table.find(f"Input.{own}")) in others and column
+            if (column := table.find(own, f"Input.{own}")) in others and column
         }
         by_text = defaultdict(list)
         for item, *cells in items.loc[items.index.isin(voted), list(shared.values())].itertuples():
             by_text[_key(map(str, cells))].append(str(item))
         candidates += [(list(shared), dict(by_text))] if shared else []
-    id_column = _first(table, _ID_COLUMNS)
+    id_column = table.find(*_ID_COLUMNS)
     by_id = defaultdict(list)
     for item in voted:
         by_id[_key([item])].append(item)

@@ -22,7 +22,7 @@ from annotate.readers.platforms.questions import choose_question
 from annotate.readers.platforms.recognise import read_batch
 from annotate.readers.platforms.toloka import UNPAID
 from annotate.tables.frames import AnyTable, table_paths
-from annotate.tables.grid import listed
+from annotate.tables.grid import quoted
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def read_archive(paths: Sequence[Path], flags: Flags, *, with_items: bool = True
         raise InputError(" ".join([f"{batch.place} has no votes in {question.name!r}.", *notes]))
     if len(question.slots) > 1:
         notes.append(
-            f"Each of {listed(question.fields, 3)} is about a different item. If they are "
+            f"Each of {quoted(question.fields, 3)} is about a different item. If they are "
             f"different questions, name one, as in {flag_text('label', question.fields[0])}."
         )
     items = item_table(batch, question, votes) if with_items or not batch.question else None
@@ -94,7 +94,7 @@ def read_archive(paths: Sequence[Path], flags: Flags, *, with_items: bool = True
     if len(files.cat.categories) > 1:
         silent = files.cat.categories.difference(files.iloc[votes["at"]].unique().astype("str"))
         if len(silent):
-            notes.append(f"No vote on this question came from {listed(silent)}.")
+            notes.append(f"No vote on this question came from {quoted(silent)}.")
 
     known = batch.workers_known and "worker" in batch.rows
     timed = ["seconds"] if "seconds" in votes and votes["seconds"].notna().any() else []

@@ -99,7 +99,7 @@ def _with_controls(table: pd.DataFrame, screening: Screening) -> pd.DataFrame:
 
 
 def render_workers(table: pd.DataFrame, source: Source, format: str) -> str:
-    """Set the table. JSON and CSV hold every column unrounded; the others drop empty ones."""
+    """Render the workers' table. JSON and CSV are unrounded; the others drop empty columns."""
     if format == "json":
         whole = {"question": source.question, "simulated": source.simulated}
         return json.dumps({**whole, "workers": _records(table)}, indent=2)

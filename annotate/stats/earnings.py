@@ -84,12 +84,7 @@ def capped(jobs: Iterable[Job]) -> list[Job]:
     """Return the timed jobs, with those that were left open cut to `LONGEST` usual times."""
     timed = [job for job in jobs if job.milliseconds]
     pace = usual_pace(timesheets(timed))
-    return [
-        job
-        if job.milliseconds <= (most := _longest(job, pace))
-        else replace(job, milliseconds=most)
-        for job in timed
-    ]
+    return [replace(j, milliseconds=min(j.milliseconds, _longest(j, pace))) for j in timed]
 
 
 def median_rate(sheets: Sequence[Timesheet], bonuses: Mapping[str, int]) -> int | None:

@@ -155,7 +155,10 @@ def _overall_uncertainty(
 def _label_uncertainties(
     counts: _VoteCounts, sizes: Integers, codes: Integers, share: Floats
 ) -> list[_Uncertainty]:
-    """Return the same by label. The added item is unanimous for it, or against it if common."""
+    """Return each label's error and interval.
+
+    The added item is unanimous for the label, or against it if the label is common.
+    """
     counts = counts._replace(label=np.searchsorted(codes, counts.label))
     size, rare = int(np.median(sizes)), np.flatnonzero(share < 0.5)
     votes, once = np.full(len(rare), float(size)), np.ones(len(rare))

@@ -102,7 +102,7 @@ def _find_end(inside: Floats, bound: Floats, margin: Callable[[Floats], Floats])
 
 
 def _student_975(freedom: int) -> float:
-    """Student's t at 97.5%, to 0.2%. Importing scipy for it would double a small file's time."""
+    """Return Student's t at 97.5%, to 0.2%. Importing scipy would double a small file's time."""
     if freedom == 1:
         return math.tan(0.475 * math.pi)
     if freedom == 2:

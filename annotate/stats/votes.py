@@ -1,7 +1,9 @@
 """Checks a frame of votes and encodes its ids as integers, once, for every statistic."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import blake2b
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -9,7 +11,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from annotate.errors import InputError
-from annotate.stats.text_codes import sorted_codes
 
 Integers = NDArray[np.intp]
 Floats = NDArray[np.float64]
@@ -48,21 +49,8 @@ class EncodedVotes:
     @cached_property
     def tally(self) -> Tally:
         width = max(len(self.labels), 1)
-        keys = self.item * width
-        keys += self.label
-        # With very many labels, the whole table would be larger than the votes by far.
-        if len(self.items) * width > 2 * len(keys):
-            keys.sort()
-            starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
-            cells, votes = keys[starts], np.diff(starts, append=len(keys))
-        else:
-            keys = np.bincount(keys)
-            cells = np.flatnonzero(keys != 0)
-            votes = keys[cells]
-        del keys
-        item = cells // width
-        cells -= item * width
-        return Tally(item, cells, votes)
+        cells, votes = np.unique(self.item * width + self.label, return_counts=True)
+        return Tally(*np.divmod(cells, width), votes)
 
 
 def encode(votes: pd.DataFrame | EncodedVotes) -> EncodedVotes:
@@ -71,7 +59,7 @@ def encode(votes: pd.DataFrame | EncodedVotes) -> EncodedVotes:
         return votes
     item_column, worker_column, label_column = _columns(votes)
     label, labels = _factorize(label_column)
-    item, items = _factorize(item_column, many=True)
+    item, items = _factorize(item_column)
     worker, workers = _factorize(worker_column)
 
     labelled = label >= 0
@@ -85,12 +73,12 @@ def encode(votes: pd.DataFrame | EncodedVotes) -> EncodedVotes:
         item, worker, label = item[labelled], worker[labelled], label[labelled]
     blank = len(votes) - len(label)
 
-    if (first := _first_votes(item, worker, len(items), len(workers))) is not None:
+    if (first := first_votes(item, worker, len(items), len(workers))) is not None:
         item, worker, label = item[first], worker[first], label[first]
 
-    item, items = _renumber(item, items)
-    worker, workers = _renumber(worker, workers)
-    label, labels = _renumber(label, labels)
+    item, items = _drop_unused(item, items)
+    worker, workers = _drop_unused(worker, workers)
+    label, labels = _drop_unused(label, labels)
     repeated = len(votes) - blank - len(label)
     return EncodedVotes(item, worker, label, items, workers, labels, blank, repeated)
 
@@ -100,6 +88,13 @@ def spelling(value: object) -> str:
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     return str(value)
+
+
+def hash_ids(ids: Iterable[object], *, salt: str) -> NDArray[np.uint64]:
+    """Return 64 random bits per id. Published labels and splits rest on this: never change it."""
+    texts = (f"{salt}:{spelling(each)}".encode(errors="surrogatepass") for each in ids)
+    digests = (blake2b(text, digest_size=8).digest() for text in texts)
+    return np.frombuffer(b"".join(digests), dtype=">u8")
 
 
 def _columns(votes: object) -> "list[pd.Series[Any]]":
@@ -120,16 +115,16 @@ def _columns(votes: object) -> "list[pd.Series[Any]]":
     return [votes[name] for name in names]
 
 
-def _factorize(column: "pd.Series[Any]", *, many: bool = False) -> _Coded:
+def _factorize(column: "pd.Series[Any]") -> _Coded:
     """Number a column's distinct values in sorted order, with -1 for a missing or blank one."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         categories = pd.Series(column.dtype.categories, name=column.name)
-        position, values = _factorize(categories, many=many)
+        position, values = _factorize(categories)
         # Narrow codes keep ten million votes small while the checks run.
         narrow = np.append(position, -1).astype(np.min_scalar_type(-len(categories) - 1))
         return narrow[np.asarray(column.cat.codes)], values
 
-    codes, values = (many and sorted_codes(column)) or _hashed_codes(column)
+    codes, values = _sorted_codes(column)
     if values.dtype == object or pd.api.types.is_string_dtype(values.dtype):
         spellings = _spellings(values) if values.dtype == object else values
         blank = np.asarray(spellings.str.strip() == "", dtype=bool)
@@ -138,7 +133,7 @@ def _factorize(column: "pd.Series[Any]", *, many: bool = False) -> _Coded:
     return codes, values
 
 
-def _hashed_codes(column: "pd.Series[Any]") -> _Coded:
+def _sorted_codes(column: "pd.Series[Any]") -> _Coded:
     try:
         codes, values = pd.factorize(column)
     except (TypeError, NotImplementedError):
@@ -166,8 +161,8 @@ def _spellings(values: "pd.Index[Any]") -> "pd.Index[Any]":
     return pd.Index([spelling(value) for value in values], dtype=object)
 
 
-def _first_votes(
-    item: Integers, worker: Integers, items: int, workers: int
+def first_votes(
+    item: NDArray[Any], worker: NDArray[Any], items: int, workers: int
 ) -> NDArray[np.bool_] | None:
     """Mark each worker's first vote on an item, or return None if there are no others."""
     pairs: NDArray[np.signedinteger[Any]] = item.astype(
@@ -188,7 +183,7 @@ def _first_votes(
     return first
 
 
-def _renumber(codes: Integers, values: "pd.Index[Any]") -> _Coded:
+def _drop_unused(codes: Integers, values: "pd.Index[Any]") -> _Coded:
     """Drop the values that no vote uses."""
     codes = codes.astype(np.intp, copy=False)
     used = np.zeros(len(values), dtype=bool)

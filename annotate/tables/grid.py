@@ -41,6 +41,20 @@ def find_column(columns: Collection[str], name: str) -> str | None:
     return None
 
 
+def free_names(names: Collection[str], reserved: Iterable[str]) -> list[str]:
+    """Put `input_` before each reserved name. Spreadsheets and SQL ignore case, so this does."""
+    ours = set(map(folded, reserved))
+    taken = ours.union(map(folded, names))
+    renamed = []
+    for name in names:
+        if folded(name) in ours:
+            while folded(name) in taken:
+                name = f"input_{name}"
+            taken.add(folded(name))
+        renamed.append(name)
+    return renamed
+
+
 def plain(text: str) -> str:
     """Normalise accents and non-breaking spaces, and strip outer spaces."""
     return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip()
@@ -63,7 +77,7 @@ def as_text(value: object) -> str:
     return value.encode(errors="replace").decode()  # JSON can hold half of a character
 
 
-def listed(names: Iterable[str], most: int = 6) -> str:
+def quoted(names: Iterable[str], most: int = 6) -> str:
     """Quote the first few names for a message, and count the rest."""
     names = list(names)
     more = f" and {len(names) - most:,} more" if len(names) > most else ""

@@ -12,7 +12,7 @@ from annotate.tables import limits
 from annotate.tables.delimited import split_rows
 from annotate.tables.dialect import detect_dialect
 from annotate.tables.frames import FramePath
-from annotate.tables.grid import Grid, Row, filled, find_column, is_blank, listed
+from annotate.tables.grid import Grid, Row, filled, find_column, is_blank, quoted
 from annotate.tables.header import find_header, name_columns, note_titles
 from annotate.tables.json_records import json_rows, looks_like_json
 from annotate.tables.source import PARQUET, ZIP, file_type, read_bytes
@@ -32,17 +32,17 @@ class Table:
     row_numbers: list[int] = field(repr=False)  # as a spreadsheet shows them; lines for JSON
     notes: list[str]  # guesses worth telling the user
 
-    def find(self, name: str) -> str | None:
-        """Return the column of that name: exact first, then in any case, then as retyped."""
-        return find_column(self.columns, name)
+    def find(self, *names: str) -> str | None:
+        """Return the first of these columns that is there, whatever its case and spacing."""
+        return next(filter(None, (find_column(self.columns, name) for name in names)), None)
 
     def column(self, *names: str, fix: str) -> str:
-        """Return the first of these columns that is there, or refuse the table and advise `fix`."""
-        if column := next(filter(None, map(self.find, names)), None):
+        """Return what `find` does, or refuse the table and advise `fix`."""
+        if column := self.find(*names):
             return column
         raise InputError(
             f"{self.path} has no column {' or '.join(map(repr, names))}; its columns are "
-            f"{listed(self.columns, 20)}. {fix}"
+            f"{quoted(self.columns, 20)}. {fix}"
         )
 
     def records(self) -> Iterator[tuple[int, dict[str, str]]]:

@@ -129,7 +129,7 @@ class Rendered(ABC):
 
 
 def text_table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> str:
-    """Set plain columns that are never cut short; `align` has an l or an r for each."""
+    """Render plain columns that are never cut short; `align` has an l or an r for each."""
     return Tabular(header, list(rows), align).render("text")
 
 

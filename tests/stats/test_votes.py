@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotate.stats import majority_vote
-from annotate.stats.text_codes import sorted_codes
 from annotate.stats.votes import encode
 from tests.stats.crowds import frame
 
@@ -12,12 +11,12 @@ PIECES = st.sampled_from(["", "a", "b", "1", "\0", "é", "語", "😀", "item-",
 
 
 @given(PIECES, st.lists(st.lists(PIECES, max_size=6).map("".join), min_size=2), st.booleans())
-def test_sorted_codes_match_python(prefix, texts, chunked):
-    texts = [f"{prefix}{text}" for text in [*texts, "z", *texts[::2]]]
-    column = pd.Series(texts)
-    codes, values = sorted_codes(pd.concat([column[1:2], column[2:]]) if chunked else column[1:])
-    assert list(values) == sorted(set(texts[1:]))
-    assert list(values[codes]) == texts[1:]
+def test_ids_are_sorted_as_python_sorts_them(prefix, texts, chunked):
+    texts = [f"{prefix}{text}" for text in [*texts, "z", *texts[::2]] if prefix or text]
+    votes = frame([(text, row, "x") for row, text in enumerate(["skipped", *texts])])
+    encoded = encode(pd.concat([votes[1:2], votes[2:]]) if chunked else votes[1:])
+    assert list(encoded.items) == sorted(set(texts))
+    assert list(encoded.items[encoded.item]) == texts
 
 
 @pytest.mark.parametrize("pattern", ["{}", "item-{}", "a long shared beginning {}", "{:>70}"])

@@ -1,29 +1,15 @@
 """The requester API. Each operation is the function that has boto3's name for it."""
 
 from collections.abc import Callable
+from importlib import import_module
+from pkgutil import iter_modules
 
 from botocore import xform_name
 
-from annotate.market.operations import (
-    accounts,
-    assignments,
-    changes,
-    complaints,
-    entries,
-    extension,
-    hit_types,
-    hits,
-    payments,
-    projects,
-    qualification_types,
-    qualifications,
-    workers,
-)
 from annotate.market.operations.call import Call, Json
 from annotate.mturk.session import service_model
 
-_MODULES = [accounts, assignments, changes, complaints, entries, extension, hit_types, hits]
-_MODULES += [payments, projects, qualification_types, qualifications, workers]
+_MODULES = [import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__)]
 _FUNCTIONS = {name: value for module in _MODULES for name, value in vars(module).items()}
 
 _POLL = "It sends no notifications: poll ListReviewableHITs or ListAssignmentsForHIT."

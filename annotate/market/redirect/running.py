@@ -80,7 +80,7 @@ def _leased_key(market: Market, requester: str) -> Iterator[requesters.Key]:
 
 
 def _check_server(target: Target) -> None:
-    """Say what is wrong with the URL now, rather than halfway through the script."""
+    """Refuse a URL that does not serve this market, before the script starts."""
     from botocore.config import Config
     from botocore.exceptions import BotoCoreError, ClientError
 

@@ -17,6 +17,7 @@ from annotate.models.entailment.aligner import (
     judge,
     reduce_sentence,
 )
+from annotate.readers.corpora.relations import SYNONYM
 from annotate.tables.read import read_table
 from annotate.tables.tabular import Rendered, Tabular
 from annotate.wordnet.lexicon import WordNet
@@ -97,17 +98,10 @@ class Worth(Rendered):
 def read_problems(path: Path, notes: list[str]) -> list[Problem]:
     table = read_table(path, expect=[name for names in _COLUMNS for name in names])
     notes += table.notes
-    places = []
-    for names in _COLUMNS:
-        if (column := next(filter(None, map(table.find, names)), None)) is None:
-            raise InputError(
-                f"{path} has none of the columns {', '.join(names)}; its columns are "
-                f"{', '.join(map(repr, table.columns[:20]))}. Rename one."
-            )
-        places.append(table.columns.index(column))
+    columns = [table.column(*names, fix="Rename one.") for names in _COLUMNS]
     problems = []
-    for number, row in zip(table.row_numbers, table.rows, strict=True):
-        premise, hypothesis, answer = (row[place].strip() for place in places)
+    for number, row in table.records():
+        premise, hypothesis, answer = (row[column].strip() for column in columns)
         if not (premise and hypothesis) or answer.lower() not in ANSWERS:
             raise InputError(
                 f"{path}, row {number}: a problem needs two sentences and one of "
@@ -136,7 +130,7 @@ def evaluate_lexicon(
         NO_LEXICON: lexicons.from_entries([]),
         OWN: lexicons.from_entries(kept),
         "Its labels shuffled": lexicons.from_entries(lexicons.shuffle_labels(kept, seed)),
-        "Its pairs as synonyms": lexicons.from_entries(lexicons.as_synonyms(kept)),
+        "Its pairs as synonyms": lexicons.from_entries((a, b, SYNONYM) for a, b, _ in kept),
     }
     if wordnet:
         rivals["WordNet"] = lexicons.from_wordnet(wordnet)

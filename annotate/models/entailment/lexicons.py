@@ -38,10 +38,6 @@ def shuffle_labels(entries: Sequence[Entry], seed: int) -> list[Entry]:
     return [(a, b, label) for (a, b, _), label in zip(entries, labels, strict=True)]
 
 
-def as_synonyms(entries: Iterable[Entry]) -> list[Entry]:
-    return [(a, b, SYNONYM) for a, b, _ in entries]
-
-
 def from_wordnet(wordnet: WordNet) -> Lexicon:
     """Make a lexicon of synonyms, hypernyms at any distance and direct antonyms, of any sense."""
 

@@ -107,10 +107,9 @@ def read_labelled(
 def _read(path: Path, target: str, columns: Sequence[str] | None, notes: list[str]) -> list[_Row]:
     table = read_table(path, expect=[target, *(columns or ())])
     notes += [f"{path}: {note}" for note in table.notes]
-    first, second = [
-        _column(table, name, "--columns") for name in columns or _sentence_columns(table)
-    ]
-    label = _column(table, target, "--target")
+    names = columns or _sentence_columns(table)
+    first, second = (table.column(name, fix="Check --columns.") for name in names)
+    label = table.column(target, fix="Name one with --target.")
     if len({first, second, label}) < 3:
         raise InputError(
             f"{path}: the sentences ({first}, {second}) and the target ({label}) must be three "
@@ -127,14 +126,6 @@ def _read(path: Path, target: str, columns: Sequence[str] | None, notes: list[st
         simulated = cells.get("simulated", "").casefold() == "true"
         rows.append(_Row(path, number, texts, cells[label].strip(), simulated))
     return rows
-
-
-def _column(table: Table, name: str, flag: str) -> str:
-    if (column := table.find(name)) is None:
-        raise InputError(
-            f"{table.path} has no column {name!r}. Give {flag} from: {named(table.columns, 20)}."
-        )
-    return column
 
 
 def _sentence_columns(table: Table) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from annotate.models.pairs.scores import MethodScore, Overlap
-from annotate.tables.tabular import Rendered, Tabular
+from annotate.tables.tabular import Rendered, Tabular, csv_table
 
 NAMES = {
     "majority": "Majority class",
@@ -72,10 +72,11 @@ class Probe(Rendered):
             metric = self.to_dict()["metric"]
             columns = ("method", metric, f"{metric}_low", f"{metric}_high", "pairs")
             rows = [
-                [name, *map(_exact, (one.raw, *(one.interval or (None, None)))), str(one.pairs)]
+                (name, one.raw, *(one.interval or (None, None)), one.pairs)
                 for name, one in self.methods.items()
             ]
-            return Tabular(columns, rows, "lrrrr", simulated=self.simulated).render(format)
+            records = [dict(zip(columns, row, strict=True)) for row in rows]
+            return csv_table(records, simulated=self.simulated)
         scored = (
             f"{self.folds}-fold cross-validation on {self.training_pairs:,} pairs"
             if self.folds
@@ -110,7 +111,3 @@ class Probe(Rendered):
             )
         remarks += [f"Left out: {NAMES[name]}. {why}" for name, why in self.left_out.items()]
         return [*remarks, *self.notes]
-
-
-def _exact(value: float | None) -> str:
-    return "" if value is None else f"{value:.6f}"

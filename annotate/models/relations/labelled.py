@@ -10,13 +10,15 @@ from annotate.errors import InputError
 from annotate.messages import counted, named
 from annotate.questions.choice.labels import means_cannot_tell
 from annotate.readers.corpora import relations
-from annotate.readers.corpora.pairs import Pair
+from annotate.readers.corpora.pairs import Pair, empty_cell
+from annotate.tables.grid import is_true
 from annotate.tables.read import Table, read_table
 
 MAX_LABELS = 100
 MAX_PHRASE_CHARACTERS = 2_000
 
 _LABEL_COLUMNS = ("label", "relation", "majority_label")
+_MARKS = ("tied", "cannot_tell", "simulated")
 _EXCLUSIONS = {relations.ANTONYM, relations.ALTERNATION, relations.EXCLUSION}
 _KEYS_THAT_TELL = 4  # Fewer single letters, such as E and N, may be another task's.
 
@@ -44,23 +46,24 @@ def read_labelled(
     if (columns is None and first.lower() != "p1") or (label is None and target != "label"):
         notes.append(f"Took {first!r} and {second!r} as the phrases, and {target!r} as the label.")
     # An export's marks are about its own labels, not about a column that rode along.
-    is_export = target == "label"
+    mark_columns = set(_MARKS).intersection(table.columns) if target == "label" else set()
     pairs, labels, ties, simulated = [], [], 0, False
     left_out: Counter[str] = Counter()
     for number, row in table.records():
-        name, tied = normalize("NFC", row[target].strip()), is_export and _is_true(row, "tied")
+        name = normalize("NFC", row[target].strip())
+        marks = {mark for mark in mark_columns if is_true(row[mark])}
         if not name:
             left_out["with no label"] += 1
-        elif means_cannot_tell(name) or (is_export and _is_true(row, "cannot_tell")):
+        elif means_cannot_tell(name) or "cannot_tell" in marks:
             left_out['as "I cannot tell"'] += 1
-        elif tied and drop_ties:
+        elif "tied" in marks and drop_ties:
             left_out["as tied"] += 1
         else:
             p1, p2 = (_phrase(path, number, column, row[column]) for column in (first, second))
             pairs.append(Pair(p1, p2, number=number))
             labels.append(name)
-            ties += tied
-            simulated |= is_export and _is_true(row, "simulated")
+            ties += "tied" in marks
+            simulated |= "simulated" in marks
 
     names = _class_names(set(labels), split_exclusion, notes)
     kept = [at for at, name in enumerate(labels) if names[name] != relations.CANNOT_TELL]
@@ -74,27 +77,20 @@ def read_labelled(
 
 
 def _columns(table: Table, columns: Sequence[str] | None, label: str | None) -> list[str]:
-    def find(name: str, flag: str) -> str:
-        if match := table.find(name):
-            return match
-        raise InputError(
-            f"{table.path} has no column {name!r}; its columns are "
-            f"{named([repr(column[:60]) for column in table.columns], 20)}. Name {flag}, or add "
-            "a header row."
-        )
-
     if columns is not None and len(columns) != 2:
         raise InputError(f"--columns names {named(columns) or 'nothing'}. Name two: A,B.")
-    usual = next(filter(table.find, _LABEL_COLUMNS), "label")
-    target = find(label or usual, "the labels' column with --label NAME")
-    if columns is None and not (table.find("p1") or table.find("p2")):
+    usual = table.find(*_LABEL_COLUMNS) or "label"
+    fix = "Name the labels' column with --label NAME, or add a header row."
+    target = table.column(label or usual, fix=fix)
+    if columns is None and not table.find("p1", "p2"):
         # An export has the items' own columns between `item` and `label`.
         before = table.columns[: table.columns.index(target)]
         for among in (table.columns, before):
             others = [name for name in among if name != target and name not in ("item", "id")]
             if len(others) == 2:
                 columns = others
-    phrases = [find(name, "the phrases with --columns A,B") for name in columns or ("p1", "p2")]
+    fix = "Name the phrases with --columns A,B, or add a header row."
+    phrases = [table.column(name, fix=fix) for name in columns or ("p1", "p2")]
     if len({*phrases, target}) < 3:
         raise InputError(
             f"{table.path}: the phrases ({', '.join(phrases)}) and the label ({target}) need three "
@@ -103,13 +99,9 @@ def _columns(table: Table, columns: Sequence[str] | None, label: str | None) -> 
     return [*phrases, target]
 
 
-def _is_true(row: dict[str, str], column: str) -> bool:
-    return row.get(column, "").strip().lower() in ("true", "1", "yes")
-
-
 def _phrase(path: Path, number: int, column: str, cell: str) -> str:
     if not cell.strip():
-        raise InputError(f"{path}, row {number}: {column} is empty. Fill it in, or delete the row.")
+        raise empty_cell(path, number, column)
     if len(cell) > MAX_PHRASE_CHARACTERS:
         raise InputError(
             f"{path}, row {number}: {column} has more than {MAX_PHRASE_CHARACTERS:,} characters, "

@@ -72,10 +72,8 @@ def occurrences(
 
 
 def _read_lower_case(path: Path) -> Iterator[Sentence]:
-    for forms, tags, heads, relations in read_sentences(path):
-        yield Sentence(
-            _intern_all(map(plain, forms)), _intern_all(tags), heads, _intern_all(relations)
-        )
+    for forms, heads, relations in read_sentences(path):
+        yield Sentence(_intern_all(map(plain, forms)), heads, _intern_all(relations))
 
 
 def _intern_all(texts: Iterable[str]) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from annotate.models.relations.model_file import read_model
 from annotate.models.relations.resources import Resources
 from annotate.readers.corpora.pairs import Pair, read_pairs
 from annotate.tables.frames import AnyTable, table_path
-from annotate.tables.grid import folded
+from annotate.tables.grid import free_names
 from annotate.tables.write import write_rows
 from annotate.wordnet.garbage import collection_paused
 
@@ -58,7 +58,12 @@ def predict_relations(
     model, pairs, output = Path(model), table_path(pairs, "pairs"), Path(output)
     check_output(output, "", [model, pairs, *resources.files()])
     trained, source = read_model(model), read_pairs(pairs, columns)
-    others, notes = _rename_clashing(source.others)
+    others = free_names(source.others, _COLUMNS)
+    notes = [
+        f"The input's column {old!r} is kept as {new!r}."
+        for old, new in zip(source.others, others, strict=True)
+        if old != new
+    ]
     labels, syntactic = Counter(dict.fromkeys(trained.labels, 0)), 0
 
     def rows() -> Iterator[tuple[object, ...]]:
@@ -93,14 +98,3 @@ def _batch(pairs: Iterator[Pair]) -> list[Pair]:
         if size > _BATCH_CHARACTERS:
             break
     return batch
-
-
-def _rename_clashing(others: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Keep a column of the input that has the name of one of ours, such as a known label."""
-    names, notes = list(others), []
-    for at, name in enumerate(others):
-        if folded(name) in _COLUMNS:
-            while folded(names[at]) in map(folded, [*_COLUMNS, *names[:at], *names[at + 1 :]]):
-                names[at] = f"input_{names[at]}"
-            notes.append(f"The input's column {name!r} is kept as {names[at]!r}.")
-    return names, notes

@@ -16,7 +16,6 @@ _NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # a contraction's range, or an empty no
 
 class Sentence(NamedTuple):
     forms: tuple[str, ...]
-    tags: tuple[str, ...]  # fine, or else universal
     heads: tuple[int, ...]  # positions from 0, and -1 for the root
     relations: tuple[str, ...]
 
@@ -82,12 +81,8 @@ def _sentence(words: list[tuple[int, list[str]]], path: Path) -> Sentence:
                 "another word of the sentence. Mend it; if the text is only tagged, parse it."
             )
         heads.append(head - 1)
-    return Sentence(
-        tuple(cells[1] for _, cells in words),
-        tuple(cells[3] if cells[4] == "_" else cells[4] for _, cells in words),
-        tuple(heads),
-        tuple(cells[7] for _, cells in words),
-    )
+    forms, relations = (tuple(cells[column] for _, cells in words) for column in (1, 7))
+    return Sentence(forms, tuple(heads), relations)
 
 
 def _fault(path: Path, line: int, problem: str) -> InputError:

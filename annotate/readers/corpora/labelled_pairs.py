@@ -10,7 +10,7 @@ from annotate.errors import InputError
 from annotate.readers.corpora.pairs import read_pairs
 from annotate.readers.corpora.ppdb import Rule
 from annotate.readers.corpora.relations import RELATIONS, relation
-from annotate.tables.grid import find_column, listed
+from annotate.tables.grid import find_column, quoted
 
 # Not "1,234", which may be a thousand.
 _DECIMAL_COMMA = re.compile(r"[+-]?(?:0,\d+|\d+,(?!\d{3}$)\d+)(?:[eE][+-]?\d+)?")
@@ -71,7 +71,7 @@ def _column_index(path: Path, others: Sequence[str], name: str, flag: str) -> in
         return others.index(column)
     raise InputError(
         f"{path} has no column {name!r}; beside the phrases it has "
-        f"{listed(others, 20) or 'no others'}. Name one with {flag}."
+        f"{quoted(others, 20) or 'no others'}. Name one with {flag}."
     )
 
 

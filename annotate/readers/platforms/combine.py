@@ -166,7 +166,7 @@ def _aligned_units(batch: Batch, parts: Sequence[Batch]) -> Column:
 
 
 def _drop_copies(batch: Batch) -> Batch:
-    """Of an assignment that was downloaded twice, keep the copy with the later verdict."""
+    """Drop copies of an assignment that was downloaded twice, keeping the later verdict."""
     rows = batch.rows
     ranked = rows[rows["response"] != ""]
     if "settled" in rows:

@@ -21,8 +21,9 @@ from annotate.readers.platforms.labels import (
     tally,
 )
 from annotate.readers.platforms.questions import Question
+from annotate.stats.votes import first_votes
 from annotate.tables.categories import categorical
-from annotate.tables.grid import folded, listed
+from annotate.tables.grid import folded, quoted
 
 
 def extract_votes(batch: Batch, question: Question, flags: Flags) -> pd.DataFrame:
@@ -47,7 +48,7 @@ def extract_votes(batch: Batch, question: Question, flags: Flags) -> pd.DataFram
         marked = label.isin([name for name in label.cat.categories if folded(name) in marks])
         kept &= ~marked.to_numpy()
         answers = counted(int(marked.sum()), "answer")
-        notes.append(f"Not counted as votes: {answers} of {listed(missing)}.")
+        notes.append(f"Not counted as votes: {answers} of {quoted(missing)}.")
     if "seconds" in rows:
         answered = np.maximum(kept.reshape(-1, width).sum(axis=1), 1)
         votes["seconds"] = (rows["seconds"].to_numpy(float) / answered).repeat(width)
@@ -195,7 +196,7 @@ def _note_lookalikes(ids: "pd.Index[Any]", kind: str, notes: list[str]) -> None:
         example = sorted(ids[codes == shared[0]])
         notes.append(
             f"Counted as different {kind}s: ids that differ only in case or a final .0, such as "
-            f"{listed(example)} ({counted(len(shared), 'such set')}). If they are the same "
+            f"{quoted(example)} ({counted(len(shared), 'such set')}). If they are the same "
             f"{kind}, spell them alike."
         )
 
@@ -222,20 +223,16 @@ def _sort_ticks(labels: Column, joiner: str, notes: list[str]) -> Column:
 
 
 def _drop_second_votes(votes: pd.DataFrame, rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    pairs = votes["item"].cat.codes.to_numpy().astype(np.int64)
-    pairs *= len(votes["worker"].cat.categories)
-    pairs += votes["worker"].cat.codes.to_numpy()
-    ordered = np.sort(pairs)
-    repeats = ordered[1:] == ordered[:-1]
-    del ordered
-    if not repeats.any():
+    item, worker = votes["item"].cat, votes["worker"].cat
+    first = first_votes(
+        item.codes.to_numpy(), worker.codes.to_numpy(), len(item.categories), len(worker.categories)
+    )
+    if first is None:
         return votes
-    # Sorting needs far less memory than a hash table of every pair.
-    second = np.zeros(len(votes), dtype=bool)
-    second[pairs.argsort(kind="stable")[1:][repeats]] = True
+    second = ~first
     where = describe_rows(rows[["file", "row"]].iloc[votes["at"][second]])
     notes.append(
         f"Left out: {counted(int(second.sum()), 'vote')} by a worker who had already voted on that "
         f"item, in {where}. The first vote counts."
     )
-    return votes[~second]
+    return votes[first]

@@ -10,7 +10,7 @@ from annotate.errors import InputError
 from annotate.readers.platforms.batch import Batch, Column
 from annotate.readers.platforms.flags import raters_flag
 from annotate.tables.frames import FramePath
-from annotate.tables.grid import listed
+from annotate.tables.grid import quoted
 from annotate.tables.source import content_digest
 
 
@@ -62,7 +62,7 @@ def files_as_workers(batches: Mapping[str, Batch], notes: list[str]) -> dict[str
         return dict(batches)
     stems = [Path(name).stem for name in batches]
     workers = stems if len(set(stems)) == len(stems) else list(batches)
-    notes.append(f"No column names the workers, so each file is one worker: {listed(workers)}.")
+    notes.append(f"No column names the workers, so each file is one worker: {quoted(workers)}.")
     return {
         name: replace(batch, rows=batch.rows.assign(worker=worker))
         for (name, batch), worker in zip(batches.items(), workers, strict=True)

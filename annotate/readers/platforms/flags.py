@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 from annotate.errors import InputError
 from annotate.messages import printable
-from annotate.tables.grid import folded, listed
+from annotate.tables.grid import folded, quoted
 
 _PREFIX = re.compile(r"(?:Answer|Input)\.|(?:INPUT|OUTPUT):", re.IGNORECASE)
 
@@ -42,7 +42,7 @@ class Flags:
             return None
         if len(matched := require(flag, pattern, names, place)) > 1:
             given = flag_text(flag, pattern)
-            raise InputError(f"{place}: {given} matches {listed(matched)}. Name one of them.")
+            raise InputError(f"{place}: {given} matches {quoted(matched)}. Name one of them.")
         return matched[0]
 
 
@@ -71,7 +71,7 @@ def require(flag: str, pattern: str, names: Iterable[str], place: object) -> lis
         return matched
     raise InputError(
         f"{place} has no column that matches {flag_text(flag, pattern)}. "
-        f"Its columns are {listed(names, 60)}."
+        f"Its columns are {quoted(names, 60)}."
     )
 
 
@@ -98,5 +98,5 @@ def flag_text(flag: str, value: str) -> str:
 
 
 def raters_flag(names: Iterable[str]) -> str:
-    quoted = ('"' + name.replace('"', '""') + '"' if "," in name else name for name in names)
-    return flag_text("raters", ",".join(quoted))
+    cells = ('"' + name.replace('"', '""') + '"' if "," in name else name for name in names)
+    return flag_text("raters", ",".join(cells))

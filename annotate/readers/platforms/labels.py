@@ -9,7 +9,7 @@ from annotate.errors import InputError
 from annotate.messages import counted
 from annotate.readers.platforms.batch import Column
 from annotate.readers.platforms.flags import flag_text
-from annotate.tables.grid import listed
+from annotate.tables.grid import quoted
 
 MAX_LABELS = 2_000  # that are not numbers
 # What R, pandas, databases and spreadsheets write in place of a value.
@@ -51,7 +51,7 @@ def refuse_free_text(counts: Mapping[str, int], question: str, place: object) ->
         raise InputError(
             f"{place}: {question!r} holds free text or ids, not labels: {len(counts):,} different "
             f"values in {counted(sum(counts.values()), 'answer')}, such as "
-            f"{listed(list(counts)[:2])}. Name the column of labels with --label."
+            f"{quoted(list(counts)[:2])}. Name the column of labels with --label."
         )
 
 
@@ -62,7 +62,7 @@ def note_likely_missing(
     if likely:
         notes.append(
             f"Counted as labels: {counted(sum(counts[label] for label in likely), 'vote')} of "
-            f"{listed(likely)}. If that means no answer, add "
+            f"{quoted(likely)}. If that means no answer, add "
             f"{flag_text('missing', ','.join([*missing, *likely]))}."
         )
 
@@ -83,7 +83,7 @@ def common_spellings(counts: Mapping[str, int], notes: list[str]) -> dict[str, s
         best = min(group, key=lambda label: (-counts[label], len(label), label)).strip()
         spelling |= dict.fromkeys(group, best)
         if others := sorted(label for label in group if label != best):
-            merges.append(f"{listed(others)} as {best[:60]!r}")
+            merges.append(f"{quoted(others)} as {best[:60]!r}")
     if merges:
         more = f"; and {len(merges) - 8:,} more" if len(merges) > 8 else ""
         notes.append(

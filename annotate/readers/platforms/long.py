@@ -13,7 +13,7 @@ from annotate.readers.platforms.batch import Batch, Column, Sheet, join_cells
 from annotate.readers.platforms.files import has_one_vote_each
 from annotate.readers.platforms.flags import Flags, flag_text, matching
 from annotate.readers.platforms.items import ABOUT_THE_VOTE, ID_NAME
-from annotate.tables.grid import is_true, listed
+from annotate.tables.grid import is_true, quoted
 
 HEADER = ("item", "task", "worker", "label")
 EXTRAS = ("seconds", "simulated", "AssignmentStatus")  # what else a long table may say of a vote
@@ -52,7 +52,7 @@ def read_long(sheet: Sheet, columns: LongColumns) -> Batch:
     if len(set(used)) < len(used):
         raise InputError(
             f"{sheet.path}: --item, --worker and --label must name different columns. "
-            f"Its columns are {listed(sheet.names, 60)}."
+            f"Its columns are {quoted(sheet.names, 60)}."
         )
     several, status = len(columns.item) > 1, sheet.find("AssignmentStatus")
     rows = sheet.responses(
@@ -120,7 +120,7 @@ def _refuse_several_questions(sheet: Sheet, batch: Batch, item: Sequence[str]) -
         if few and pairs.assign(value=codes).duplicated().sum() <= repeats / 10:
             raise InputError(
                 f"{sheet.path}: workers have several votes on one item, told apart by {name!r} "
-                f"({listed(map(str, values))}). If those are different questions, save the rows "
+                f"({quoted(map(str, values))}). If those are different questions, save the rows "
                 "of each as a file of its own. To pool them, with an item for each, add "
                 f"{flag_text('item', ','.join([*item, name]))}."
             )

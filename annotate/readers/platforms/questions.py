@@ -18,7 +18,7 @@ from annotate.readers.platforms.fields import (
 from annotate.readers.platforms.flags import flag_text, matching, pattern_for, require, unprefixed
 from annotate.readers.platforms.items import is_text_of_units
 from annotate.readers.platforms.labels import is_free_text, is_number, tally
-from annotate.tables.grid import listed
+from annotate.tables.grid import quoted
 
 _ASIDE = re.compile(
     r"(?:^|[\W_])(?:skip|skipped|attention_?check|attn|qc|ctrl|consent)(?:$|[\W_\d])"
@@ -158,6 +158,6 @@ def _flaw(question: Question, batch: Batch) -> str | None:
 def _several(questions: list[Question], problem: str) -> InputError:
     lines = []
     for question in questions:
-        commonest = listed((label for label, _ in tally(question.answers()).most_common()), 4)
+        commonest = quoted((label for label, _ in tally(question.answers()).most_common()), 4)
         lines.append(f"\n  {flag_text('label', question.name)}    ({commonest})")
     return InputError(f"{problem}. Add one of:{''.join(lines)}")

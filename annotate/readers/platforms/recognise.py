@@ -11,7 +11,7 @@ from annotate.readers.platforms.batch import Batch, Sheet
 from annotate.readers.platforms.flags import Flags, flag_text, matching, require
 from annotate.tables.blocks import Stream
 from annotate.tables.categories import read_categories
-from annotate.tables.grid import listed
+from annotate.tables.grid import quoted
 from annotate.tables.read import read_table
 from annotate.tables.source import stored_type
 from annotate.tables.streaming import open_stream, refuse_too_many_rows
@@ -59,7 +59,7 @@ def _recognise(sheet: Sheet, flags: Flags, alone: bool) -> Batch:
         return surveys.read_survey(sheet, flags)
     batch = wide.read_wide(sheet, flags) or (None if alone else long.read_one_rater(sheet, flags))
     if not batch:
-        raise _unrecognised(sheet, flags)
+        raise _unrecognised_error(sheet, flags)
     return batch
 
 
@@ -83,8 +83,8 @@ def _apply_flags(batch: Batch, flags: Flags, path: Path) -> Batch:
     return replace(batch, rows=rows)
 
 
-def _unrecognised(sheet: Sheet, flags: Flags) -> InputError:
-    """Say which flags would read the table."""
+def _unrecognised_error(sheet: Sheet, flags: Flags) -> InputError:
+    """Return an error that suggests the flags that would read the table."""
     taken: dict[str, str] = {}
     for flag in ("worker", "label", "item"):
         given = flags.item if flag == "item" else flags.column(flag, sheet.names, sheet.path)
@@ -96,7 +96,7 @@ def _unrecognised(sheet: Sheet, flags: Flags) -> InputError:
     example = " ".join(flag_text(flag, taken[flag]) for flag in ("item", "worker", "label"))
     return InputError(
         f"{sheet.path}: cannot tell which columns hold the votes. "
-        f"Its columns are {listed(sheet.names, 60)}.\n"
+        f"Its columns are {quoted(sheet.names, 60)}.\n"
         f"  With one row per vote:      {example}\n"
         "  With one column per rater:  --raters A,B,C\n"
         "  With no header row:         --item column_1 --worker column_2 --label column_3"

@@ -7,7 +7,7 @@ import pandas as pd
 from annotate.errors import InputError
 from annotate.readers.platforms.batch import Batch, Sheet
 from annotate.readers.platforms.flags import Flags, flag_text, pattern_for, require
-from annotate.tables.grid import listed
+from annotate.tables.grid import quoted
 
 HEADER = ("PROLIFIC_PID", "ResponseId", "StartDate", "EndDate", "Submission id", "Participant id")
 WORKER = ("PROLIFIC_PID", "ResponseId")
@@ -33,7 +33,7 @@ def read_survey(sheet: Sheet, flags: Flags) -> Batch:
         raise InputError(
             f"{sheet.path} is a survey export, with one row per worker. Name the worker's column "
             f"and the columns that are items, as in {flag_text('worker', worker)} "
-            f"{flag_text('label', example)}. Its columns are {listed(names, 60)}."
+            f"{flag_text('label', example)}. Its columns are {quoted(names, 60)}."
         )
     items = [name for name in require("label", flags.label, names, sheet.path) if name != worker]
     if not items:
@@ -42,7 +42,7 @@ def read_survey(sheet: Sheet, flags: Flags) -> Batch:
     people = sheet.responses({"previews or spam": is_test}, worker=cells[worker])
     rows = pd.concat(people.assign(unit=name) for name in items)
     votes = pd.concat(pd.DataFrame({"label": cells[n], "text": texts.get(n, "")}) for n in items)
-    notes = [f"Each row is a worker ({worker!r}), and each of {listed(items)} is an item."]
+    notes = [f"Each row is a worker ({worker!r}), and each of {quoted(items)} is an item."]
     if texts:
         notes.append("The rows of question texts and import ids under the header are not votes.")
     inputs = ["text"] if texts else []

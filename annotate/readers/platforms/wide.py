@@ -20,7 +20,7 @@ from annotate.readers.platforms.flags import (
 from annotate.readers.platforms.items import ID_NAME
 from annotate.readers.platforms.labels import NO_ANSWER, is_number
 from annotate.readers.platforms.long import table_batch
-from annotate.tables.grid import as_text, folded, listed
+from annotate.tables.grid import as_text, folded, quoted
 
 HEADER = ("annotator1", "annotator2", "rater1", "rater2", "coder1", "coder2")
 _RATER = re.compile(r"(label|annotator|annotation|rater|coder|judge)[ _.-]?(\d+)", re.IGNORECASE)
@@ -48,7 +48,7 @@ def read_wide(sheet: Sheet, flags: Flags) -> Batch | None:
         unit = unit.mask(blank, f"{sheet.path.name}:" + unit.index.to_series().astype("str"))
         notes.append(
             f"Named by file and row, for having no id: {counted(int(blank.sum()), 'item')} "
-            f"({listed(unit[blank], 3)})."
+            f"({quoted(unit[blank], 3)})."
         )
     _note_missed_raters(cells[raters], cells[[name for name in others if name not in ids]], notes)
 
@@ -56,9 +56,9 @@ def read_wide(sheet: Sheet, flags: Flags) -> Batch | None:
     rows = pd.concat(pd.DataFrame({"unit": unit, "worker": name}) for name in raters)
     if not known and flags.item and not unit.is_unique:
         rows = rows.drop(columns="worker")
-    named_by = f"named by {listed(ids)}" if ids else "numbered from 1"
+    named_by = f"named by {quoted(ids)}" if ids else "numbered from 1"
     each = "a rater" if known else "a vote by an unknown worker"
-    notes.insert(0, f"Each row is an item, {named_by}, and each of {listed(raters)} is {each}.")
+    notes.insert(0, f"Each row is an item, {named_by}, and each of {quoted(raters)} is {each}.")
     inputs = pd.concat([cells[[name for name in others if [name] != ids]]] * len(raters))
     batch = table_batch(sheet, rows, pd.concat(cells[name] for name in raters), inputs)
     question = pattern_for(raters, sheet.names)
@@ -126,7 +126,7 @@ def _note_missed_raters(votes: pd.DataFrame, others: pd.DataFrame, notes: list[s
     names = (name for name in others.columns if not _DECOY.search(name))
     if missed := [name for name in names if set() < _values(others[name]) <= labels]:
         notes.append(
-            f"Not read as votes, though holding the same labels: {listed(missed)}. "
+            f"Not read as votes, though holding the same labels: {quoted(missed)}. "
             f"To count more raters, add {raters_flag([*votes.columns, *missed])}."
         )
 

@@ -1,6 +1,5 @@
 """Replaces an earlier export's files in a folder, all or none, and touches nothing else."""
 
-import hashlib
 import json
 import secrets
 import shutil
@@ -9,8 +8,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from annotate.errors import AnnotateError, StorageError
-from annotate.files import write_text
+from annotate.files import cannot_write, write_text
 from annotate.messages import newer_format
+from annotate.tables.source import content_digest
 
 # Hidden, so that loaders of data sets pass over it.
 RECEIPT = ".annotate-export"
@@ -38,7 +38,7 @@ def replacing_export(folder: Path, names: Collection[str]) -> Iterator[Path]:
             yield new
         except AnnotateError as error:
             raise type(error)(str(error).replace(str(new), str(folder))) from error
-        digests = {path.name: file_digest(path) for path in sorted(new.iterdir())}
+        digests = {path.name: content_digest(path) for path in sorted(new.iterdir())}
         write_text(new / RECEIPT, json.dumps({"format": _FORMAT, "sha256": digests}) + "\n")
         # By stem, so that train.csv is as private as the train.jsonl that it replaces.
         replaced = {path.stem: path for path in earlier}
@@ -51,10 +51,7 @@ def replacing_export(folder: Path, names: Collection[str]) -> Iterator[Path]:
             + [(new / name, folder / name) for name in (RECEIPT, *digests)]
         )
     except OSError as error:
-        raise StorageError(
-            f"Cannot write {folder}: {error.strerror or error}. "
-            "Check the folder's permissions and free space, then run the command again."
-        ) from error
+        raise cannot_write(folder, error) from error
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
         if is_new:
@@ -67,7 +64,7 @@ def _earlier_files(folder: Path, names: Collection[str]) -> list[Path]:
     digests = _read_receipt(receipt)
     present = [folder / name for name in names if (folder / name).exists()]
     for path in present:
-        if not path.is_file() or digests.get(path.name) != file_digest(path):
+        if not path.is_file() or digests.get(path.name) != content_digest(path):
             why = (
                 "has changed since the last export"
                 if path.name in digests
@@ -87,11 +84,6 @@ def _read_receipt(path: Path) -> dict[str, str]:
         return dict(receipt["sha256"])
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return {}
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _move_all(moves: list[tuple[Path, Path]]) -> None:

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,9 +15,10 @@ from annotate.messages import counted, named
 from annotate.questions.source import Source
 from annotate.reports.dataset.apportion import deal_groups, deal_items, part_sizes
 from annotate.reports.dataset.card import dataset_card
-from annotate.reports.dataset.export_folder import file_digest, replacing_export
-from annotate.stats.votes import Integers, spelling
+from annotate.reports.dataset.export_folder import replacing_export
+from annotate.stats.votes import Integers, hash_ids
 from annotate.tables.grid import plain, text_key
+from annotate.tables.source import content_digest
 from annotate.tables.write import write_table
 
 FORMATS = ("csv", "jsonl", "parquet")
@@ -95,7 +95,7 @@ def write_splits(
             splits,
             source,
             file_format=file_format,
-            digests=list(map(file_digest, paths.values())),
+            digests=list(map(content_digest, paths.values())),
             method=method,
             group_by=column,
             inert_formulas=not keep_formulas,
@@ -128,7 +128,7 @@ def _parts(
             "Ask for fewer splits, or filter less."
         )
     sizes = part_sizes(len(frame), list(shares.values()))
-    shuffled = _shuffled(frame["item"], seed)
+    shuffled = np.argsort(hash_ids(frame["item"].tolist(), salt=f"split:{seed}"), kind="stable")
     strata = strata[shuffled]
     if column is None:
         dealt = deal_items(strata, sizes)
@@ -148,13 +148,6 @@ def _parts(
     part = np.empty_like(dealt)
     part[shuffled] = dealt
     return part
-
-
-def _shuffled(items: "pd.Series[str]", seed: int) -> Integers:
-    """Order the rows by a hash of seed and id. Published splits depend on this: never change it."""
-    texts = (f"split:{seed}:{spelling(item)}" for item in items.tolist())
-    digests = (blake2b(t.encode(errors="surrogatepass"), digest_size=8).digest() for t in texts)
-    return np.argsort(np.frombuffer(b"".join(digests), dtype=">u8"), kind="stable")
 
 
 def _strata(labels: "pd.Series[str]", *, classes: bool) -> Integers:

@@ -1,6 +1,5 @@
 """The labelled data set: each item's own fields beside its label and the votes behind it."""
 
-from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from annotate.errors import InputError
 from annotate.messages import counted
 from annotate.questions.source import Source, spelled
 from annotate.stats.directions import REVERSED
+from annotate.tables.grid import free_names
 
 # Reserved even when absent, so that a user's column is never taken for one of these.
 _MARKS = ("sd", "short", "simulated")
@@ -80,7 +80,7 @@ def _with_items(
         notes.append(f"Left out, with no good vote: {counted(unlabelled, 'item')}.")
     table = table.take(order).reset_index(drop=True)
     own = list(map(str, items.columns))
-    names = _free_names(own, [*table, *_MARKS])
+    names = free_names(own, [*map(str, table), *_MARKS])
     fields = items.take(positions[order]).reset_index(drop=True).set_axis(names, axis="columns")
     joined = pd.concat([table[["item"]], fields, table.drop(columns="item")], axis="columns")
     return joined, dict(zip(own, names, strict=True))
@@ -99,17 +99,3 @@ def _positions(voted: "pd.Index[Any]", listed: "pd.Index[Any]") -> np.typing.NDA
             "Index the items by the ids that the votes use."
         )
     return positions
-
-
-def _free_names(fields: Sequence[str], ours: Collection[object]) -> list[str]:
-    # Spreadsheets and SQL ignore case, so `Label` clashes too.
-    reserved = {str(name).casefold() for name in ours}
-    taken = reserved | {name.casefold() for name in fields}
-    names = []
-    for name in fields:
-        if name.casefold() in reserved:
-            while name.casefold() in taken:
-                name = f"input_{name}"
-            taken.add(name.casefold())
-        names.append(name)
-    return names

@@ -77,7 +77,7 @@ def _classic(answers: Answers, counts: Floats, items: Floats) -> tuple[Floats, F
 
 
 def _shrunk(answers: Answers, counts: Floats, items: Floats) -> tuple[Floats, Floats]:
-    """Return the same, with the crowd's confusion, at the worker's accuracy, as a prior."""
+    """Return the prior and the chances, shrunk to the crowd's at each worker's accuracy."""
     worker, label = answers.worker, answers.label
     right = np.arange(len(label)), label
     prior = (items + 1) / (items + 1).sum()

@@ -1,13 +1,12 @@
 """Majority vote, with ties drawn fairly and repeatably."""
 
-from hashlib import blake2b
 from numbers import Integral
 
 import numpy as np
 import pandas as pd
 
 from annotate.errors import InputError
-from annotate.stats.votes import EncodedVotes, Integers, encode, spelling
+from annotate.stats.votes import EncodedVotes, Integers, encode, hash_ids, spelling
 
 
 def majority_vote(votes: pd.DataFrame | EncodedVotes, *, random_state: int = 0) -> pd.DataFrame:
@@ -66,16 +65,6 @@ def draw_leaders(
     leaders = np.bincount(item, minlength=len(votes.items))
     chosen = np.cumsum(leaders) - leaders
     tied = leaders > 1
-    draws = _draws(checked_seed(random_state), votes.items[tied].tolist())
+    draws = hash_ids(votes.items[tied].tolist(), salt=str(checked_seed(random_state)))
     chosen[tied] += (draws % leaders[tied].astype(np.uint64)).astype(np.intp)
     return label[chosen], tied
-
-
-def _draws(seed: int, items: list[object]) -> np.typing.NDArray[np.uint64]:
-    """Return 64 random bits per item. Published labels depend on this recipe: never change it."""
-    texts = (item if isinstance(item, str) else spelling(item) for item in items)
-    digests = [
-        blake2b(f"{seed}:{text}".encode(errors="surrogatepass"), digest_size=8).digest()
-        for text in texts
-    ]
-    return np.frombuffer(b"".join(digests), dtype=">u8")

@@ -157,7 +157,7 @@ def test_codes_of_classes_are_a_scale_unless_told_otherwise(write):
         ([*made_up(30), ["a", "b", "inf", ""]], {}, "row 32: the target 'inf'"),
         ([["a" * 5001, "b", 1, ""]], {}, "row 2: a sentence passes the limit"),
         (made_up(30), {"kind": "classification"}, "allow at most 15 classes"),
-        (made_up(30), {"target": "gold"}, "no column 'gold'. Give --target from: Sentence A"),
+        (made_up(30), {"target": "gold"}, "'gold'; its columns are 'Sentence A'.* --target"),
         (made_up(30), {"target": "Sentence B"}, "three different columns"),
         (made_up(30), {"columns": ["x"]}, "Name two sentence columns"),
         (made_up(30), {"test": made_up(4)}, "t.csv: 4 labelled pairs"),

@@ -32,7 +32,7 @@ def contexts(
 ) -> dict[str, Counter[str]]:
     """Count each phrase's contexts: the edges that leave it, wherever the whole phrase occurs."""
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for (forms, _, heads, relations), places in occurrences(sentences, pairs):
+    for (forms, heads, relations), places in occurrences(sentences, pairs):
         below: defaultdict[int, list[int]] = defaultdict(list)
         for word, head in enumerate(heads):
             below[head].append(word)
