@@ -8,17 +8,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotate.models.relations.features import matrix
-from annotate.models.relations.groups.embeddings import Cosines
-from annotate.models.relations.groups.extras import Extras
-from annotate.models.relations.groups.lexical import Lexical
+from annotate.models.relations.groups.embeddings import cosine_features
+from annotate.models.relations.groups.extras import extras_features
+from annotate.models.relations.groups.lexical import lexical_features
 from annotate.models.relations.groups.wordnet import WordNetFlags
 from annotate.models.relations.groups.wordnet_extras import WordNetExtras
 from annotate.readers.corpora.pairs import Pair
 
 
 def features(group, p1, p2):
-    (found,) = group.features([Pair(p1, p2)])
-    return {name: float(value) for name, value in found.items() if value}
+    return {name: float(value) for name, value in group(p1, p2).items() if value}
+
+
+def cosines(embedder):
+    return lambda p1, p2: next(cosine_features(embedder, [Pair(p1, p2)]))
 
 
 @pytest.fixture(scope="module")
@@ -37,12 +40,12 @@ def test_lexical_features_of_a_worked_example():
         "hamming": log(1 + 7),
         "jaccard": 1 / 2,
     }
-    found = features(Lexical(), "The  dog", "dog")
+    found = features(lexical_features, "The  dog", "dog")
     assert found == pytest.approx(dict.fromkeys(ones, 1) | numbers)
 
 
 def test_a_plural_has_the_coarse_tag_of_its_singular():
-    found = features(Lexical(), "guitars", "violin")
+    found = features(lexical_features, "guitars", "violin")
     assert {"same coarse tags", "both single words"} <= found.keys()
     assert "same tags" not in found
 
@@ -63,7 +66,7 @@ def test_a_plural_has_the_coarse_tag_of_its_singular():
     ],
 )
 def test_extras(p1, p2, present, absent):
-    found = features(Extras(), p1, p2).keys()
+    found = features(extras_features, p1, p2).keys()
     assert present <= found
     assert not absent & found
 
@@ -91,19 +94,19 @@ def test_extras(p1, p2, present, absent):
     ],
 )
 def test_wordnet_finds_each_relation(flags, p1, p2, flag):
-    assert flag in features(flags, p1, p2)
+    assert flag in features(flags.features, p1, p2)
 
 
 @pytest.mark.slow
 def test_wordnet_raises_no_other_flag(flags):
     unknown = {"verb unknown", "adj unknown", "adv unknown"}
-    assert features(flags, "poodle", "animal").keys() == {"noun hyponym", *unknown}
-    assert features(flags, "sofa", "couch").keys() == {"noun synonym", *unknown}
+    assert features(flags.features, "poodle", "animal").keys() == {"noun hyponym", *unknown}
+    assert features(flags.features, "sofa", "couch").keys() == {"noun synonym", *unknown}
 
 
 @pytest.mark.slow
 def test_wordnet_extras_compare_the_words_that_differ(flags):
-    found = features(WordNetExtras(flags), "a small poodle", "the small dogs")
+    found = features(WordNetExtras(flags).features, "a small poodle", "the small dogs")
     assert {"hyponym, lemmas crossing", "first sense hyponym", "p2 defines p1"} <= found.keys()
     assert not {"first sense hypernym", "p1 defines p2"} & found.keys()
     # A dog has 14 synsets above it, and is the poodle's only parent.
@@ -116,7 +119,7 @@ def test_cosines_of_a_worked_example():
             known = {"red car": (1, 0), "blue car": (0.6, 0.8), "red": (0, 1), "blue": (0.96, 0.28)}
             return np.array([known[text] for text in texts])
 
-    assert features(Cosines(Compass()), "red car", "blue car") == pytest.approx(
+    assert features(cosines(Compass()), "red car", "blue car") == pytest.approx(
         {
             "cosine": 0.6,
             "cosine over 0.3": 0.3,
@@ -128,14 +131,14 @@ def test_cosines_of_a_worked_example():
 
 
 def test_minilm_puts_synonyms_closer_than_strangers(minilm):
-    near, far = (features(Cosines(minilm), "sofa", other)["cosine"] for other in ("couch", "tax"))
+    near, far = (features(cosines(minilm), "sofa", other)["cosine"] for other in ("couch", "tax"))
     assert near > 0.7 > 0.4 > far
 
 
 @pytest.mark.slow
 @given(st.text(max_size=12), st.text(max_size=12))
 def test_any_text_has_finite_features(flags, p1, p2):
-    for group in (Lexical(), Extras(), flags, WordNetExtras(flags)):
+    for group in (lexical_features, extras_features, flags.features, WordNetExtras(flags).features):
         assert np.isfinite(list(features(group, p1, p2).values())).all()
 
 

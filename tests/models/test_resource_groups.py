@@ -6,8 +6,9 @@ import pytest
 
 pytest.importorskip("sklearn", reason="needs the models extra")
 
-from annotate.models.relations.groups import distributional, paraphrase, path, translation
+from annotate.models.relations.groups import distributional, paraphrase
 from annotate.models.relations.matching import CachedRecords, read_parses
+from annotate.models.relations.resources import Resources, open_groups
 from annotate.readers.corpora.pairs import Pair, read_pairs
 
 
@@ -29,6 +30,10 @@ def parses(*sentences):
         )
         for sentence in sentences
     )
+
+
+def opened(name, **resources):
+    return open_groups([name], Resources(**resources))[name]
 
 
 def one(group, p1, p2):
@@ -54,7 +59,7 @@ def test_a_phrase_has_the_edges_that_leave_it(saved):
 
 def test_distributional_similarities(saved):
     # dogs: run 2, big 1, bark 1. cats: run 1, purr 1.
-    group = distributional.Distributional(saved(PETS))
+    group = opened("distributional", parses=saved(PETS))
     assert one(group, "Dogs", "cats") == pytest.approx(
         {
             "contexts 1": log(1 + 3),
@@ -98,13 +103,13 @@ def test_paths(saved, p1, p2, flags):
         "Big/2/amod dogs/3/nsubj chase/0/root very/5/advmod small/6/amod cats/3/obj",
         "dogs/0/root and/3/cc cats/1/conj",
     )
-    group = path.Paths(saved(text))
+    group = opened("path", parses=saved(text))
     assert one(group, p1, p2) == dict.fromkeys(flags, 1)
     assert group.least_pairs == 5
 
 
 def test_heads_that_go_round_in_a_circle_do_not_hang(saved):
-    assert one(path.Paths(saved(parses("a/2/x b/1/y c/0/root"))), "a", "c") == {}
+    assert one(opened("path", parses=saved(parses("a/2/x b/1/y c/0/root"))), "a", "c") == {}
 
 
 def test_shared_translations(saved):
@@ -114,7 +119,7 @@ def test_shared_translations(saved):
         *("car de Karre", "car de Kiste", "auto fr auto", "auto de auto", "auto de PKW"),
         *("wagon de Wagen", "self de voiture"),
     ]
-    group = translation.Translation(saved("\n".join(rows).replace(" ", "\t")))
+    group = opened("translation", translations=saved("\n".join(rows).replace(" ", "\t")))
     sides = {
         "in fr": (1 / 2, 1),
         "in de": (1 / 4, 1 / 2),

@@ -133,7 +133,7 @@ class Design:
             owners += [group] * len(features)
         codes = {label: code for code, label in enumerate(sorted(set(labels)))}
         y = np.array([codes[label] for label in labels])
-        least = np.array([max(groups[group].least_pairs, 1) for group in owners])
+        least = np.array([groups[group].least_pairs for group in owners])
         return cls(hstack(blocks, format="csr"), y, tuple(codes), names, owners, least)
 
     def scores(

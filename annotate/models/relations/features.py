@@ -1,9 +1,9 @@
 """What a feature group is, and how the groups' named features become a matrix."""
 
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import repeat
-from typing import Protocol
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,19 +14,17 @@ Features = Mapping[str, float]
 """One pair's features by name. An absent one is 0, and a flag is 1."""
 
 
-class Group(Protocol):
+class Group(NamedTuple):
     """A function of a pair and a resource, which sees no label and learns nothing from the pairs.
 
     So features are computed once for all folds. What is learnt, which names to keep and how to
     scale the numbers, belongs to the model.
     """
 
-    @property
-    def least_pairs(self) -> int:
-        """The model keeps a feature that is not 0 for at least this many training pairs."""
-
-    def features(self, pairs: Sequence[Pair]) -> Iterable[Features]:
-        """Yield each pair's features, in order. Names need only be unique within the group."""
+    features: Callable[[Sequence[Pair]], Iterable[Features]]
+    """Yields each pair's features, in order. Names need only be unique within the group."""
+    least_pairs: int = 1
+    """The model keeps a feature that is not 0 for at least this many training pairs."""
 
 
 def matrix(rows: Iterable[Features], columns: Mapping[str, int]) -> csr_array:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,16 +12,17 @@ from pydantic import BaseModel
 from annotate.errors import InputError
 from annotate.messages import Progress, tracked
 from annotate.models.embeddings import Embedder, model_files
-from annotate.models.relations.features import Group
-from annotate.models.relations.groups.distributional import Distributional
-from annotate.models.relations.groups.embeddings import Cosines
-from annotate.models.relations.groups.extras import Extras
-from annotate.models.relations.groups.lexical import Lexical
+from annotate.models.relations.features import Features, Group
+from annotate.models.relations.groups.distributional import context_features
+from annotate.models.relations.groups.embeddings import cosine_features
+from annotate.models.relations.groups.extras import extras_features
+from annotate.models.relations.groups.lexical import lexical_features
 from annotate.models.relations.groups.paraphrase import Paraphrase
-from annotate.models.relations.groups.path import Paths
-from annotate.models.relations.groups.translation import Translation
+from annotate.models.relations.groups.path import path_features
+from annotate.models.relations.groups.translation import read_entries, translation_features
 from annotate.models.relations.groups.wordnet import WordNetFlags
 from annotate.models.relations.groups.wordnet_extras import WordNetExtras
+from annotate.models.relations.matching import read_parses
 from annotate.readers.corpora.conllu import parse_files
 from annotate.tables.frames import table_paths
 from annotate.tables.source import content_digest
@@ -43,12 +45,6 @@ NEEDS = {
 }
 """Every group, and its resource: a field of `Resources`."""
 
-_FROM_FILES: dict[str, Callable[[list[Path]], Group]] = {
-    "distributional": Distributional,
-    "paraphrase": Paraphrase,
-    "translation": Translation,
-    "path": Paths,
-}
 _EXTRAS = ("extras", "wordnet-extras")
 
 
@@ -126,16 +122,25 @@ def _digest(path: Path, need: str) -> str:
 def open_groups(
     names: Collection[str], resources: Resources, progress: Progress | None = None
 ) -> dict[str, Group]:
-    groups: dict[str, Group] = {}
-    flags = None
-    for name in tracked(names, "Reading resources", progress):
-        if NEEDS[name] == "wordnet":
-            flags = flags or WordNetFlags(read_wordnet(str(resources.wordnet)))
-            groups[name] = flags if name == "wordnet" else WordNetExtras(flags)
-        elif name == "embeddings":
-            groups[name] = Cosines(Embedder(str(resources.embeddings)))
-        elif need := NEEDS[name]:
-            groups[name] = _FROM_FILES[name](_paths(resources, need))
-        else:
-            groups[name] = Lexical() if name == "lexical" else Extras()
-    return groups
+    """Read the resources that the named groups need, each once."""
+    parses = read_parses(_paths(resources, "parses"))
+    flags = cache(lambda: WordNetFlags(read_wordnet(str(resources.wordnet))))
+    entries = read_entries(_paths(resources, "translations"))
+    openers: dict[str, Callable[[], Group]] = {
+        "lexical": lambda: _by_pair(lexical_features),
+        "distributional": lambda: Group(partial(context_features, parses)),
+        "paraphrase": lambda: Group(Paraphrase(_paths(resources, "ppdb")).features),
+        "translation": lambda: Group(partial(translation_features, entries)),
+        "path": lambda: Group(partial(path_features, parses), least_pairs=5),
+        "wordnet": lambda: _by_pair(flags().features),
+        "extras": lambda: _by_pair(extras_features, least_pairs=2),
+        "wordnet-extras": lambda: _by_pair(WordNetExtras(flags()).features, least_pairs=2),
+        "embeddings": lambda: Group(
+            partial(cosine_features, Embedder(str(resources.embeddings))), least_pairs=2
+        ),
+    }
+    return {name: openers[name]() for name in tracked(names, "Reading resources", progress)}
+
+
+def _by_pair(features: Callable[[str, str], Features], least_pairs: int = 1) -> Group:
+    return Group(lambda pairs: (features(pair.p1, pair.p2) for pair in pairs), least_pairs)

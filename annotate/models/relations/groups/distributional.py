@@ -3,28 +3,21 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import copysign, log1p, sqrt
-from pathlib import Path
 
 from annotate.models.relations.features import Features
-from annotate.models.relations.matching import occurrences, plain_pairs, read_parses
+from annotate.models.relations.matching import occurrences, plain_pairs
 from annotate.readers.corpora.conllu import Sentence
 from annotate.readers.corpora.pairs import Pair
 
 
-class Distributional:
-    least_pairs = 1
-
-    def __init__(self, files: Sequence[Path]) -> None:
-        self.sentences = read_parses(files)
-
-    def features(self, pairs: Sequence[Pair]) -> Iterator[Features]:
-        texts = plain_pairs(pairs)
-        counts = contexts(self.sentences, texts)
-        totals = {phrase: own.total() for phrase, own in counts.items()}
-        for p1, p2 in texts:
-            yield _similarities(
-                counts.get(p1, {}), counts.get(p2, {}), totals.get(p1, 0), totals.get(p2, 0)
-            )
+def context_features(parses: Iterable[Sentence], pairs: Sequence[Pair]) -> Iterator[Features]:
+    texts = plain_pairs(pairs)
+    counts = contexts(parses, texts)
+    totals = {phrase: own.total() for phrase, own in counts.items()}
+    for p1, p2 in texts:
+        yield _similarities(
+            counts.get(p1, {}), counts.get(p2, {}), totals.get(p1, 0), totals.get(p2, 0)
+        )
 
 
 def contexts(

@@ -13,24 +13,18 @@ from annotate.readers.corpora.pairs import Pair
 _KNOTS = (0.3, 0.5, 0.7)
 
 
-class Cosines:
-    least_pairs = 2
-
-    def __init__(self, embedder: Embedder) -> None:
-        self._embedder = embedder
-
-    def features(self, pairs: Sequence[Pair]) -> Iterator[Features]:
-        phrases = [(phrase(pair.p1), phrase(pair.p2)) for pair in pairs]
-        texts = [(one.text, other.text, *differing(one, other)) for one, other in phrases]
-        distinct = sorted({text for four in texts for text in four})
-        vectors = dict(zip(distinct, self._embedder.vectors(distinct), strict=True))
-        for (one, other), (p1, p2, left, right) in zip(phrases, texts, strict=True):
-            cosine = float(np.dot(vectors[p1], vectors[p2]))
-            features = _curve("cosine", cosine)
-            features[f"cosine, lemmas {overlap(one, other)}"] = cosine
-            if left and right:
-                features |= _curve("differing", float(np.dot(vectors[left], vectors[right])))
-            yield features
+def cosine_features(embedder: Embedder, pairs: Sequence[Pair]) -> Iterator[Features]:
+    phrases = [(phrase(pair.p1), phrase(pair.p2)) for pair in pairs]
+    texts = [(one.text, other.text, *differing(one, other)) for one, other in phrases]
+    distinct = sorted({text for four in texts for text in four})
+    vectors = dict(zip(distinct, embedder.vectors(distinct), strict=True))
+    for (one, other), (p1, p2, left, right) in zip(phrases, texts, strict=True):
+        cosine = float(np.dot(vectors[p1], vectors[p2]))
+        features = _curve("cosine", cosine)
+        features[f"cosine, lemmas {overlap(one, other)}"] = cosine
+        if left and right:
+            features |= _curve("differing", float(np.dot(vectors[left], vectors[right])))
+        yield features
 
 
 def _curve(name: str, value: float) -> dict[str, float]:

@@ -1,24 +1,15 @@
 """Extras that need no resource: which lemmas the phrases share, and which they do not."""
 
-from collections.abc import Iterator, Sequence
 from os.path import commonprefix
 
 from annotate.models.relations.features import Features
 from annotate.models.relations.phrases import differing, overlap, phrase
-from annotate.readers.corpora.pairs import Pair
 
 _NEGATIONS = frozenset(["no", "not", "never", "none", "nobody", "nothing", "without", "neither"])
 _NEGATING = ("un", "in", "im", "il", "ir", "dis", "non", "anti")
 
 
-class Extras:
-    least_pairs = 2
-
-    def features(self, pairs: Sequence[Pair]) -> Iterator[Features]:
-        return (_features(pair.p1, pair.p2) for pair in pairs)
-
-
-def _features(p1: str, p2: str) -> Features:
+def extras_features(p1: str, p2: str) -> Features:
     one, other = phrase(p1), phrase(p2)
     shape, (left, right) = overlap(one, other), differing(one, other)
     same_head = one.content[-1:] == other.content[-1:] != ()

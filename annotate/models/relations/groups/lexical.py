@@ -1,6 +1,5 @@
 """The lexical group: the phrases' words, tags and spelling."""
 
-from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from math import log1p
 
@@ -8,17 +7,9 @@ from rapidfuzz.distance import Hamming, Levenshtein
 
 from annotate.models.relations.features import Features
 from annotate.models.relations.phrases import CACHED, phrase
-from annotate.readers.corpora.pairs import Pair
 
 
-class Lexical:
-    least_pairs = 1
-
-    def features(self, pairs: Sequence[Pair]) -> Iterator[Features]:
-        return (_features(pair.p1, pair.p2) for pair in pairs)
-
-
-def _features(p1: str, p2: str) -> Features:
+def lexical_features(p1: str, p2: str) -> Features:
     one, other = phrase(p1), phrase(p2)
     a, b = one.text, other.text
     words, other_words = set(one.words), set(other.words)

@@ -20,8 +20,6 @@ _NONE: Set[str] = frozenset()
 class Paraphrase:
     """Each of the files may hold PPDB's rules, or lists of paraphrases."""
 
-    least_pairs = 1
-
     def __init__(self, files: Sequence[Path]) -> None:
         rules = [path for path in files if is_ppdb(path)]
         lists = [path for path in files if path not in rules]

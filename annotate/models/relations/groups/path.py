@@ -1,47 +1,40 @@
 """The dependency paths that join two phrases in a parsed corpus."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
-from pathlib import Path
 
 from annotate.models.relations.features import Features
-from annotate.models.relations.matching import occurrences, plain_pairs, read_parses
+from annotate.models.relations.matching import occurrences, plain_pairs
 from annotate.readers.corpora.conllu import Sentence
 from annotate.readers.corpora.pairs import Pair
 
 _MOST_EDGES = 4  # five nodes, counting each phrase as one
 
 
-class Paths:
-    least_pairs = 5
-
-    def __init__(self, files: Sequence[Path]) -> None:
-        self.sentences = read_parses(files)
-
-    def features(self, pairs: Sequence[Pair]) -> Iterator[Features]:
-        texts = plain_pairs(pairs)
-        partners: defaultdict[str, set[str]] = defaultdict(set)
-        for p1, p2 in texts:
-            partners[p1].add(p2)
-        seen: set[str] = set()
-        paths: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-        for sentence, places in occurrences(self.sentences, texts):
-            seen.update(places)
-            for p1 in places.keys() & partners.keys():
-                for p2 in partners[p1].intersection(places):
-                    for x, y in product(places[p1], places[p2]):
-                        if x.stop <= y.start or y.stop <= x.start:
-                            paths[p1, p2].update(_shortest_path(sentence, x, y))
-        for p1, p2 in texts:
-            flags = dict.fromkeys(sorted(paths.get((p1, p2), ())), 1.0)
-            if p1 not in seen:
-                flags["unseen 1"] = 1.0
-            if p2 not in seen:
-                flags["unseen 2"] = 1.0
-            if (p1, p2) not in paths:
-                flags["never together"] = 1.0
-            yield flags
+def path_features(parses: Iterable[Sentence], pairs: Sequence[Pair]) -> Iterator[Features]:
+    texts = plain_pairs(pairs)
+    partners: defaultdict[str, set[str]] = defaultdict(set)
+    for p1, p2 in texts:
+        partners[p1].add(p2)
+    seen: set[str] = set()
+    paths: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+    for sentence, places in occurrences(parses, texts):
+        seen.update(places)
+        for p1 in places.keys() & partners.keys():
+            for p2 in partners[p1].intersection(places):
+                for x, y in product(places[p1], places[p2]):
+                    if x.stop <= y.start or y.stop <= x.start:
+                        paths[p1, p2].update(_shortest_path(sentence, x, y))
+    for p1, p2 in texts:
+        flags = dict.fromkeys(sorted(paths.get((p1, p2), ())), 1.0)
+        if p1 not in seen:
+            flags["unseen 1"] = 1.0
+        if p2 not in seen:
+            flags["unseen 2"] = 1.0
+        if (p1, p2) not in paths:
+            flags["never together"] = 1.0
+        yield flags
 
 
 def _shortest_path(sentence: Sentence, x: range, y: range) -> list[str]:

@@ -1,7 +1,7 @@
 """How many translations two phrases share, in each language and over all of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from sys import intern
 
@@ -14,40 +14,39 @@ from annotate.readers.corpora.translations import read_translations
 _ROWS_KEPT = 500_000
 
 Translations = set[tuple[str, str]]  # each with its language first
+Entry = tuple[str, tuple[str, str]]  # a phrase, and one such translation
 
 
-class Translation:
-    least_pairs = 1
-
-    def __init__(self, files: Sequence[Path]) -> None:
-        self.entries = CachedRecords(_entries, files, _ROWS_KEPT)
-
-    def features(self, pairs: Sequence[Pair]) -> Iterator[Features]:
-        texts = plain_pairs(pairs)
-        # A dictionary lists "dog" and not "dogs".
-        bases = {p: " ".join(map(lemma, p.split())) for p in {p for pair in texts for p in pair}}
-        wanted = {*bases, *bases.values()}
-        languages: set[str] = set()
-        known: defaultdict[str, Translations] = defaultdict(set)
-        for phrase, translation in self.entries:
-            languages.add(translation[0])
-            if phrase in wanted:
-                known[phrase].add(translation)
-        sizes = {p: Counter(language for language, _ in own) for p, own in known.items()}
-        for pair in texts:
-            p1, p2 = (phrase if phrase in known else bases[phrase] for phrase in pair)
-            if p1 in known and p2 in known and (both := known[p1] & known[p2]):
-                shared = Counter(sorted(language for language, _ in both))
-                yield {
-                    f"{name} {side}": value
-                    for side, phrase in enumerate((p1, p2), 1)
-                    for name, value in _shares(shared, sizes[phrase], len(languages)).items()
-                }
-            else:
-                yield {}
+def translation_features(entries: Iterable[Entry], pairs: Sequence[Pair]) -> Iterator[Features]:
+    texts = plain_pairs(pairs)
+    # A dictionary lists "dog" and not "dogs".
+    bases = {p: " ".join(map(lemma, p.split())) for p in {p for pair in texts for p in pair}}
+    wanted = {*bases, *bases.values()}
+    languages: set[str] = set()
+    known: defaultdict[str, Translations] = defaultdict(set)
+    for phrase, translation in entries:
+        languages.add(translation[0])
+        if phrase in wanted:
+            known[phrase].add(translation)
+    sizes = {p: Counter(language for language, _ in own) for p, own in known.items()}
+    for pair in texts:
+        p1, p2 = (phrase if phrase in known else bases[phrase] for phrase in pair)
+        if p1 in known and p2 in known and (both := known[p1] & known[p2]):
+            shared = Counter(sorted(language for language, _ in both))
+            yield {
+                f"{name} {side}": value
+                for side, phrase in enumerate((p1, p2), 1)
+                for name, value in _shares(shared, sizes[phrase], len(languages)).items()
+            }
+        else:
+            yield {}
 
 
-def _entries(path: Path) -> Iterator[tuple[str, tuple[str, str]]]:
+def read_entries(files: Sequence[Path]) -> Iterable[Entry]:
+    return CachedRecords(_entries, files, _ROWS_KEPT)
+
+
+def _entries(path: Path) -> Iterator[Entry]:
     for phrase, language, translation in read_translations(path):
         yield intern(plain(phrase)), (intern(language.lower()), translation.lower())
 

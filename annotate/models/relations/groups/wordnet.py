@@ -1,12 +1,10 @@
 """The WordNet group: a flag for each part of speech and relation that holds for any senses."""
 
-from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from annotate.models.relations.features import Features
 from annotate.models.relations.phrases import cached
-from annotate.readers.corpora.pairs import Pair
 from annotate.wordnet.lexicon import HYPERNYM, INSTANCE_OF, PARTS_OF_SPEECH, SynsetId, WordNet
 
 # Each says what p2 is to p1. The symbols are those of wninput(5).
@@ -38,8 +36,6 @@ class Entry(NamedTuple):
 
 
 class WordNetFlags:
-    least_pairs = 1
-
     def __init__(self, wordnet: WordNet) -> None:
         self.wordnet = wordnet
         listed = (*wordnet.index.values(), *wordnet.irregular.values())
@@ -47,8 +43,8 @@ class WordNetFlags:
         self.entries = cached(self._entries)
         self.above = cache(lambda sense: tuple(wordnet.ancestors(wordnet.synsets[sense])))
 
-    def features(self, pairs: Sequence[Pair]) -> Iterator[Features]:
-        return (dict.fromkeys(self.flags(pair.p1, pair.p2), 1.0) for pair in pairs)
+    def features(self, p1: str, p2: str) -> Features:
+        return dict.fromkeys(self.flags(p1, p2), 1.0)
 
     def flags(self, p1: str, p2: str) -> list[str]:
         """Return flags such as "noun hyponym", where p1 is the more specific, as in that label."""

@@ -1,6 +1,5 @@
 """Extras from WordNet, about the words in which the phrases differ and their commonest senses."""
 
-from collections.abc import Iterator, Sequence
 from functools import cache
 from math import log1p
 from typing import NamedTuple
@@ -9,7 +8,6 @@ from annotate.models.lemmas import tokens
 from annotate.models.relations.features import Features
 from annotate.models.relations.groups.wordnet import WordNetFlags
 from annotate.models.relations.phrases import cached, content, differing, overlap, phrase
-from annotate.readers.corpora.pairs import Pair
 from annotate.wordnet.lexicon import SynsetId
 
 _SENSES_READ = 3  # Rare senses' definitions would connect almost any two words.
@@ -27,8 +25,6 @@ class _Word(NamedTuple):
 
 
 class WordNetExtras:
-    least_pairs = 2
-
     def __init__(self, flags: WordNetFlags) -> None:
         self._flags = flags
         self._word = cached(self._look_up)
@@ -36,10 +32,7 @@ class WordNetExtras:
         self._lineage = cache(lambda sense: frozenset({sense, *flags.above(sense)}))
         self._defining = cache(self._read)
 
-    def features(self, pairs: Sequence[Pair]) -> Iterator[Features]:
-        return (self._features(pair.p1, pair.p2) for pair in pairs)
-
-    def _features(self, p1: str, p2: str) -> Features:
+    def features(self, p1: str, p2: str) -> Features:
         first, second = phrase(p1), phrase(p2)
         left, right = map(self._head, differing(first, second))
         one, other = self._word(left), self._word(right)
