@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 from annotate.provenance import Conduct, Entry, Extent, Wording
 from annotate.study.folder.both_orders import row_id, row_ids
-from annotate.study.folder.controls import Control
 from annotate.study.folder.inputs import Inputs
-from annotate.study.folder.pages import Page
+from annotate.study.folder.pages import Page, controls_on
 from annotate.study.ledger.records import Record
 from annotate.study.quality.scoring import Scores, Votes
 from annotate.tasks.model import Task
@@ -21,7 +20,7 @@ def conduct_of(inputs: Inputs, record: Record, scores: Scores, votes: Sequence[V
     withdrawn = {worker for worker, why in absent.items() if why == "withdrawn"}
     # Two versions that differ only in a comment, or in another question, read the same.
     wordings = {(_wording(task, votes[0].question), task.html_source): None for task in tasks}
-    controls = (s for page in worked_pages(record) for s in page.slots if isinstance(s, Control))
+    controls = controls_on(worked_pages(record))
     unscored = inputs.settings.quality.gold == "none"
     return Conduct(
         wordings=[wording for wording, _ in wordings],

@@ -39,7 +39,7 @@ def current_record(
 
 def _fetch(stored: Record, endpoint: Endpoint) -> tuple[Record, list[str]]:
     notes = restore_fixed(endpoint.inputs, stored.origin, endpoint)
-    snapshot = fetch_answers(stored, endpoint, None)
+    snapshot = fetch_answers(stored, endpoint)
     record = snapshot.record
     if snapshot.strays:
         notes.append("These results lack some of the market's HITs: see `annotate status`.")

@@ -1,30 +1,30 @@
 """Publishes the items that have no HIT yet, within the budget."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
 from annotate.errors import StudyError
-from annotate.messages import Printable, Progress, counted, raise_problems, tracked
+from annotate.messages import Printable, counted, raise_problems, tracked
 from annotate.mturk.client import AMAZON_QUESTION_BYTES
 from annotate.mturk.elements import UnsupportedQuestionError
 from annotate.mturk.xml import check_question
 from annotate.study.folder.both_orders import row_ids
-from annotate.study.folder.controls import GOLD_FILE, Control
+from annotate.study.folder.controls import GOLD_FILE
 from annotate.study.folder.inputs import CONSENT_FILE, Inputs
 from annotate.study.folder.items import ITEMS_FILE, Item
-from annotate.study.folder.pages import Page, plan_pages
+from annotate.study.folder.pages import Page, controls_on, plan_pages
 from annotate.study.hits.collect import collect
 from annotate.study.hits.edits import fixed_settings, hit_terms
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.entry_test import entry_test_notes, update_entry_test
-from annotate.study.hits.orders import hit_type, order_hit, page_question
+from annotate.study.hits.orders import hit_type, order_hit, page_question, page_token
 from annotate.study.hits.outbox import create_hit
-from annotate.study.hits.recovery import adopt_strays
 from annotate.study.hits.snapshot import Snapshot
 from annotate.study.hits.spend import Spend, spend_of
-from annotate.study.ledger.records import Record
+from annotate.study.ledger.records import Hit, Record
 from annotate.study.ledger.store import Ledger
 from annotate.study.pay.hourly import reward_notes
 from annotate.study.pay.recovery import adopt_bonuses
@@ -90,29 +90,28 @@ def next_pages(inputs: Inputs, record: Record, items: Sequence[Item]) -> Iterato
 
 
 def publish(
-    inputs: Inputs,
     ledger: Ledger,
     endpoint: Endpoint,
     limit: int | None,
     confirm: Callable[[Publication], bool] | None,
-    progress: Progress | None,
 ) -> Publication:
     """Plan pages for the unpublished items, check and confirm the cost, and order their HITs."""
     if limit is not None and limit < 1:
         raise StudyError(f"The limit is {limit}. Give a number of HITs, 1 or more.")
-    snapshot, notes = _whole_snapshot(inputs, ledger, endpoint, progress)
+    inputs = endpoint.inputs
+    snapshot, notes = _whole_snapshot(ledger, endpoint)
     record, published = snapshot.record, snapshot.published_pages()
     _check_unchanged(inputs, published)
     waiting = unpublished_items(inputs, published)
     room = None if limit is None else max(limit - len(first_pages(published)), 0)
     pages = list(islice(next_pages(inputs, record, waiting), room))
-    publication = _describe(inputs, snapshot, endpoint, pages, waiting)
+    publication = _describe(snapshot, endpoint, pages, waiting)
     publication = replace(publication, notes=[*notes, *publication.notes])
     if not publication.hits:
         update_entry_test(endpoint, inputs.task)
         return publication
     _check_affordable(inputs, publication, endpoint)
-    _check_endpoint_fits(inputs, endpoint, pages, progress)
+    _check_endpoint_fits(endpoint, pages)
     if confirm and not confirm(publication):
         return publication
 
@@ -123,8 +122,10 @@ def publish(
     hit_type_id = hit_type(endpoint, inputs.task)
     places = first_places(inputs)
     # HITs are offered in turn, and nobody should meet a page's reverse while it is fresh in mind.
-    for page in tracked(sorted(pages, key=lambda page: page.is_reversed), "Publishing", progress):
-        order_hit(ledger, endpoint, inputs.folder, page, hit_type_id=hit_type_id, places=places)
+    for page in tracked(
+        sorted(pages, key=lambda page: page.is_reversed), "Publishing", endpoint.progress
+    ):
+        order_hit(ledger, endpoint, page, hit_type_id, places)
     return replace(publication, applied=True)
 
 
@@ -135,23 +136,21 @@ def _claim(ledger: Ledger, endpoint: Endpoint) -> None:
     ledger.store_settings(fixed_settings(endpoint.settings), hit_terms(endpoint.settings))
 
 
-def _whole_snapshot(
-    inputs: Inputs, ledger: Ledger, endpoint: Endpoint, progress: Progress | None
-) -> tuple[Snapshot, list[str]]:
+def _whole_snapshot(ledger: Ledger, endpoint: Endpoint) -> tuple[Snapshot, list[str]]:
     """Collect, taking back the HITs that the ledger had lost, with a note if there were any."""
-    snapshot, collected = collect(ledger, endpoint, progress, allow_strays=True)
+    snapshot, collected = collect(ledger, endpoint, allow_strays=True)
     if not snapshot.strays:
         return snapshot, collected.warnings
     _claim(ledger, endpoint)
     lacking = len(snapshot.strays)
     # A run that was cut short is followed by another plan, which starts from what it left.
     while snapshot.strays:
-        waiting = unpublished_items(inputs, snapshot.published_pages())
-        planned = next_pages(inputs, snapshot.record, waiting)
-        if not adopt_strays(inputs, ledger, snapshot, planned):
+        waiting = unpublished_items(endpoint.inputs, snapshot.published_pages())
+        planned = next_pages(endpoint.inputs, snapshot.record, waiting)
+        if not _adopt_strays(endpoint.inputs, ledger, snapshot, planned):
             break
-        snapshot, _ = collect(ledger, endpoint, progress, allow_strays=True)
-    bonus_notes = adopt_bonuses(ledger, endpoint, snapshot.record, None, progress)
+        snapshot, _ = collect(ledger, endpoint, allow_strays=True)
+    bonus_notes = adopt_bonuses(ledger, endpoint, snapshot.record, None)
     snapshot.refuse_strays()
     note = (
         f"Took back {counted(lacking, 'HIT')} that the ledger lacked, with their answers. The "
@@ -161,20 +160,36 @@ def _whole_snapshot(
     return snapshot, [note, *bonus_notes]
 
 
+def _adopt_strays(
+    inputs: Inputs, ledger: Ledger, snapshot: Snapshot, planned: Iterable[Page]
+) -> int:
+    """Record each stray HIT whose token matches the content of a planned page."""
+    settings, strays = inputs.settings, snapshot.strays
+    earlier = Counter(hit.page for hit in snapshot.record.hits)
+    adopted = 0
+    for page in (*snapshot.record.pages.values(), *planned):
+        while (token := page_token(settings, page, earlier[page.number])) in strays:
+            hit_id, places = strays[token]
+            if not earlier[page.number]:  # Replacements may have made it grow since.
+                places = min(places, first_places(inputs))
+            reward, terms = settings.pay.reward, hit_terms(settings)
+            ledger.store_hit(page, Hit(token, page.number, hit_id, places, reward, terms=terms))
+            earlier[page.number] += 1
+            adopted += 1
+    return adopted
+
+
 def _describe(
-    inputs: Inputs,
-    snapshot: Snapshot,
-    endpoint: Endpoint,
-    pages: Sequence[Page],
-    waiting: Sequence[Item],
+    snapshot: Snapshot, endpoint: Endpoint, pages: Sequence[Page], waiting: Sequence[Item]
 ) -> Publication:
-    record, spend = snapshot.record, spend_of(snapshot, endpoint)
+    inputs, record, spend = endpoint.inputs, snapshot.record, spend_of(snapshot, endpoint)
     reward = 0 if endpoint.paid_by_shift else inputs.settings.pay.reward
     unsent = [hit for hit in record.hits if hit.hit_id is None]
     published, unsent_pages = snapshot.published_pages(), {hit.page for hit in unsent}
     orders = [(record.pages[hit.page], hit.places, hit.reward) for hit in unsent]
     orders += [(page, first_places(inputs), reward) for page in pages]
     costs = [places * endpoint.place_cost(each, places) for _, places, each in orders]
+    rewards = sum(places * each for _, places, each in orders)
     planned = {item.id for page in pages for item in page.items}
     return Publication(
         endpoint=endpoint.endpoint,
@@ -184,12 +199,8 @@ def _describe(
         assignments=sum(places for _, places, _ in orders),
         reward=reward,
         cost=sum(costs),
-        fees=0
-        if endpoint.paid_by_shift
-        else sum(costs) - sum(places * each for _, places, each in orders),
-        earlier_hits=len(
-            first_pages(page for page in published if page.number not in unsent_pages)
-        ),
+        fees=0 if endpoint.paid_by_shift else sum(costs) - rewards,
+        earlier_hits=len(first_pages(p for p in published if p.number not in unsent_pages)),
         items_left=len(row_ids(inputs.task, (item for item in waiting if item.id not in planned))),
         spend=replace(spend, reserved=spend.reserved - sum(costs[: len(unsent)])),
         notes=[
@@ -256,11 +267,10 @@ def _check_affordable(inputs: Inputs, publication: Publication, endpoint: Endpoi
         )
 
 
-def _check_endpoint_fits(
-    inputs: Inputs, endpoint: Endpoint, pages: Sequence[Page], progress: Progress | None
-) -> None:
+def _check_endpoint_fits(endpoint: Endpoint, pages: Sequence[Page]) -> None:
     """Render every page now, so that a fault in the last stops the first from going out."""
-    settings, place = inputs.settings, inputs.folder / "study.toml"
+    inputs, settings = endpoint.inputs, endpoint.settings
+    place = inputs.folder / "study.toml"
     if endpoint.roster is None and settings.hits.max_hits_per_worker:
         raise StudyError(
             f"{place}: {endpoint.endpoint} cannot hold workers to max_hits_per_worker. "
@@ -274,7 +284,7 @@ def _check_endpoint_fits(
     check_payable(settings.pay.reward, settings.pay.currency, f"{place}: `reward`")
     if endpoint.is_amazon and settings.pay.currency != "USD":
         raise StudyError(f'{place}: Amazon pays only in dollars. Set currency = "USD".')
-    for page in tracked(pages, "Checking pages", progress):
+    for page in tracked(pages, "Checking pages", endpoint.progress):
         try:
             question = page_question(page, inputs.folder, endpoint.image_address)
             if page.task.is_batch:
@@ -316,6 +326,5 @@ def _gold_notes(inputs: Inputs, pages: Sequence[Page], retired: Collection[str])
     notes = []
     if (inputs.folder / GOLD_FILE).exists() and quality.gold in ("wordnet", "none"):
         notes.append(f'{GOLD_FILE} is not used. To use it, set gold = "{GOLD_FILE}" in study.toml.')
-    slots = (slot for page in pages for slot in page.slots)
-    controls = {s.id: s for s in slots if isinstance(s, Control) and s.id not in retired}
+    controls = {c.id: c for c in controls_on(pages) if c.id not in retired}
     return [*notes, *rule_notes(list(controls.values()), inputs.task, quality)]

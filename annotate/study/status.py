@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from annotate.messages import Printable, Progress, counted
+from annotate.messages import Printable, counted
 from annotate.mturk.extension import Complaint
 from annotate.study.folder.both_orders import row_ids
 from annotate.study.folder.inputs import Inputs
@@ -111,9 +111,10 @@ class _Extent(NamedTuple):
     waiting_hits: int
 
 
-def status(inputs: Inputs, record: Record, endpoint: Endpoint, progress: Progress | None) -> Status:
-    snapshot = fetch(record, endpoint, progress)
-    plan = assess(snapshot, inputs, endpoint, Rulings())
+def status(record: Record, endpoint: Endpoint) -> Status:
+    """Describe the study as the market has it now."""
+    inputs, snapshot = endpoint.inputs, fetch(record, endpoint)
+    plan = assess(snapshot, endpoint, Rulings())
     memory, pages = record.memory, snapshot.published_pages()
     basis = inputs.asked, inputs.settings, pages
     extent = memory.once("extent", basis, lambda: _extent(inputs, pages))

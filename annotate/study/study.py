@@ -13,7 +13,7 @@ from annotate.errors import EndpointError, InputError, StudyError
 from annotate.messages import Progress
 from annotate.mturk import accounts
 from annotate.mturk.accounts import Account, Invitation, Payment
-from annotate.mturk.extension import Complaint, Consent
+from annotate.mturk.extension import Complaint, Consent, present
 from annotate.study.current import current_record
 from annotate.study.folder.create import DEFAULT_REWARD, Addition, add_items, create_study
 from annotate.study.folder.inputs import Inputs
@@ -135,8 +135,7 @@ class Study:
         4
         """
         with study_lock(self._ledger_folder):
-            pages = self._record().pages.values()
-            taken = {item.id for page in pages for item in page.items}
+            taken = self._record().items.keys()
             return add_items(self._inputs(), table_path(path, "path"), taken)
 
     def preview(self) -> str:
@@ -163,8 +162,8 @@ class Study:
         >>> draft.publish(limit=1, confirm=lambda order: order.cost <= 500).applied
         True
         """
-        with self._locked() as (inputs, ledger, endpoint):
-            return publish(inputs, ledger, endpoint, limit, confirm, progress)
+        with self._locked(progress) as (ledger, endpoint):
+            return publish(ledger, endpoint, limit, confirm)
 
     def plan(self, method: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> Plan[R]:
         """Work out what one of this study's methods that take `confirm` would do, and do nothing.
@@ -206,7 +205,7 @@ class Study:
         >>> study.apply_settings()
         []
         """
-        with self._locked(orders=False) as (_, _, endpoint):
+        with self._locked(orders=False) as (_, endpoint):
             return endpoint.notes
 
     def invite(
@@ -284,18 +283,17 @@ class Study:
         >>> draft.recruit(places=20, parameter="pid", code="DONE42").places
         20
         """
-        given = {
-            "places": places,
-            "parameter": parameter,
-            "hits_per_shift": hits_per_shift,
-            "code": code,
-            "redirect": redirect,
-            "paid_by_panel": paid_by_panel,
-            "open": open,
-        }
-        changes = {name: value for name, value in given.items() if value is not None}
+        changes = present(
+            places=places,
+            parameter=parameter,
+            hits_per_shift=hits_per_shift,
+            code=code,
+            redirect=redirect,
+            paid_by_panel=paid_by_panel,
+            open=open,
+        )
         if not changes and base_url is None:  # No lock, so that it works beside `watch`.
-            with self._read_only() as (_, record, endpoint):
+            with self._read_only() as (record, endpoint):
                 return panel(record, endpoint)
         with self._locked() as parts:
             return recruit(*parts, changes, base_url)
@@ -348,8 +346,8 @@ class Study:
         >>> study.status().complete_items
         20
         """
-        with self._read_only() as (inputs, record, endpoint):
-            return status(inputs, record, endpoint, progress)
+        with self._read_only(progress) as (record, endpoint):
+            return status(record, endpoint)
 
     def complaints(self) -> list[Complaint]:
         """List workers' open appeals, and their reports of broken HITs.
@@ -357,7 +355,7 @@ class Study:
         >>> [complaint.text for complaint in study.complaints()]
         ['The page is blank.']
         """
-        with self._read_only() as (_, record, endpoint):
+        with self._read_only() as (record, endpoint):
             return endpoint.complaints() if record.hits else []
 
     def answer_complaint(self, complaint_id: str, reply: str) -> None:
@@ -365,7 +363,7 @@ class Study:
 
         >>> study.answer_complaint(study.complaints()[0].id, "Thank you. It is fixed.")
         """
-        with self._read_only() as (_, _, endpoint):
+        with self._read_only() as (_, endpoint):
             endpoint.answer_complaint(complaint_id, reply)
 
     def consents(self) -> list[Consent]:
@@ -373,7 +371,7 @@ class Study:
 
         >>> withdrew = [each.name for each in study.consents() if each.state == "withdrew"]
         """
-        with self._read_only() as (_, record, endpoint):
+        with self._read_only() as (record, endpoint):
             return endpoint.consents() if record.hits else []
 
     def collect(self, *, progress: Progress | None = None) -> Collected:
@@ -382,8 +380,8 @@ class Study:
         >>> study.collect().assignments
         6
         """
-        with self._locked(orders=False) as (_, ledger, endpoint):
-            return collect(ledger, endpoint, progress)[1]
+        with self._locked(progress, orders=False) as (ledger, endpoint):
+            return collect(ledger, endpoint)[1]
 
     def review(
         self,
@@ -416,8 +414,8 @@ class Study:
             [n] if isinstance(n, str) else n for n in (keep, drop, reverse, retire)
         )
         marks = None if decisions is None else table_path(decisions, "decisions")
-        with self._locked() as parts:
-            return Reviewer(*parts, trust_gold, confirm, progress, self._only).review(
+        with self._locked(progress) as parts:
+            return Reviewer(*parts, trust_gold, confirm, self._only).review(
                 keep, drop, reverse, marks, reopen, retire
             )
 
@@ -433,8 +431,8 @@ class Study:
         >>> study.close().applied
         True
         """
-        with self._locked(orders=False) as parts:
-            return Reviewer(*parts, trust_gold, confirm, progress, self._only).close()
+        with self._locked(progress, orders=False) as parts:
+            return Reviewer(*parts, trust_gold, confirm, self._only).close()
 
     def watch(
         self,
@@ -477,8 +475,8 @@ class Study:
         >>> study.bonus(["Ana", "Ben"], "1.50", "For your comments").cost
         300
         """
-        with self._locked() as parts:
-            return bonuses.pay_named(*parts, workers, amount, reason, confirm, progress)
+        with self._locked(progress) as parts:
+            return bonuses.pay_named(*parts, workers, amount, reason, confirm)
 
     def top_up(
         self, *, confirm: Callable[[Bonuses], bool] | None = None, progress: Progress | None = None
@@ -487,8 +485,8 @@ class Study:
 
         >>> bonuses = study.top_up(confirm=lambda bonuses: bonuses.cost <= 2000)
         """
-        with self._locked() as parts:
-            return bonuses.top_up(*parts, confirm, progress)
+        with self._locked(progress) as parts:
+            return bonuses.top_up(*parts, confirm)
 
     def settle_bonus(self, worker: str, *, paid: bool) -> WorkerBonus:
         """Say whether this worker's bonus in doubt was paid. If not, it can be sent again.
@@ -496,7 +494,7 @@ class Study:
         >>> for doubtful in study.top_up().unknown:
         ...     study.settle_bonus(doubtful.name, paid=True)
         """
-        with self._locked() as (_, ledger, endpoint):
+        with self._locked() as (ledger, endpoint):
             return bonuses.settle_bonus(ledger, endpoint, worker, paid=paid)
 
     def controls(self) -> list[ControlReview]:
@@ -550,21 +548,23 @@ class Study:
         """
         from annotate.study.mturk_results import batch_results
 
-        with self._locked(orders=False) as (inputs, ledger, endpoint):
-            record = collect(ledger, endpoint, progress)[0].record
-            details = market_details(record, endpoint, progress)
-        order = {item.id: index for index, item in enumerate(inputs.asked)}
-        return batch_results(record, details, order, self._clock(), inputs.settings.pay.currency)
+        with self._locked(progress, orders=False) as (ledger, endpoint):
+            record = collect(ledger, endpoint)[0].record
+            details = market_details(record, endpoint)
+        order = {item.id: index for index, item in enumerate(endpoint.inputs.asked)}
+        return batch_results(record, details, order, self._clock(), endpoint.settings.pay.currency)
 
     def _source(self, question: str | None) -> "Source":
+        from annotate.study.votes import batch_source, study_source
+
         inputs, record, notes = self._current()
-        source = _source_of(inputs, record, question)
+        source = (batch_source if inputs.task.is_batch else study_source)(inputs, record, question)
         return replace(source, simulated=self._simulated, notes=[*source.notes, *notes])
 
     def _worker_names(self) -> dict[str, str]:
         """Return the names that the market keeps, or none: results must not need a market."""
         try:
-            with self._read_only() as (_, _, endpoint):
+            with self._read_only() as (_, endpoint):
                 return endpoint.roster or {}
         except (EndpointError, StudyError):
             return {}
@@ -579,21 +579,23 @@ class Study:
         return current_record(self._inputs(), self._record(), self._connect)
 
     @contextmanager
-    def _read_only(self) -> Iterator[tuple[Inputs, Record, Endpoint]]:
+    def _read_only(self, progress: Progress | None = None) -> Iterator[tuple[Record, Endpoint]]:
         """Connect without the lock, so that it works while another command runs."""
         inputs, record = self._inputs(), self._record()
-        with self._connect(inputs, record.origin.endpoint) as endpoint:
+        with self._connect(inputs, record.origin.endpoint, progress) as endpoint:
             endpoint.notes += restore_fixed(inputs, record.origin, endpoint)
             endpoint.notes += not_passed_on(endpoint) if record.hits else []
-            yield inputs, record, endpoint
+            yield record, endpoint
 
     @contextmanager
-    def _locked(self, *, orders: bool = True) -> Iterator[tuple[Inputs, Ledger, Endpoint]]:
+    def _locked(
+        self, progress: Progress | None = None, *, orders: bool = True
+    ) -> Iterator[tuple[Ledger, Endpoint]]:
         """Take the lock, and pass on edits. What orders nothing goes on despite a bad edit."""
         inputs = self._inputs()
         with locked_ledger(self._ledger_folder, self._memory) as ledger:
             origin = ledger.origin()
-            with self._connect(inputs, origin.endpoint) as endpoint:
+            with self._connect(inputs, origin.endpoint, progress) as endpoint:
                 problems = restore_fixed(inputs, origin, endpoint)
                 check_original(inputs, ledger)
                 try:
@@ -604,23 +606,20 @@ class Study:
                 if problems and orders:
                     raise StudyError("\n".join(problems))
                 endpoint.notes += problems
-                yield inputs, ledger, endpoint
+                yield ledger, endpoint
 
     @contextmanager
     def _accounts(self) -> Iterator[Endpoint]:
-        with self._read_only() as (_, _, endpoint):
+        with self._read_only() as (_, endpoint):
             endpoint.require_accounts()
             yield endpoint
 
     @contextmanager
-    def _connect(self, inputs: Inputs, home: str | None) -> Iterator[Endpoint]:
-        real = not self._simulated
-        with connect(inputs, home, self._client, self._clock, asks_consent=real) as endpoint:
-            endpoint.sync_panels = with_shifts
+    def _connect(
+        self, inputs: Inputs, home: str | None, progress: Progress | None = None
+    ) -> Iterator[Endpoint]:
+        with connect(
+            inputs, home, self._client, self._clock, simulated=self._simulated
+        ) as endpoint:
+            endpoint.sync_panels, endpoint.progress = with_shifts, progress
             yield endpoint
-
-
-def _source_of(inputs: Inputs, record: Record, question: str | None) -> "Source":
-    from annotate.study.votes import batch_source, study_source
-
-    return (batch_source if inputs.task.is_batch else study_source)(inputs, record, question)

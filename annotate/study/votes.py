@@ -57,7 +57,7 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
     answered = list(dict.fromkeys(page.task for page in pages)) or list(tasks)
     versions = _asking(answered, question)
     current = [q for q in _asking([inputs.task], question) if q.kind == versions[0].kind]
-    left_out = _frame([vote for vote in _uncounted(scores) if vote.question == question])
+    left_out = _frame([vote for vote in scores.uncounted() if vote.question == question])
     images = [inputs.columns[field.name] for field in inputs.task.fields if field.kind == "image"]
     source = Source.of_kind(versions[0])(
         name=inputs.folder.resolve().name,
@@ -110,18 +110,13 @@ def batch_source(inputs: Inputs, record: Record, question: str | None) -> Source
     return replace(source, notes=[*read, *_notes(source)])
 
 
-def _uncounted(scores: Scores) -> list[Votes]:
-    failing = (vote for vote in scores.votes if not scores.workers[vote.assignment.worker].counts)
-    return [*failing, *scores.rejected_votes, *scores.unpaid_votes]
-
-
 def _asking(tasks: Iterable[Task], name: str) -> list[Question]:
     return [question for task in tasks for question in task.questions if question.name == name]
 
 
 def _no_votes(folder: Path, scores: Scores) -> StudyError:
     why = "`annotate status` says what to do next"
-    if _uncounted(scores):
+    if scores.uncounted():
         why = "All answers so far are left out; `annotate review` shows why"
     return StudyError(f"{folder} has no votes yet. {why}.")
 
@@ -149,19 +144,12 @@ def _early_stop(
 
 
 def _frame(votes: Sequence[Votes]) -> pd.DataFrame:
-    shared = pd.DataFrame(
-        [
-            (
-                work.worker,
-                question,
-                work.submitted_at,
-                page.task.version,
-                work.seconds / len(page.slots),
-            )
-            for question, _, work, page in votes
-        ],
-        columns=["worker", "question", "submitted_at", "task_version", "seconds"],
-    )
+    rows = [
+        (a.worker, question, a.submitted_at, page.task.version, a.seconds / len(page.slots))
+        for question, _, a, page in votes
+    ]
+    columns = ["worker", "question", "submitted_at", "task_version", "seconds"]
+    shared = pd.DataFrame(rows, columns=columns)
     shared["submitted_at"] = pd.to_datetime(shared["submitted_at"], unit="s", utc=True)
     frame = shared.loc[shared.index.repeat([len(v.labels) for v in votes])].reset_index(drop=True)
     frame.insert(0, "item", pd.Series([id_ for vote in votes for id_ in vote.labels], dtype="str"))
@@ -173,7 +161,7 @@ def _frame(votes: Sequence[Votes]) -> pd.DataFrame:
 
 def _item_frame(inputs: Inputs, record: Record, task: Task) -> pd.DataFrame:
     """List the published items in the file's order, with the text that workers saw."""
-    published = {item.id: item for page in record.pages.values() for item in page.items}
+    published = record.items
     rows = {}
     for item in with_reversed(task, inputs.items):
         if was := published.get(item.id):

@@ -18,12 +18,15 @@ from annotate.study.pay.bonuses import Bonuses, top_up
 from annotate.study.pay.plan import top_up_target
 from annotate.study.quality.coverage import PageCount, has_fixed_votes, page_counts
 from annotate.study.quality.scoring import score, with_current_gold
-from annotate.study.review.alarm import failure_alarm
 from annotate.study.review.apply import Reviewer
 from annotate.study.review.summary import Review
 from annotate.study.status import Status, status
 
 _PATIENCE_SECONDS = 3600
+# As workers arrive, a crowd that is a fifth careless ever reaches this lead with a chance of
+# (1/4)³, under 2%. A crowd of which most fail is sure to.
+_LEAD = 3
+_RECENT_WORKERS = 20
 
 
 @dataclass(frozen=True)
@@ -59,18 +62,18 @@ class Round:
 
 @dataclass(frozen=True)
 class Watcher:
-    locked: Callable[[], AbstractContextManager[tuple[Inputs, Ledger, Endpoint]]]
+    locked: Callable[[], AbstractContextManager[tuple[Ledger, Endpoint]]]
     """Holds the study's lock, so other commands run between rounds."""
     clock: Callable[[], float]
     top_up: bool
     trust_gold: bool
 
     def rounds(self, every: float, confirm: Callable[[Mandate], bool] | None) -> Iterator[Round]:
-        with self.locked() as (agreed, ledger, endpoint):
-            record = ledger.read()
+        with self.locked() as (ledger, endpoint):
+            agreed, record = endpoint.inputs, ledger.read()
             if not record.hits:
                 raise StudyError("Nothing is published yet. Run `annotate publish` first.")
-            last = Round("running", status(agreed, record, endpoint, None))
+            last = Round("running", status(record, endpoint))
             terms = _terms(agreed)
         target = top_up_target(agreed.settings, record) if self.top_up else None
         if confirm and not confirm(_mandate(agreed.settings, last.status, target)):
@@ -92,7 +95,8 @@ class Watcher:
             time.sleep(every)
 
     def _round(self, terms: object) -> Round:
-        with self.locked() as (inputs, ledger, endpoint):
+        with self.locked() as (ledger, endpoint):
+            inputs = endpoint.inputs
             if _terms(inputs) != terms:
                 raise StudyError(
                     f"{inputs.folder / SETTINGS_FILE} or the gold has changed since you agreed, so "
@@ -100,32 +104,32 @@ class Watcher:
                 )
 
             def allowed(report: Review) -> bool:
-                if not self.trust_gold and (alarm := failure_alarm(report, ledger.read())):
+                if not self.trust_gold and (alarm := _failure_alarm(report, ledger.read())):
                     raise StudyError(alarm)
                 return True
 
-            reviewer = Reviewer(inputs, ledger, endpoint, self.trust_gold, allowed, None)
+            reviewer = Reviewer(ledger, endpoint, self.trust_gold, allowed)
             reviews = [reviewer.review()]
             if reviews[0].spend.left >= 0:
                 for order in ledger.read().unsent:
                     create_hit(ledger, endpoint, order)
-            now = status(inputs, ledger.read(), endpoint, None)
+            now = status(ledger.read(), endpoint)
             if _state(now, reviews) == "short":
                 # The last shift may have ended since the review, which then held back its order.
                 reviews = [reviewer.review()]
-                now = status(inputs, ledger.read(), endpoint, None)
+                now = status(ledger.read(), endpoint)
             if _is_complete(now) and not now.in_progress:
                 reviews.append(reviewer.close())
-                now = status(inputs, ledger.read(), endpoint, None)
+                now = status(ledger.read(), endpoint)
             state, bonuses = _state(now, reviews), None
             if self.top_up and state != "running":
                 try:
-                    bonuses = top_up(inputs, ledger, endpoint)
+                    bonuses = top_up(ledger, endpoint)
                 except BusyError:
                     raise
                 except StudyError as error:  # How the study ended must still be told.
                     bonuses = Bonuses([], now.spend, refused=[str(error)])
-                now = status(inputs, ledger.read(), endpoint, None)
+                now = status(ledger.read(), endpoint)
             kappa = _kappas(inputs, ledger.read())
         refused = [request for review in reviews for request in review.refused]
         return Round(
@@ -138,6 +142,29 @@ class Watcher:
             warnings=tuple(reviews[0].warnings),
             trouble=f"Refused: {refused[0]}" if refused else None,
         )
+
+
+def _failure_alarm(review: Review, record: Record) -> str | None:
+    """Say why not to carry out this review, if it acts on the failure of most workers.
+
+    The latest workers are also taken alone: a new batch may be at fault after a good start.
+    """
+    if not (review.total("reject") or review.total("block") or review.places):
+        return None
+    work = record.assignments.by_worker
+    judged = [w for w in review.workers if w.controls and w.verdict != "dropped"]
+    judged.sort(key=lambda worker: max(a.submitted_at for a in work[worker.worker_id]))
+    for which, some in (("", judged), ("the latest ", judged[-_RECENT_WORKERS:])):
+        below = sum(worker.verdict in ("wait", "fail") for worker in some)
+        if below - (len(some) - below) >= _LEAD:
+            return (
+                f"{below} of {which}{len(some)} workers are below the pass mark, so the gold or "
+                "the instructions may be at fault. Stopped before rejecting or ordering anything "
+                "more; the HITs are still on offer. `annotate review` shows the scores, "
+                "`annotate gold list` the controls, and `annotate close` ends the HITs. If the "
+                "workers really are careless, run `annotate watch --trust-gold`."
+            )
+    return None
 
 
 def _state(now: Status, reviews: list[Review]) -> Literal["running", "done", "short"]:

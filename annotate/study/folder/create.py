@@ -1,7 +1,7 @@
 """Makes a study's folder, and adds items to one. Everything is checked before any write."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -136,7 +136,7 @@ def _bundled(
     return task, table, _columns(table, task, columns), notes
 
 
-def add_items(inputs: Inputs, path: Path, taken: set[str]) -> Addition:
+def add_items(inputs: Inputs, path: Path, taken: Collection[str]) -> Addition:
     """Append a file's items. Running it twice adds them once."""
     if inputs.task.both_orders:
         table, _ = read_sentence_pairs(path, list(inputs.columns.values()))

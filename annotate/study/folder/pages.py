@@ -1,7 +1,7 @@
 """Which items and controls share a HIT, and in what order."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -43,6 +43,10 @@ class Page:
     def is_reversed(self) -> bool:
         """Whether the page shows its pairs reversed. No page shows both orders."""
         return any(is_reversed(self.task, item.id) for item in self.items)
+
+
+def controls_on(pages: Iterable[Page]) -> list[Control]:
+    return [control for page in pages for _, control in page.controls]
 
 
 def plan_pages(

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from annotate.errors import StudyError
-from annotate.messages import Progress, counted
+from annotate.messages import counted
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.market_state import HitState, MarketState, read_answers, read_state
 from annotate.study.hits.outbox import hit_mark, recovered_record
@@ -30,11 +30,11 @@ class _LastFetch:
 
 
 def collect(
-    ledger: Ledger, endpoint: Endpoint, progress: Progress | None, *, allow_strays: bool = False
+    ledger: Ledger, endpoint: Endpoint, *, allow_strays: bool = False
 ) -> tuple[Snapshot, Collected]:
     """Fetch new answers and statuses from the market, and store them in the ledger."""
     before = recovered_record(ledger, endpoint)
-    snapshot = fetch(before, endpoint, progress, ledger)
+    snapshot = fetch(before, endpoint, ledger)
     warnings = snapshot.warnings(endpoint)
     if erased := newly_erased(before, snapshot.record):
         warnings.append(
@@ -57,17 +57,13 @@ def newly_erased(before: Record, after: Record) -> int:
     )
 
 
-def fetch(
-    record: Record, endpoint: Endpoint, progress: Progress | None, ledger: Ledger | None = None
-) -> Snapshot:
+def fetch(record: Record, endpoint: Endpoint, ledger: Ledger | None = None) -> Snapshot:
     """Join the record with the market's and the panels' state, storing what is new if asked."""
-    snapshot = fetch_answers(record, endpoint, progress, ledger)
+    snapshot = fetch_answers(record, endpoint, ledger)
     return replace(snapshot, record=endpoint.sync_panels(snapshot.record, endpoint, ledger))
 
 
-def fetch_answers(
-    record: Record, endpoint: Endpoint, progress: Progress | None, ledger: Ledger | None = None
-) -> Snapshot:
+def fetch_answers(record: Record, endpoint: Endpoint, ledger: Ledger | None = None) -> Snapshot:
     memory, hits = record.memory, record.hits
     last = memory.once("market", (endpoint.endpoint, endpoint.settings.id), _LastFetch)
     hit_ids = memory.once("ids", hits, lambda: frozenset(record.hits_by_id))
@@ -85,7 +81,7 @@ def fetch_answers(
         )
     news: list[Assignment] = []
     behind = [hit_id for hit_id in state.behind if hit_id in hit_ids]
-    for answers in read_answers(behind, endpoint, progress):
+    for answers in read_answers(behind, endpoint):
         fresh = list(filter(None, (_changed(a, known.assignments.get(a.id)) for a in answers)))
         news += fresh
         if ledger and fresh:

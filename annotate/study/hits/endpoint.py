@@ -10,6 +10,7 @@ from typing import Any
 from annotate.errors import EndpointError, StudyError
 from annotate.files import MARKET_FILE, PRIVATE
 from annotate.market import Market, site_origin, standalone_page
+from annotate.messages import Progress
 from annotate.mturk.client import AMAZON, Caller, RefusalError, remote_client
 from annotate.mturk.extension import (
     Complaint,
@@ -34,16 +35,19 @@ PanelSync = Callable[[Record, "Endpoint", Ledger | None], Record]
 
 
 class Endpoint(Caller):
+    """One command's connection to the market, with the study's files and where progress goes."""
+
     def __init__(
-        self, client: Any, inputs: Inputs, clock: Callable[[], float], *, asks_consent: bool
+        self, client: Any, inputs: Inputs, clock: Callable[[], float], *, simulated: bool
     ) -> None:
         super().__init__(client, inputs.settings.market.endpoint)
         self.inputs = inputs
         self.notes: list[str] = []
         """What came of the edits that were found on connecting."""
-        self.simulated = not asks_consent
+        self.simulated = simulated
         """In a rehearsal, whose workers are asked for no consent and take no entry test."""
         self.clock = clock
+        self.progress: Progress | None = None
         self.sync_panels: PanelSync = lambda record, _endpoint, _ledger: record
         self.paid_by_shift = False
         """Set on collecting, once Prolific pays for the study's work."""
@@ -114,7 +118,7 @@ class Endpoint(Caller):
         if self.roster is None:
             return []
         return self.patiently(
-            "ListComplaints", partial(self._extension.complaints, self.settings.id)
+            "ListComplaints", lambda: self._extension.complaints(self.settings.id)
         )
 
     def answer_complaint(self, complaint_id: str, reply: str) -> None:
@@ -171,6 +175,12 @@ class Endpoint(Caller):
             return []
         return self.patiently("ListShifts", lambda: self._extension.shifts(self.settings.id))
 
+    def qualification(self, name: str, query: str | None = None) -> dict[str, Any] | None:
+        """Find the requester's qualification type of this name, among those that fit `query`."""
+        search = {"Query": query or name, "MustBeRequestable": False, "MustBeOwnedByCaller": True}
+        own = self.listed("ListQualificationTypes", "QualificationTypes", **search)
+        return next((each for each in own if each["Name"] == name), None)
+
     def image_address(self, content: bytes, content_type: str) -> str:
         return inline_address(content, content_type) if self.roster is None else media_url(content)
 
@@ -198,7 +208,7 @@ def check_local_market(folder: Path, home: str | None) -> None:
 
 @contextmanager
 def connect(
-    inputs: Inputs, home: str | None, client: Any, clock: Callable[[], float], *, asks_consent: bool
+    inputs: Inputs, home: str | None, client: Any, clock: Callable[[], float], *, simulated: bool
 ) -> Iterator[Endpoint]:
     """Reach the endpoint in the settings, through `client` if the caller brings one.
 
@@ -219,4 +229,4 @@ def connect(
             client = stack.enter_context(Market(folder, clock=clock)).client()
         elif client is None:
             client = stack.enter_context(closing(remote_client(name, settings.market.profile)))
-        yield Endpoint(client, inputs, clock, asks_consent=asks_consent)
+        yield Endpoint(client, inputs, clock, simulated=simulated)

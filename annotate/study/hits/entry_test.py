@@ -119,16 +119,7 @@ def _name(endpoint: Endpoint) -> str:
 
 
 def _find(endpoint: Endpoint) -> _Json | None:
-    own = endpoint.listed(
-        "ListQualificationTypes",
-        "QualificationTypes",
-        Query=endpoint.settings.id,
-        MustBeRequestable=False,
-        MustBeOwnedByCaller=True,
-    )
-    return next(
-        (qualification for qualification in own if qualification["Name"] == _name(endpoint)), None
-    )
+    return endpoint.qualification(_name(endpoint), query=endpoint.settings.id)
 
 
 def _create(endpoint: Endpoint, definition: _Json) -> _Json:

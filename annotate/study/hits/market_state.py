@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from annotate.messages import Progress, tracked
+from annotate.messages import tracked
 from annotate.mturk.client import RefusalError
 from annotate.mturk.extension import present
 from annotate.study.hits.endpoint import Endpoint
@@ -53,11 +53,9 @@ def read_state(
     return state
 
 
-def read_answers(
-    hit_ids: Sequence[str], endpoint: Endpoint, progress: Progress | None
-) -> Iterator[list[Assignment]]:
+def read_answers(hit_ids: Sequence[str], endpoint: Endpoint) -> Iterator[list[Assignment]]:
     """Yield the submitted assignments of these HITs, some HITs at a time."""
-    for start in tracked(range(0, len(hit_ids), _HITS_AT_ONCE), "Collecting", progress):
+    for start in tracked(range(0, len(hit_ids), _HITS_AT_ONCE), "Collecting", endpoint.progress):
         some = hit_ids[start : start + _HITS_AT_ONCE]
         if endpoint.roster is None:
             yield [_assignment(entry) for id_ in some for entry in _entries(endpoint, id_)]
@@ -66,11 +64,11 @@ def read_answers(
             yield [Assignment(*row) for row in rows]
 
 
-def market_details(record: Record, endpoint: Endpoint, progress: Progress | None) -> dict[str, Any]:
+def market_details(record: Record, endpoint: Endpoint) -> dict[str, Any]:
     """Return all that the market says of the study's HITs and assignments, by their ids."""
     wanted = frozenset(hit.hit_id for hit in record.hits if hit.hit_id)
     details = {id_: hit for id_, hit in _described(endpoint, wanted).items() if id_ in wanted}
-    for hit_id in tracked(list(details), "Reading assignments", progress):
+    for hit_id in tracked(list(details), "Reading assignments", endpoint.progress):
         entries = _entries(endpoint, hit_id)
         details |= {entry["AssignmentId"]: {**entry, "Answer": None} for entry in entries}
     return details

@@ -51,21 +51,17 @@ def hit_type(endpoint: Endpoint, task: Task, requirements: Sequence[dict[str, An
     return str(reply["HITTypeId"])
 
 
-def follow_on_type(endpoint: Endpoint, page: Page, earlier_workers: Sequence[str]) -> str:
-    """Create a HIT type that is closed to everyone who has already answered this page."""
-    return _closed_type(endpoint, page.task, f"page {page.number}", earlier_workers)
-
-
 def round_type(endpoint: Endpoint, task: Task, voters: Collection[str]) -> str:
     """Create a HIT type that is closed to exactly these workers.
 
     It is named after them, not after a page: a killed review may be followed by another plan.
     """
     workers = sorted(voters)
-    return _closed_type(endpoint, task, f"voters {digest(*workers)[:16]}", workers)
+    return closed_type(endpoint, task, f"voters {digest(*workers)[:16]}", workers)
 
 
-def _closed_type(endpoint: Endpoint, task: Task, name: str, workers: Sequence[str]) -> str:
+def closed_type(endpoint: Endpoint, task: Task, name: str, workers: Sequence[str]) -> str:
+    """Create a HIT type that is closed to these workers, by a qualification of this name."""
     qualification = _page_qualification(endpoint, f"{endpoint.settings.id} {name}")
     for worker in workers:
         endpoint.call(
@@ -92,21 +88,14 @@ def page_token(settings: Settings, page: Page, earlier_hits: int) -> str:
 
 
 def order_hit(
-    ledger: Ledger,
-    endpoint: Endpoint,
-    folder: Path,
-    page: Page,
-    *,
-    hit_type_id: str,
-    places: int,
-    earlier_hits: int = 0,
+    ledger: Ledger, endpoint: Endpoint, page: Page, type_id: str, places: int, earlier_hits: int = 0
 ) -> None:
     """Order one HIT: freeze its page and its request in the ledger, and then send it."""
     settings = endpoint.settings
     token = page_token(settings, page, earlier_hits)
     parameters = {
-        "HITTypeId": hit_type_id,
-        "Question": page_question(page, folder, endpoint.upload_image),
+        "HITTypeId": type_id,
+        "Question": page_question(page, endpoint.inputs.folder, endpoint.upload_image),
         "MaxAssignments": places,
         "LifetimeInSeconds": settings.hits.lifetime,
         "UniqueRequestToken": token,
@@ -114,7 +103,7 @@ def order_hit(
     }
     order = Intention(token, CREATE_HIT, str(page.number), parameters)
     hit = Hit(token, page.number, None, places, settings.pay.reward, terms=hit_terms(settings))
-    ledger.intend_hit(page, hit, order)
+    ledger.store_hit(page, hit, order)
     create_hit(ledger, endpoint, order)
 
 
@@ -127,15 +116,7 @@ def _page_qualification(endpoint: Endpoint, name: str) -> str:
             QualificationTypeStatus="Active",
         )
     except RefusalError:
-        own = endpoint.listed(
-            "ListQualificationTypes",
-            "QualificationTypes",
-            Query=name,
-            MustBeRequestable=False,
-            MustBeOwnedByCaller=True,
-        )
-        for existing in own:
-            if existing["Name"] == name:
-                return str(existing["QualificationTypeId"])
+        if existing := endpoint.qualification(name):
+            return str(existing["QualificationTypeId"])
         raise
     return str(reply["QualificationType"]["QualificationTypeId"])

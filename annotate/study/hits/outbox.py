@@ -6,10 +6,10 @@ worked out afresh from the market's state by the next review.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from annotate.messages import Progress, tracked
+from annotate.messages import tracked
 from annotate.mturk.client import RefusalError
 from annotate.study.folder.digest import digest
 from annotate.study.hits.endpoint import Endpoint
@@ -30,6 +30,12 @@ def hit_mark(study_id: str) -> str:
 
 def intention(study_id: str, operation: str, subject: str, **parameters: Any) -> Intention:
     return Intention(request_token(study_id, operation, subject), operation, subject, parameters)
+
+
+def expiries(study_id: str, hit_ids: Iterable[str | None], at: int) -> list[Intention]:
+    """Return the requests that make these HITs expire at this time; 0 is at once."""
+    operation = "UpdateExpirationForHIT"
+    return [intention(study_id, operation, id_, HITId=id_, ExpireAt=at) for id_ in hit_ids if id_]
 
 
 def recovered_record(ledger: Ledger, endpoint: Endpoint) -> Record:
@@ -59,16 +65,12 @@ def create_hit(ledger: Ledger, endpoint: Endpoint, order: Intention) -> None:
 
 
 def send(
-    ledger: Ledger,
-    endpoint: Endpoint,
-    intentions: Sequence[Intention],
-    step: str,
-    progress: Progress | None,
+    ledger: Ledger, endpoint: Endpoint, intentions: Sequence[Intention], step: str
 ) -> list[tuple[Intention, RefusalError]]:
     """Send them all, and return those refused: one refusal must not hold up others' pay."""
     ledger.intend(intentions)
     refused = []
-    for request in tracked(intentions, step, progress):
+    for request in tracked(intentions, step, endpoint.progress):
         status, carried_out = _DECIDED.get(request.operation), True
         try:
             endpoint.call(request.operation, **request.parameters)

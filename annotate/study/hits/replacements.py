@@ -3,18 +3,17 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from pathlib import Path
 from typing import NamedTuple
 
-from annotate.messages import Progress, tracked
+from annotate.messages import tracked
 from annotate.mturk.client import RefusalError
 from annotate.mturk.fees import SURCHARGE_FROM
 from annotate.study.folder.pages import Page
 from annotate.study.folder.settings import Settings
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.entry_test import failed_entry_test
-from annotate.study.hits.orders import follow_on_type, order_hit, round_type
-from annotate.study.hits.outbox import create_hit, intention, request_token, send
+from annotate.study.hits.orders import closed_type, order_hit, round_type
+from annotate.study.hits.outbox import create_hit, expiries, intention, request_token, send
 from annotate.study.hits.snapshot import LiveHit, Snapshot
 from annotate.study.ledger.records import Intention
 from annotate.study.ledger.store import Ledger
@@ -130,12 +129,7 @@ def _needs(
 
 
 def order_replacements(
-    replacements: Replacements,
-    snapshot: Snapshot,
-    ledger: Ledger,
-    endpoint: Endpoint,
-    folder: Path,
-    progress: Progress | None,
+    replacements: Replacements, snapshot: Snapshot, ledger: Ledger, endpoint: Endpoint
 ) -> list[tuple[Intention, RefusalError]]:
     study = endpoint.settings.id
     expires = int(endpoint.clock()) + endpoint.settings.hits.lifetime
@@ -143,34 +137,21 @@ def order_replacements(
         if any(unsent.token == live.hit.token for live in replacements.unsent):
             create_hit(ledger, endpoint, unsent)
     requests = [_extension(study, order) for order in replacements.orders if not order.follow_on]
-    requests += [
-        intention(study, "UpdateExpirationForHIT", hit_id, HITId=hit_id, ExpireAt=expires)
-        for live in replacements.reopen
-        if (hit_id := live.hit.hit_id)
-    ]
+    requests += expiries(study, (live.hit.hit_id for live in replacements.reopen), at=expires)
     ledger.mark_hits([h.hit.token for h in replacements.withdraw], closed=True, withdrawn=True)
-    requests += [
-        intention(study, "UpdateExpirationForHIT", hit_id, HITId=hit_id, ExpireAt=0)
-        for live in replacements.withdraw
-        if (hit_id := live.hit.hit_id)
-    ]
-    refused = send(ledger, endpoint, requests, "Ordering replacements", progress)
+    requests += expiries(study, (live.hit.hit_id for live in replacements.withdraw), at=0)
+    refused = send(ledger, endpoint, requests, "Ordering replacements")
     follow_ons = [order for order in replacements.orders if order.follow_on]
-    closed_type = cache(partial(round_type, endpoint))
-    for order in tracked(follow_ons, "Publishing follow-on HITs", progress):
+    type_for_voters = cache(partial(round_type, endpoint))
+    for order in tracked(follow_ons, "Publishing follow-on HITs", endpoint.progress):
+        page, earlier = order.page, order.hits
         if order.closed_to is None:
-            hit_type_id = follow_on_type(endpoint, order.page, sorted(_workers(order.hits)))
+            type_id = closed_type(
+                endpoint, page.task, f"page {page.number}", sorted(_workers(earlier))
+            )
         else:
-            hit_type_id = closed_type(order.page.task, order.closed_to)
-        order_hit(
-            ledger,
-            endpoint,
-            folder,
-            order.page,
-            hit_type_id=hit_type_id,
-            places=order.places,
-            earlier_hits=len(order.hits),
-        )
+            type_id = type_for_voters(page.task, order.closed_to)
+        order_hit(ledger, endpoint, page, type_id, order.places, earlier_hits=len(earlier))
     return refused
 
 

@@ -10,17 +10,11 @@ from dataclasses import dataclass
 
 from annotate.mturk.fees import SURCHARGE_FROM
 from annotate.study.folder.controls import Control
-from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.pages import Page, control_kinds, page_of
 from annotate.study.folder.settings import Settings
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.repack import Doubt, Pack, repack
-from annotate.study.hits.replacements import (
-    Order,
-    Replacements,
-    free_workers,
-    under_limit,
-)
+from annotate.study.hits.replacements import Order, Replacements, free_workers, under_limit
 from annotate.study.hits.snapshot import LiveHit, Snapshot
 from annotate.study.quality.coverage import coverage, first_pages, has_fixed_votes
 from annotate.study.quality.rules import controls_to_draw
@@ -46,15 +40,10 @@ def buys_in_rounds(snapshot: Snapshot, settings: Settings) -> bool:
 
 
 def plan_round(
-    snapshot: Snapshot,
-    scores: Scores,
-    inputs: Inputs,
-    endpoint: Endpoint,
-    blocked: Collection[str],
-    funds: int,
+    snapshot: Snapshot, scores: Scores, endpoint: Endpoint, blocked: Collection[str], funds: int
 ) -> Replacements:
     """Plan new pages for at most `funds`. Items on an open HIT wait for it."""
-    record, settings = snapshot.record, inputs.settings
+    record, settings = snapshot.record, endpoint.settings
     pages = {page.number: page for page in snapshot.published_pages()}
     hits = [live for live in snapshot.hits if live.hit.page in pages]
     doubts = _doubts(hits, pages, scores, settings)
@@ -101,7 +90,8 @@ def plan_round(
         if places:
             task, items = pack.doubts[0].task, [doubt.item for doubt in pack.doubts]
             if task not in kinds:
-                kinds[task] = control_kinds(controls_to_draw(inputs, record, task), settings.seed)
+                controls = controls_to_draw(endpoint.inputs, record, task)
+                kinds[task] = control_kinds(controls, settings.seed)
             page = page_of(max(record.pages) + len(orders) + 1, items, kinds[task], task, settings)
             orders.append(Order(page, (), places, places * each, True, closed_to=pack.voters))
     return Replacements(

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeVar
 
 from annotate.errors import AnnotateError
 from annotate.mturk.xml import parse_answers
+from annotate.study.folder.items import Item
 from annotate.study.folder.memory import Memory
 from annotate.study.folder.pages import Page
 from annotate.tasks.model import Task
@@ -212,6 +213,11 @@ class Record:
         """The versions of the task that were published, the oldest first."""
         tasks = (page.task for page in self.pages.values())
         return self.memory.once("tasks", self.pages, lambda: list(dict.fromkeys(tasks)))
+
+    @property
+    def items(self) -> dict[str, Item]:
+        """The published items, by id."""
+        return {item.id: item for page in self.pages.values() for item in page.items}
 
     def per_hit(self, by_id: Mapping[Any, T], default: D) -> list[T | D]:
         """Look up each of `hits` by its id."""

@@ -21,15 +21,7 @@ from annotate.study.folder.pages import Page
 from annotate.study.ledger import reading
 from annotate.study.ledger import schema as tables
 from annotate.study.ledger.reading import CREATE_HIT, read_fact
-from annotate.study.ledger.records import (
-    Assignment,
-    Bonus,
-    Hit,
-    Intention,
-    Origin,
-    Record,
-    Shift,
-)
+from annotate.study.ledger.records import Assignment, Bonus, Hit, Intention, Origin, Record, Shift
 from annotate.toml_files import NewerFormatError
 
 _ERASED = "Erased at the worker's request."
@@ -168,16 +160,16 @@ class Ledger:
         with self._writing() as db:
             _intend(db, intentions)
 
-    def intend_hit(self, page: Page, hit: Hit, intention: Intention) -> None:
-        """Freeze the page together with the order that will publish it."""
+    def store_hit(self, page: Page, hit: Hit, *order: Intention) -> None:
+        """Freeze a HIT's page, with the order that will publish it unless the market has it."""
+        task = page.task
+        frozen = {"version": task.version, "toml": task.toml_source, "html": task.html_source}
         with self._writing(plan=True) as db:
-            _freeze(db, page, hit)
-            _intend(db, [intention])
-
-    def adopt_hit(self, page: Page, hit: Hit) -> None:
-        """Record a HIT that the market already has."""
-        with self._writing(plan=True) as db:
-            _freeze(db, page, hit)
+            _upsert(db, tables.tasks, [frozen])
+            _upsert(db, tables.pages, [_page_row(page)])
+            _upsert(db, tables.items, map(vars, page.items), "shown", "cells")
+            db.execute(tables.hits.insert(), vars(hit))
+            _intend(db, order)
 
     def hit_created(self, token: str, hit_id: str) -> None:
         with self._writing(plan=True) as db:
@@ -222,15 +214,8 @@ class Ledger:
         """Forget these answers, the evidence drawn from them, and what their workers were told."""
         workers = {assignment.worker for assignment in assignments}
         with self._writing(assignments=[a.id for a in assignments]) as db:
-            _upsert(
-                db,
-                tables.assignments,
-                map(vars, assignments),
-                "status",
-                "answer",
-                "erased",
-                "paid_by_panel",
-            )
+            changed = "status", "answer", "erased", "paid_by_panel"
+            _upsert(db, tables.assignments, map(vars, assignments), *changed)
             db.execute(tables.verdicts.delete().where(tables.verdicts.c.worker.in_(workers)))
             bonuses = tables.bonuses.update().where(tables.bonuses.c.worker.in_(workers))
             db.execute(bonuses.values(reason=_ERASED))
@@ -274,9 +259,7 @@ class Ledger:
         ]
         stored = self.read().pages
         pages = (
-            []
-            if record.pages is stored
-            else [p for p in record.pages.values() if p != stored[p.number]]
+            [] if record.pages is stored else [p for n, p in record.pages.items() if p != stored[n]]
         )
         with self._writing(plan=bool(pages)) as db:
             _upsert(db, tables.pages, map(_page_row, pages), "slots")
@@ -299,15 +282,6 @@ def _upsert(
         statement = statement.on_conflict_do_nothing()
     if listed := [dict(row) for row in rows]:
         db.execute(statement, listed)
-
-
-def _freeze(db: sa.Connection, page: Page, hit: Hit) -> None:
-    task = page.task
-    frozen = {"version": task.version, "toml": task.toml_source, "html": task.html_source}
-    _upsert(db, tables.tasks, [frozen])
-    _upsert(db, tables.pages, [_page_row(page)])
-    _upsert(db, tables.items, map(vars, page.items), "shown", "cells")
-    db.execute(tables.hits.insert(), vars(hit))
 
 
 def _intend(db: sa.Connection, intentions: Sequence[Intention]) -> None:

@@ -1,12 +1,11 @@
 """Bonuses for named workers, and top-ups to the target rate: shown, agreed to, and paid once."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from annotate.errors import InputError, StudyError
-from annotate.messages import Printable, Progress, tracked
+from annotate.messages import Printable, tracked
 from annotate.mturk.client import RefusalError
 from annotate.stats.earnings import HOUR
 from annotate.study.folder.inputs import Inputs
@@ -92,39 +91,31 @@ Confirm = Callable[[Bonuses], bool] | None
 
 
 def pay_named(
-    inputs: Inputs,
     ledger: Ledger,
     endpoint: Endpoint,
     names: Collection[str],
     amount: str,
     reason: str,
     confirm: Confirm = None,
-    progress: Progress | None = None,
 ) -> Bonuses:
-    cents, reason = named_terms(amount, reason, inputs.settings.pay.currency)
+    cents, reason = named_terms(amount, reason, endpoint.settings.pay.currency)
     if not names:
         raise InputError("Name the workers who get the bonus.")
-    with _paying(ledger, endpoint, progress) as (snapshot, payer):
-        roster, record = endpoint.names, payer.record
-        ids = worker_ids(record, roster, [names] if isinstance(names, str) else names)
-        workers = {worker: roster.get(worker, worker) for worker in ids}
-        notes = adopt_bonuses(ledger, endpoint, record, workers, progress)
-        wanted = named_bonuses(inputs.settings.id, record, workers, cents, reason, endpoint.clock())
-        return _pay(inputs, snapshot, payer, wanted, notes, confirm, progress)
+    snapshot, payer = _collected(ledger, endpoint)
+    roster, record = endpoint.names, payer.record
+    ids = worker_ids(record, roster, [names] if isinstance(names, str) else names)
+    workers = {worker: roster.get(worker, worker) for worker in ids}
+    notes = adopt_bonuses(ledger, endpoint, record, workers)
+    wanted = named_bonuses(endpoint.settings.id, record, workers, cents, reason, endpoint.clock())
+    return _pay(snapshot, payer, wanted, notes, confirm)
 
 
-def top_up(
-    inputs: Inputs,
-    ledger: Ledger,
-    endpoint: Endpoint,
-    confirm: Confirm = None,
-    progress: Progress | None = None,
-) -> Bonuses:
-    top_up_target(inputs.settings, ledger.read())
-    with _paying(ledger, endpoint, progress) as (snapshot, payer):
-        adopted = adopt_bonuses(ledger, endpoint, payer.record, None, progress)
-        wanted, notes = top_ups(inputs.settings, payer.record, endpoint.clock())
-        return _pay(inputs, snapshot, payer, wanted, [*adopted, *notes], confirm, progress)
+def top_up(ledger: Ledger, endpoint: Endpoint, confirm: Confirm = None) -> Bonuses:
+    top_up_target(endpoint.settings, ledger.read())
+    snapshot, payer = _collected(ledger, endpoint)
+    adopted = adopt_bonuses(ledger, endpoint, payer.record, None)
+    wanted, notes = top_ups(endpoint.settings, payer.record, endpoint.clock())
+    return _pay(snapshot, payer, wanted, [*adopted, *notes], confirm)
 
 
 def settle_bonus(ledger: Ledger, endpoint: Endpoint, name: str, *, paid: bool) -> WorkerBonus:
@@ -134,37 +125,25 @@ def settle_bonus(ledger: Ledger, endpoint: Endpoint, name: str, *, paid: bool) -
     doubtful = [b for b in record.bonuses.values() if b.worker == worker and b.state != "paid"]
     if not doubtful:
         raise StudyError(f"No bonus for {name} is in doubt, so there is nothing to settle.")
-    bonus = doubtful[0]
-    with ExitStack() as stack:
-        payer = Payer(ledger, endpoint, record, stack)
-        if not paid:
-            payer.reconcile()
-            if record.bonuses[bonus.token].state == "paid":
-                raise StudyError(f"The bonus for {name} has arrived, and is now recorded as paid.")
-        payer.settle(bonus, paid=paid)
+    bonus, payer = doubtful[0], Payer(ledger, endpoint, record)
+    if not paid:
+        payer.reconcile()
+        if record.bonuses[bonus.token].state == "paid":
+            raise StudyError(f"The bonus for {name} has arrived, and is now recorded as paid.")
+    payer.settle(bonus, paid=paid)
     return _shown(bonus, endpoint)
 
 
-@contextmanager
-def _paying(
-    ledger: Ledger, endpoint: Endpoint, progress: Progress | None
-) -> Iterator[tuple[Snapshot, Payer]]:
-    """Collect, and yield a payer that keeps the snapshot's bonuses in step with the ledger's."""
-    snapshot, _ = collect(ledger, endpoint, progress)
-    with ExitStack() as stack:
-        payer = Payer(ledger, endpoint, snapshot.record, stack)
-        payer.reconcile()
-        yield snapshot, payer
+def _collected(ledger: Ledger, endpoint: Endpoint) -> tuple[Snapshot, Payer]:
+    """Collect, and return a payer that keeps the snapshot's bonuses in step with the ledger's."""
+    snapshot, _ = collect(ledger, endpoint)
+    payer = Payer(ledger, endpoint, snapshot.record)
+    payer.reconcile()
+    return snapshot, payer
 
 
 def _pay(
-    inputs: Inputs,
-    snapshot: Snapshot,
-    payer: Payer,
-    wanted: Sequence[Bonus],
-    notes: list[str],
-    confirm: Confirm,
-    progress: Progress | None,
+    snapshot: Snapshot, payer: Payer, wanted: Sequence[Bonus], notes: list[str], confirm: Confirm
 ) -> Bonuses:
     endpoint, known = payer.endpoint, payer.record.bonuses
     notes = [*snapshot.warnings(endpoint), *notes]
@@ -187,7 +166,7 @@ def _pay(
     held = {bonus.worker for bonus in known.values() if bonus.state == "unknown"}
     new: list[Bonus] = []
     refused: list[str] = []
-    for bonus in tracked(wanted, "Pricing bonuses", progress):
+    for bonus in tracked(wanted, "Pricing bonuses", endpoint.progress):
         if bonus.token not in known and bonus.worker not in held:
             try:
                 if payer.is_paid_elsewhere(bonus):
@@ -203,13 +182,13 @@ def _pay(
     if any(bonus.subject in payer.record.shifts for bonus in new):
         notes.append("Prolific pays within minutes, and does not pass the reason on.")
     plan, cost = standing([*unfinished, *new]), sum(bonus.amount + bonus.fees for bonus in new)
-    _check_affordable(inputs, plan.spend, cost)
+    _check_affordable(endpoint.inputs, plan.spend, cost)
     plan = replace(plan, spend=replace(plan.spend, approved=plan.spend.approved + cost))
     if not plan.payments or (confirm and not confirm(plan)):
         return plan
 
     paid = []
-    for bonus in tracked([*unfinished, *new], "Paying bonuses", progress):
+    for bonus in tracked([*unfinished, *new], "Paying bonuses", endpoint.progress):
         try:
             if payer.pay(bonus).state != "paid":
                 # Or an outage would leave every one of them in doubt.

@@ -9,7 +9,7 @@ from collections.abc import Container, Iterator
 from dataclasses import replace
 from itertools import count
 
-from annotate.messages import Progress, tracked
+from annotate.messages import tracked
 from annotate.mturk.client import RefusalError
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.ledger.records import Bonus, Record
@@ -20,17 +20,13 @@ from annotate.units import parse_cents
 
 
 def adopt_bonuses(
-    ledger: Ledger,
-    endpoint: Endpoint,
-    record: Record,
-    workers: Container[str] | None,
-    progress: Progress | None,
+    ledger: Ledger, endpoint: Endpoint, record: Record, workers: Container[str] | None
 ) -> list[str]:
     """Add the market's bonuses of `workers`, or of all, to the ledger and `record`; say so."""
     known = record.bonuses
     unmatched = Counter((bonus.worker, bonus.amount) for bonus in known.values())
     reasons = {(bonus.worker, bonus.amount, bonus.reason) for bonus in known.values()}
-    listed = _listed(endpoint, record, workers, progress)
+    listed = _listed(endpoint, record, workers)
     strays = []
     # Reasons can be erased, so they only say which of two equal amounts the ledger has.
     for bonus in sorted(listed, key=lambda b: (b.worker, b.amount, b.reason) not in reasons):
@@ -47,12 +43,12 @@ def adopt_bonuses(
     return [f"Recorded {which} that the market had paid and the ledger lacked."]
 
 
-def _listed(
-    endpoint: Endpoint, record: Record, workers: Container[str] | None, progress: Progress | None
-) -> Iterator[Bonus]:
+def _listed(endpoint: Endpoint, record: Record, workers: Container[str] | None) -> Iterator[Bonus]:
     work = {a.id: a for a in record.assignments.values() if workers is None or a.worker in workers}
     alike: Counter[tuple[str, int]] = Counter()
-    for hit_id in tracked(sorted({a.hit_id for a in work.values()}), "Checking bonuses", progress):
+    for hit_id in tracked(
+        sorted({a.hit_id for a in work.values()}), "Checking bonuses", endpoint.progress
+    ):
         try:
             entries = list(endpoint.listed("ListBonusPayments", "BonusPayments", HITId=hit_id))
         except RefusalError as refusal:

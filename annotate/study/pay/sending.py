@@ -5,7 +5,7 @@ late, so there a bonus that is not found stays "unknown" until it shows or the u
 """
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -30,18 +30,15 @@ class Payer:
     ledger: Ledger
     endpoint: Endpoint
     record: Record
-    stack: ExitStack
-    """Closes the connection to Prolific, which is made only if a bonus goes there."""
-    _client: "Prolific | None" = None
 
     @contextmanager
     def _prolific(self) -> Iterator["Prolific"]:
         """Open Prolific's client, with its refusals raised as a market's are."""
         from annotate.prolific import Prolific, ProlificRefusalError
 
-        self._client = self._client or self.stack.enter_context(Prolific.from_environment())
         try:
-            yield self._client
+            with Prolific.from_environment() as prolific:
+                yield prolific
         except ProlificRefusalError as error:
             raise RefusalError(str(error), code=str(error.status), message=str(error)) from error
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from annotate.errors import StudyError
 from annotate.study.folder.controls import Control
 from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.pages import controls_on
 from annotate.study.folder.settings import QualitySettings
 from annotate.study.ledger.records import Record
 from annotate.study.quality.rules import ControlAnswer, honest_accuracy
@@ -88,8 +89,7 @@ def named_controls(names: Collection[str], inputs: Inputs, record: Record) -> fr
 
 
 def _known(inputs: Inputs, record: Record) -> dict[str, Control]:
-    slots = (slot for page in record.pages.values() for slot in page.slots)
-    shown = {slot.id: slot for slot in slots if isinstance(slot, Control) and slot.accepts}
+    shown = {c.id: c for c in controls_on(record.pages.values()) if c.accepts}
     return shown | {control.id: control for control in inputs.controls}
 
 
@@ -110,11 +110,10 @@ def _answered(scores: Scores, quality: QualitySettings) -> list[ControlReview]:
 
     by_control: dict[str, dict[_Given, int]] = defaultdict(dict)
     workers = list(scores.workers.values())
-    for given, number in record.memory.total(
-        "controls given", record.pages, workers, count
-    ).items():
+    tally = record.memory.total("controls given", record.pages, workers, count)
+    for given, number in tally.items():
         by_control[given.control][given] = number
-    suspects = {suspect.id for suspect in suspect_controls(scores, quality)}
+    suspects = {suspect.control.id for suspect in suspect_controls(scores, quality)}
 
     def review(id_: str, answers: dict[_Given, int]) -> ControlReview:
         control = examples[id_].control

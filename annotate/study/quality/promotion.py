@@ -26,6 +26,7 @@ from annotate.study.folder.controls import (
 from annotate.study.folder.digest import digest
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.items import csv_source
+from annotate.study.folder.pages import controls_on
 from annotate.study.folder.settings import SETTINGS_FILE
 from annotate.study.ledger.records import Record
 from annotate.study.quality.scoring import Votes, score, with_current_gold
@@ -113,13 +114,12 @@ def _unanimous(
     inputs: Inputs, record: Record, least: int, present: Sequence[Control]
 ) -> dict[str, Control]:
     """Return the would-be controls by item id. Items with the same text must agree too."""
-    task = inputs.task
-    items = {item.id: item for page in record.pages.values() for item in page.items}
+    task, items = inputs.task, record.items
     cast: dict[tuple[str, ...], list[tuple[str, Votes]]] = defaultdict(list)
     for vote in score(with_current_gold(record, inputs), inputs.settings.quality).counted():
         for id_ in vote.labels:
             cast[shown_key(items[id_].shown)].append((id_, vote))
-    shown = (s for page in record.pages.values() for s in page.slots if isinstance(s, Control))
+    shown = controls_on(record.pages.values())
     taken = {shown_key(c.shown) for c in (*inputs.controls, *present, *shown) if not c.promoted}
     taught = [e.item for e in task.examples] + [e.item for e in task.practice]
     taught += [e.item for e in task.entry_test.items] if task.entry_test else []
@@ -207,8 +207,7 @@ def _notes(
         notes.append(f"The {counted(present, 'control')} in {source.name} will be used too.")
     if backup:
         notes.append(f"Your rows stay, and {backup.name} keeps the file as it was.")
-    slots = (slot for page in record.pages.values() for slot in page.slots)
-    if quality.gold == "none" and any(isinstance(slot, Control) for slot in slots):
+    if quality.gold == "none" and controls_on(record.pages.values()):
         notes.append("The controls in earlier HITs may count again. Retire those that should not.")
     if not quality.controls_per_hit:
         notes.append("No HIT will hold them until you raise controls_per_hit.")

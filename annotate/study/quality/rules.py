@@ -1,10 +1,9 @@
 """The two rules that judge a worker by their answers to controls."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import accumulate
-from pathlib import Path
 from typing import Literal
 
 from annotate.errors import StudyError
@@ -13,6 +12,7 @@ from annotate.stats.pass_mark import meets_mark
 from annotate.stats.sequential import DOUBTED_AT, FAILS_AT, Trial, likelihood_ratios
 from annotate.study.folder.controls import Control
 from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.pages import controls_on
 from annotate.study.folder.settings import SETTINGS_FILE, QualitySettings
 from annotate.study.ledger.records import Record
 from annotate.tasks.model import Task
@@ -89,13 +89,17 @@ def honest_accuracy(control: Control, task: Task, quality: QualitySettings) -> f
     return each ** len(control.accepts)
 
 
-def check_honest_accuracy(
-    shown: Iterable[tuple[Control, Task]], quality: QualitySettings, folder: Path
-) -> None:
-    """Refuse a setting that does not fit these controls, each with a task that shows it."""
-    place = f"{folder / SETTINGS_FILE}: `honest_accuracy` under [quality]"
+def check_honest_accuracy(inputs: Inputs, record: Record) -> None:
+    """Refuse an `honest_accuracy` that does not fit the present and the published controls."""
+    quality = inputs.settings.quality
+    if quality.honest_accuracy is None or quality.gold == "none":
+        return
+    current = {control.id: (control, inputs.task) for control in inputs.controls}
+    pages = record.pages.values()
+    earlier = [(c, page.task) for page in pages for _, c in page.controls if c.id not in current]
+    place = f"{inputs.folder / SETTINGS_FILE}: `honest_accuracy` under [quality]"
     kinds = set()
-    for control, task in shown:
+    for control, task in (*current.values(), *earlier):
         kinds.add(control.kind)
         accuracy, guess = _configured(control, quality), _trial(control, task, quality).guess
         # A control that accepts every answer tells nothing, at any accuracy.
@@ -171,24 +175,10 @@ def controls_to_draw(inputs: Inputs, record: Record, task: Task | None = None) -
 
     An earlier version of the `task` keeps its own controls, whose keys are in its options.
     """
-    check_rule(inputs, record)
+    check_honest_accuracy(inputs, record)
     if task is None or task == inputs.task:
         controls = inputs.controls
     else:
-        slots = (s for page in record.pages.values() if page.task == task for s in page.slots)
-        controls = list({s.id: s for s in slots if isinstance(s, Control)}.values())
+        shown = controls_on(page for page in record.pages.values() if page.task == task)
+        controls = list({control.id: control for control in shown}.values())
     return [c for c in controls if c.accepts and c.id not in record.rulings.retire]
-
-
-def check_rule(inputs: Inputs, record: Record) -> None:
-    quality = inputs.settings.quality
-    if quality.honest_accuracy is None or quality.gold == "none":
-        return
-    current = {control.id: (control, inputs.task) for control in inputs.controls}
-    earlier = [
-        (slot, page.task)
-        for page in record.pages.values()
-        for slot in page.slots
-        if isinstance(slot, Control) and slot.id not in current
-    ]
-    check_honest_accuracy([*current.values(), *earlier], quality, inputs.folder)

@@ -15,7 +15,7 @@ from annotate.study.folder.settings import QualitySettings
 from annotate.study.ledger.records import Assignment, Record, Rulings
 from annotate.study.quality.rules import (
     ControlAnswer,
-    check_rule,
+    check_honest_accuracy,
     current_verdict,
     grade_control,
     too_few,
@@ -80,14 +80,6 @@ class Scores:
         return self._votes(lambda a: a.status != "Rejected" and a.worker not in unpaid)
 
     @cached_property
-    def rejected_votes(self) -> list[Votes]:
-        return self._votes(lambda a: a.status == "Rejected" and a.worker not in self.unpaid_workers)
-
-    @cached_property
-    def unpaid_votes(self) -> list[Votes]:
-        return self._votes(lambda a: a.worker in self.unpaid_workers)
-
-    @cached_property
     def hopeful(self) -> set[str]:
         """The workers whose votes will count if they recover. Nobody can after their shift."""
         gone = {shift.worker for shift in self.record.shifts.values() if shift.earned}
@@ -97,6 +89,13 @@ class Scores:
     def counted(self) -> list[Votes]:
         counting = {worker.worker for worker in self.workers.values() if worker.counts}
         return [vote for vote in self.votes if vote.assignment.worker in counting]
+
+    def uncounted(self) -> list[Votes]:
+        """Return the votes that are left out: of failing workers, rejected, or unpaid."""
+        unpaid = self.unpaid_workers
+        failing = [vote for vote in self.votes if not self.workers[vote.assignment.worker].counts]
+        rejected = self._votes(lambda a: a.status == "Rejected" and a.worker not in unpaid)
+        return failing + rejected + self._votes(lambda a: a.worker in unpaid)
 
     def _votes(self, is_wanted: Callable[[Assignment], bool]) -> list[Votes]:
         votes, seen = [], defaultdict[tuple[str, str], set[str]](set)
@@ -122,7 +121,7 @@ def with_current_gold(record: Record, inputs: Inputs) -> Record:
     controls = inputs.controls if has_own or quality.honest_accuracy else []
 
     def refresh() -> dict[int, Page]:
-        check_rule(inputs, record)
+        check_honest_accuracy(inputs, record)
         return _with_controls(record.pages, controls) if has_own else record.pages
 
     return replace(

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from annotate.study.folder.controls import own_gold
+from annotate.study.folder.controls import Control, own_gold
 from annotate.study.folder.settings import QualitySettings
 from annotate.study.quality.rules import ControlAnswer, current_verdict
 from annotate.study.quality.scoring import Scores
@@ -18,9 +18,7 @@ _SHOWN = 10
 class Suspect:
     """A control on which most workers gave one and the same answer that it does not accept."""
 
-    id: str
-    text: str
-    accepts: str
+    control: Control
     answered: str
     agreeing: int
     workers: int
@@ -46,7 +44,7 @@ def suspect_controls(scores: Scores, quality: QualitySettings) -> list[Suspect]:
         cleared += current_verdict(trusted, quality) == "pass"
     if 2 * cleared < len(below):
         return []
-    return sorted(suspects.values(), key=lambda suspect: (-suspect.agreeing, suspect.text))
+    return sorted(suspects.values(), key=lambda suspect: (-suspect.agreeing, suspect.control.text))
 
 
 def wrong_key(scores: Scores, quality: QualitySettings) -> str | None:
@@ -56,8 +54,8 @@ def wrong_key(scores: Scores, quality: QualitySettings) -> str | None:
         return None
     below = sum(worker.verdict in ("wait", "fail") for worker in scores.workers.values())
     lines = [
-        f"  {s.id[:SHORT_ID]}  {s.text}: accepts {s.accepts}; {s.agreeing} of {s.workers} "
-        f"answered {s.answered}"
+        f"  {s.control.id[:SHORT_ID]}  {s.control.text}: accepts {s.control.key}; "
+        f"{s.agreeing} of {s.workers} answered {s.answered}"
         for s in suspects[:_SHOWN]
     ]
     if more := len(suspects[_SHOWN:]):
@@ -78,13 +76,5 @@ def _suspect(answers: list[ControlAnswer]) -> Suspect | None:
     wrong = Counter(a.given for a in answers if not a.right and not a.abstained)
     for given, agreeing in wrong.most_common(1):
         if 2 * agreeing > len(answers):
-            control = answers[0].control
-            return Suspect(
-                id=control.id,
-                text=control.text,
-                accepts=control.key,
-                answered=", ".join(map(str, given)),
-                agreeing=agreeing,
-                workers=len(answers),
-            )
+            return Suspect(answers[0].control, ", ".join(map(str, given)), agreeing, len(answers))
     return None

@@ -61,14 +61,10 @@ class Panel:
 
 
 def recruit(
-    inputs: Inputs,
-    ledger: Ledger,
-    endpoint: Endpoint,
-    changes: Mapping[str, Any],
-    base_url: str | None = None,
+    ledger: Ledger, endpoint: Endpoint, changes: Mapping[str, Any], base_url: str | None = None
 ) -> Panel:
     """Make the entry link, or change it. `changes` are fields of `Entry`."""
-    record = ledger.read()
+    inputs, record = endpoint.inputs, ledger.read()
     known = _stored(record)
     if known is None and "places" not in changes:
         raise StudyError(_NO_LINK)

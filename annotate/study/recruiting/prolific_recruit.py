@@ -94,15 +94,15 @@ class Recruitment:
 
 
 def recruit(
-    inputs: Inputs,
     ledger: Ledger,
     endpoint: Endpoint,
     wishes: Wishes,
     confirm: Callable[[Recruitment], bool] | None,
 ) -> Recruitment:
-    settings, currency = inputs.settings, inputs.settings.pay.currency
+    """Price the Prolific study, confirm it, and publish it unless it already is."""
+    inputs, settings, currency = endpoint.inputs, endpoint.settings, endpoint.settings.pay.currency
     with Prolific.from_environment() as prolific:
-        snapshot, _ = collect(ledger, endpoint, None)
+        snapshot, _ = collect(ledger, endpoint)
         known = _known_terms(snapshot.record, settings)
         terms = with_devices(known, wishes.devices)
         terms = with_warning(terms, wishes.content_warnings, wishes.content_warning_details)
@@ -122,10 +122,11 @@ def recruit(
         terms, notes = _shift(terms, snapshot, settings, wishes)
         each = math.ceil(prolific.cost(terms.reward, terms.places) / terms.places)
         terms = replace(terms, fees=each - terms.reward)
-        if (known.reward, known.project) == (
-            terms.reward,
-            terms.project,
-        ) and known.fees > terms.fees:
+        if (
+            known.reward == terms.reward
+            and known.project == terms.project
+            and known.fees > terms.fees
+        ):
             terms, notes = replace(terms, fees=known.fees), [*notes, _HIGHER_FEES]
         offer = _offer(terms, destination, snapshot, endpoint, notes)
         if confirm and not confirm(offer):

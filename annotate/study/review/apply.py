@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from annotate.errors import StudyError
-from annotate.messages import Progress, counted
+from annotate.messages import counted
 from annotate.mturk.client import RefusalError
-from annotate.study.folder.inputs import Inputs
 from annotate.study.hits.collect import collect
 from annotate.study.hits.endpoint import Endpoint
-from annotate.study.hits.outbox import intention, send
+from annotate.study.hits.outbox import expiries, send
 from annotate.study.hits.replacements import order_replacements
 from annotate.study.hits.snapshot import Snapshot
 from annotate.study.hits.spend import assignment_cost, spend_of
@@ -35,12 +34,10 @@ Refusals = list[tuple[Intention, RefusalError]]
 
 @dataclass(frozen=True)
 class Reviewer:
-    inputs: Inputs
     ledger: Ledger
     endpoint: Endpoint
     trust_gold: bool
     confirm: Callable[[Review], bool] | None
-    progress: Progress | None
     only: frozenset[str] | None = None
     """If given, other submitted work is left undecided."""
 
@@ -53,12 +50,12 @@ class Reviewer:
         reopen: bool = False,
         retire: Collection[str] = (),
     ) -> Review:
-        snapshot, collected = collect(self.ledger, self.endpoint, self.progress)
+        snapshot, collected = collect(self.ledger, self.endpoint)
         if not snapshot.hits:
             raise StudyError("Nothing is published yet. Start with `annotate publish --limit 5`.")
         rulings = _rulings(snapshot.record, self.endpoint, keep, drop, reverse)
         appealed = rulings.pay
-        named = named_controls(retire, self.inputs, snapshot.record)
+        named = named_controls(retire, self.endpoint.inputs, snapshot.record)
         rulings = replace(rulings, retire=named - snapshot.record.rulings.retire)
         only = self.only
         if decisions:
@@ -68,7 +65,7 @@ class Reviewer:
             rulings, only = rulings.overridden_by(marked), marked.pay
         resumed = _closed_short(snapshot) if reopen else []
         snapshot = snapshot.marked(set(resumed), closed=False)
-        plan = assess(snapshot, self.inputs, self.endpoint, rulings, only=only)
+        plan = assess(snapshot, self.endpoint, rulings, only=only)
         self._refuse_if_too_late(appealed, plan)
         if resumed and plan.spend.left < 0:
             raise StudyError("The closed HITs' places would pass the budget. Raise `budget` first.")
@@ -94,8 +91,8 @@ class Reviewer:
         return self._finished(report, plan, refused, denied)
 
     def close(self) -> Review:
-        snapshot, collected = collect(self.ledger, self.endpoint, self.progress)
-        plan = assess(snapshot, self.inputs, self.endpoint, Rulings(), closing=True, only=self.only)
+        snapshot, collected = collect(self.ledger, self.endpoint)
+        plan = assess(snapshot, self.endpoint, Rulings(), closing=True, only=self.only)
         # Doubt about the gold must not keep anyone from taking HITs off the market.
         if doubt := self._doubt(plan):
             plan = replace(plan, decisions=Decisions())
@@ -104,7 +101,7 @@ class Reviewer:
         report = replace(self._report(plan, collected.warnings), ended=len(on_offer))
         answered = sorted({live.hit.page for live in snapshot.hits if live.assignments})
         pages = [snapshot.record.pages[number] for number in answered]
-        report.obstacles.extend(short_notes(self.inputs.settings, pages, plan.scores))
+        report.obstacles.extend(short_notes(self.endpoint.settings, pages, plan.scores))
         if plan.has_work or on_offer or unclosed:
             if self.confirm and not self.confirm(report):
                 return report
@@ -114,8 +111,10 @@ class Reviewer:
             for order in snapshot.record.unsent:
                 self.ledger.withdraw_hit(order.token)
             self.ledger.mark_hits(unclosed, closed=True)
-            refused = self._expire(on_offer) + self._send_decisions(plan)
-            snapshot, _ = collect(self.ledger, self.endpoint, self.progress)
+            ending = expiries(self.endpoint.settings.id, on_offer, at=0)
+            refused = send(self.ledger, self.endpoint, ending, "Ending HITs")
+            refused += self._send_decisions(plan)
+            snapshot, _ = collect(self.ledger, self.endpoint)
             report = self._finished(report, plan, refused, denied)
         else:
             self.ledger.mark_final([a.id for a in plan.too_late])
@@ -148,11 +147,11 @@ class Reviewer:
         blocks = [w for w in plan.decisions.block if w in workers and workers[w].verdict == "fail"]
         if self.trust_gold or not (plan.decisions.reject or blocks or plan.replacements.orders):
             return None
-        return wrong_key(plan.scores, self.inputs.settings.quality)
+        return wrong_key(plan.scores, self.endpoint.settings.quality)
 
     def _report(self, plan: Assessment, warnings: list[str]) -> Review:
         record, scores, replacements = plan.snapshot.record, plan.scores, plan.replacements
-        quality = self.inputs.settings.quality
+        quality = self.endpoint.settings.quality
         counting = [worker for worker in scores.workers.values() if worker.counts]
         return Review(
             workers=worker_reviews(record, scores, plan.decisions, self.endpoint.names),
@@ -175,19 +174,19 @@ class Reviewer:
         )
 
     def _worded(self, steps: Iterable[Step]) -> list[str]:
-        currency = self.inputs.settings.pay.currency
+        currency = self.endpoint.settings.pay.currency
         return [in_words(step, currency, self.endpoint.endpoint) for step in steps]
 
     def _corrected(self, report: Review, before: Snapshot) -> Review:
         """Return the report with what was really ordered, when the market did otherwise."""
-        after, _ = collect(self.ledger, self.endpoint, self.progress)
+        after, _ = collect(self.ledger, self.endpoint)
         spend = spend_of(after, self.endpoint)
         return replace(
             report,
             places=sum(h.places for h in after.hits) - sum(h.places for h in before.hits),
             cost=spend.committed - spend_of(before, self.endpoint).committed,
             spend=spend,
-            obstacles=self._worded(assess(after, self.inputs, self.endpoint, Rulings()).obstacles),
+            obstacles=self._worded(assess(after, self.endpoint, Rulings()).obstacles),
         )
 
     def _send_decisions(self, plan: Assessment) -> Refusals:
@@ -208,30 +207,20 @@ class Reviewer:
         self.ledger.mark_final([a.id for a in plan.too_late])
         rulings = plan.snapshot.record.rulings
         decided = requests(plan.decisions, plan.scores, rulings, self.endpoint)
-        return send(self.ledger, self.endpoint, decided, "Applying decisions", self.progress)
+        return send(self.ledger, self.endpoint, decided, "Applying decisions")
 
     def _replace(self, snapshot: Snapshot, plan: Assessment) -> Refusals:
         """Order replacements, for no more than the user was shown."""
         ceiling = spend_of(snapshot, self.endpoint).committed + plan.replacements.cost
         while True:
             funds = ceiling - spend_of(snapshot, self.endpoint).committed
-            planned = replan(snapshot, self.inputs, self.endpoint, plan.blocked, funds)
-            refused = order_replacements(
-                planned, snapshot, self.ledger, self.endpoint, self.inputs.folder, self.progress
-            )
+            planned = replan(snapshot, self.endpoint, plan.blocked, funds)
+            refused = order_replacements(planned, snapshot, self.ledger, self.endpoint)
             at_cap = any(refusal.mentions("MaximumAssignmentsIncrease") for _, refusal in refused)
             if not at_cap or snapshot.record.capped:
                 return refused
             self.ledger.note("capped", "yes")
-            snapshot, _ = collect(self.ledger, self.endpoint, self.progress)
-
-    def _expire(self, hit_ids: Iterable[str]) -> Refusals:
-        study = self.inputs.settings.id
-        expiries = [
-            intention(study, "UpdateExpirationForHIT", hit_id, HITId=hit_id, ExpireAt=0)
-            for hit_id in hit_ids
-        ]
-        return send(self.ledger, self.endpoint, expiries, "Ending HITs", self.progress)
+            snapshot, _ = collect(self.ledger, self.endpoint)
 
     def _pay(self, decisions: Decisions, snapshot: Snapshot) -> int:
         paid = {a.id for a in (*decisions.approve, *decisions.reverse)}

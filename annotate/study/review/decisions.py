@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from annotate.messages import percent_down
 from annotate.stats.sequential import FAILS_AT
 from annotate.study.folder.settings import Settings
-from annotate.study.hits.blocks import Standing
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.outbox import intention
 from annotate.study.hits.snapshot import Snapshot
@@ -35,6 +34,30 @@ class Decisions:
         approved = [replace(a, status="Approved") for a in (*self.approve, *self.reverse)]
         rejected = [replace(a, status="Rejected") for a in self.reject]
         return record.with_assignments([*approved, *rejected])
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Who is barred from the study's HITs, and which blocks are its own to lift."""
+
+    blocked: frozenset[str]
+    """Need no block from this study."""
+    liftable: frozenset[str]
+    """Blocked by this study."""
+    blocked_everywhere: frozenset[str] = frozenset()
+    """From all of the requester's work, by a script or by an older annotate."""
+    unwilling: frozenset[str] = frozenset()
+    """Withdrawn, or declining the consent text."""
+
+
+def read_standing(endpoint: Endpoint, record: Record) -> Standing:
+    if project := endpoint.project():
+        # A block that is not on record may be a lost ledger's --drop, so only --keep lifts it.
+        liftable = project.blocked & (record.blocked | record.rulings.keep)
+        return Standing(project.blocked, liftable, project.blocked_everywhere, project.unwilling)
+    # MTurk's blocks are the requester's, so only the ledger knows which are this study's.
+    blocked = frozenset(b["WorkerId"] for b in endpoint.listed("ListWorkerBlocks", "WorkerBlocks"))
+    return Standing(blocked, blocked & record.blocked)
 
 
 def decide(

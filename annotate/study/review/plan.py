@@ -4,8 +4,6 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from annotate.study.folder.digest import digest
-from annotate.study.folder.inputs import Inputs
-from annotate.study.hits.blocks import read_standing
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.replacements import Replacements, plan_replacements
 from annotate.study.hits.rounds import buys_in_rounds, plan_round
@@ -15,7 +13,7 @@ from annotate.study.ledger.records import Assignment, Rulings
 from annotate.study.quality.scoring import Scores, score, with_current_gold
 from annotate.study.recruiting.panel import link_obstacles
 from annotate.study.recruiting.prolific_shifts import ShiftPlan, plan_shifts
-from annotate.study.review.decisions import Decisions, decide
+from annotate.study.review.decisions import Decisions, decide, read_standing
 from annotate.study.review.late_reversals import bonus_offers, too_late
 from annotate.study.steps import Step
 
@@ -51,7 +49,6 @@ class Assessment:
 
 def assess(
     snapshot: Snapshot,
-    inputs: Inputs,
     endpoint: Endpoint,
     rulings: Rulings,
     *,
@@ -59,8 +56,8 @@ def assess(
     only: Collection[str] | None = None,
 ) -> Assessment:
     """Work out the verdicts, and all that follows from them and from the new `rulings`."""
-    settings = inputs.settings
-    record = with_current_gold(snapshot.record, inputs)
+    settings = endpoint.settings
+    record = with_current_gold(snapshot.record, endpoint.inputs)
     record = replace(record, rulings=record.rulings.overridden_by(rulings))
     snapshot = Snapshot(record, snapshot.hits)
     scores = score(record, settings.quality)
@@ -78,7 +75,7 @@ def assess(
     # The rule rejects only votes that are left out already.
     changes_votes = decisions.reverse or record.rulings.reject
     rescored = score(after.record, settings.quality) if changes_votes else scores
-    replacements = _plan(after, rescored, inputs, endpoint, blocked, spend.left)
+    replacements = _plan(after, rescored, endpoint, blocked, spend.left)
     shifts = plan_shifts(after, rescored, settings, replacements, barred, spend, closing=closing)
     untold = [a for a in late if a.id not in record.rulings.final or rulings.pay & {a.id, a.worker}]
     warnings = [*bonus_offers(untold, record, endpoint), *shifts.warnings]
@@ -95,12 +92,12 @@ def assess(
 
 
 def replan(
-    snapshot: Snapshot, inputs: Inputs, endpoint: Endpoint, blocked: Collection[str], at_most: int
+    snapshot: Snapshot, endpoint: Endpoint, blocked: Collection[str], at_most: int
 ) -> Replacements:
     """Plan replacements from what really happened: work approved meanwhile frees no money."""
     scores = score(snapshot.record, endpoint.settings.quality)
     funds = min(spend_of(snapshot, endpoint).left, at_most)
-    return _plan(snapshot, scores, inputs, endpoint, blocked, funds)
+    return _plan(snapshot, scores, endpoint, blocked, funds)
 
 
 def _obstacles(replacements: Replacements, spend: Spend) -> Iterator[Step]:
@@ -114,13 +111,8 @@ def _obstacles(replacements: Replacements, spend: Spend) -> Iterator[Step]:
 
 
 def _plan(
-    snapshot: Snapshot,
-    scores: Scores,
-    inputs: Inputs,
-    endpoint: Endpoint,
-    blocked: Collection[str],
-    funds: int,
+    snapshot: Snapshot, scores: Scores, endpoint: Endpoint, blocked: Collection[str], funds: int
 ) -> Replacements:
-    if buys_in_rounds(snapshot, inputs.settings):
-        return plan_round(snapshot, scores, inputs, endpoint, blocked, funds)
+    if buys_in_rounds(snapshot, endpoint.settings):
+        return plan_round(snapshot, scores, endpoint, blocked, funds)
     return plan_replacements(snapshot, scores, endpoint, blocked, funds)
