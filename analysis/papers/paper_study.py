@@ -15,8 +15,7 @@ from analysis.papers.stopwatch import Stopwatch
 from annotate import Market, Study
 from annotate.market import running_site
 from annotate.rehearsal.crowd import Crowd, SimulatedClock
-from annotate.rehearsal.rehearse import outcomes
-from annotate.rehearsal.truth import right_answers
+from annotate.rehearsal.rehearse import outcomes, right_answers
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.items import csv_source
 from annotate.tables.read import read_table

@@ -1,9 +1,10 @@
 """Has the crowd check a model's predictions: a sample as a new study, and then its precision."""
 
-import tempfile
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
+
+import pandas as pd
 
 from annotate.audit.design import DESIGN_FILE, load_design
 from annotate.audit.precision import Precision, precision_table
@@ -15,7 +16,6 @@ from annotate.readers.corpora.labelled_pairs import read_labelled_pairs
 from annotate.reports.results import Results
 from annotate.stats.strata import SMALLEST_SAMPLE
 from annotate.study.folder.create import DEFAULT_REWARD
-from annotate.study.folder.items import csv_source
 from annotate.study.folder.settings import SETTINGS_FILE
 from annotate.study.study import Study
 from annotate.tables.frames import AnyTable, table_path
@@ -70,11 +70,8 @@ def draw_audit(
     # Written first: a study must never be there without its design.
     write_text(kept, text)
     try:
-        with tempfile.TemporaryDirectory() as scratch:
-            items = Path(scratch, "sample.csv")
-            rows = ((*pair, id_) for id_, pair in pairs.items())
-            write_text(items, csv_source(("p1", "p2", "id"), rows))
-            study = Study.create(folder, items, votes=votes, reward=reward, budget=budget)
+        items = pd.DataFrame([(*p, id_) for id_, p in pairs.items()], columns=["p1", "p2", "id"])
+        study = Study.create(folder, items, votes=votes, reward=reward, budget=budget)
     except AnnotateError:
         if not was_there:
             kept.unlink()

@@ -25,7 +25,7 @@ from annotate.tables.tabular import Rendered, Tabular, csv_table
 
 @dataclass(frozen=True)
 class TopPrecision:
-    """Of the most confident `top` percent of a label's predictions."""
+    """The precision of the most confident `top` percent of a label's predictions."""
 
     label: str
     top: int
@@ -73,8 +73,9 @@ class Precision(Rendered):
         for whole in (row for row in self.rows if row.top == 100):
             tops = [row for row in self.rows if row.label == whole.label]
             # Intervals get a line of their own, so that the table fits a terminal and a page.
-            lines.append([whole.label, f"{whole.predictions:,}", *map(_figure, tops)])
-            lines.append(["", "", *map(_interval, tops)])
+            figures = ["n/a" if row.precision is None else f"{row.precision:.2f}" for row in tops]
+            intervals = ["–".join(f"{end:.2f}" for end in row.interval or ()) for row in tops]
+            lines += [[whole.label, f"{whole.predictions:,}", *figures], ["", "", *intervals]]
         return Tabular(
             columns=("Label", "Predicted", *(f"Top {top}%" for top in TOPS[:-1]), "All"),
             rows=lines,
@@ -177,11 +178,3 @@ def _flat(row: TopPrecision) -> dict[str, object]:
     cells = asdict(row)
     low, high = cells.pop("interval") or (None, None)
     return {**cells, "precision_low": low, "precision_high": high}
-
-
-def _figure(row: TopPrecision) -> str:
-    return "n/a" if row.precision is None else f"{row.precision:.2f}"
-
-
-def _interval(row: TopPrecision) -> str:
-    return "\N{EN DASH}".join(f"{end:.2f}" for end in row.interval or ())

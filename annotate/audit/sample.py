@@ -21,7 +21,7 @@ def draw_sample(
     """Return the design, and the pairs by id in an order that says nothing of their strata."""
     left_out: Counter[str] = Counter()
     confidences: defaultdict[str, array[float]] = defaultdict(lambda: array("d"))
-    for _, _, label, confidence in _turned(read(), left_out):
+    for _, _, label, confidence in _forward_pairs(read(), left_out):
         confidences[label].append(confidence)
     if not confidences:
         why = "".join(f" Left out, {reason}: {count:,}." for reason, count in left_out.items())
@@ -42,7 +42,7 @@ def draw_sample(
     ids: dict[tuple[str, int], str] = {}
     pairs: dict[str, tuple[str, str]] = {}
     seen: Counter[str] = Counter()
-    for p1, p2, label, _ in _turned(read(), Counter()):
+    for p1, p2, label, _ in _forward_pairs(read(), Counter()):
         if seen[label] in wanted.get(label, ()):
             ids[label, seen[label]] = id_ = f"a{digest(p1, p2)[:16]}"
             pairs[id_] = p1, p2
@@ -65,7 +65,7 @@ def draw_sample(
     return design, dict(sorted(pairs.items()))
 
 
-def _turned(
+def _forward_pairs(
     rows: Iterable[LabelledPair], left_out: Counter[str]
 ) -> Iterator[tuple[str, str, str, float]]:
     for p1, p2, label, confidence, syntactic in rows:

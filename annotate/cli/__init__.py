@@ -3,7 +3,6 @@
 import gc
 import io
 import sys
-from collections.abc import Callable
 from typing import Any
 
 import typer
@@ -38,8 +37,6 @@ app = typer.Typer(
     context_settings={"max_content_width": 100, "help_option_names": ["--help", "-h"]},
 )
 
-_Command = Callable[..., None]
-
 _PANELS: dict[str, list[Any]] = {
     "Prepare a study": [rehearsal.demo, setup.init, setup.add, setup.preview, rehearsal.rehearse],
     "Run it": [
@@ -63,33 +60,25 @@ _PANELS: dict[str, list[Any]] = {
     "Run a market": [market.serve, market.keys, market.exec_, market.backup],
     "Go on to models": [audit.audit],
 }
-# Each group's panel, summary and commands.
-_GROUPS: dict[str, tuple[str, str, list[_Command]]] = {
-    "gold": (
-        "Prepare a study",
-        "Make, inspect and retire gold controls.",
-        [gold.list_, gold.retire, gold.promote, gold.build],
-    ),
-    "model": (
-        "Go on to models",
-        "Train and apply models on labelled pairs.",
-        [train, predict, axioms, entail, probe],
-    ),
-}
 
 
-def _add(parent: typer.Typer, command: _Command, panel: str | None = None) -> None:
-    parent.command(command.__name__.rstrip("_"), cls=Command, rich_help_panel=panel)(command)
+def _add(parent: typer.Typer, commands: list[Any], panel: str | None = None) -> None:
+    for command in commands:
+        parent.command(command.__name__.rstrip("_"), cls=Command, rich_help_panel=panel)(command)
 
 
 for _panel, _commands in _PANELS.items():
-    for _command in _commands:
-        _add(app, _command, _panel)
-for _name, (_panel, _summary, _commands) in _GROUPS.items():
-    _group = typer.Typer(cls=Group, help=_summary, no_args_is_help=True)
-    for _command in _commands:
-        _add(_group, _command)
-    app.add_typer(_group, name=_name, rich_help_panel=_panel)
+    _add(app, _commands, _panel)
+
+_gold = typer.Typer(cls=Group, help="Make, inspect and retire gold controls.", no_args_is_help=True)
+_add(_gold, [gold.list_, gold.retire, gold.promote, gold.build])
+app.add_typer(_gold, name="gold", rich_help_panel="Prepare a study")
+
+_model = typer.Typer(
+    cls=Group, help="Train and apply models on labelled pairs.", no_args_is_help=True
+)
+_add(_model, [train, predict, axioms, entail, probe])
+app.add_typer(_model, name="model", rich_help_panel="Go on to models")
 
 
 def main() -> None:

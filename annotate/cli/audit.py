@@ -1,19 +1,18 @@
 """The command that has the crowd check a model's predictions."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from annotate.cli.options import HERE, Folder, comma_list
-from annotate.cli.results import TableFormat
+import annotate
+from annotate.cli.options import HERE, Folder, TableFormat, comma_list
 from annotate.cli.terminal import ProgressBar, command, print_err, print_out, print_raw
 from annotate.errors import InputError
 from annotate.messages import counted
 
-
-def _drawing(text: str) -> Any:
-    return typer.Option(help=text, rich_help_panel="Drawing the sample")
+_drawing = partial(typer.Option, rich_help_panel="Drawing the sample")
 
 
 def audit(
@@ -22,19 +21,19 @@ def audit(
     rehearse: Annotated[
         bool, typer.Option("--rehearse", help="Print the table from simulated workers.")
     ] = False,
-    predictions: Annotated[Path | None, _drawing("A table, or a PPDB 2.0 file.")] = None,
-    size: Annotated[int | None, _drawing("Predictions for each label. Default: 1000.")] = None,
-    columns: Annotated[str | None, _drawing("The phrases' columns. Default: p1,p2.")] = None,
-    label: Annotated[str | None, _drawing("The label column.")] = None,
-    confidence: Annotated[str | None, _drawing("The confidence column; higher is surer.")] = None,
-    votes: Annotated[int | None, _drawing("Good votes for each item. Default: 5.")] = None,
-    reward: Annotated[str | None, _drawing("Pay for one HIT. Default: 0.40.")] = None,
-    budget: Annotated[str | None, _drawing("A hard cap on all spending.")] = None,
-    seed: Annotated[int | None, _drawing("For the sample. Default: 0.")] = None,
+    predictions: Annotated[Path | None, _drawing(help="A table, or a PPDB 2.0 file.")] = None,
+    size: Annotated[int | None, _drawing(help="Predictions for each label. Default: 1000.")] = None,
+    columns: Annotated[str | None, _drawing(help="The phrases' columns. Default: p1,p2.")] = None,
+    label: Annotated[str | None, _drawing(help="The label column.")] = None,
+    confidence: Annotated[
+        str | None, _drawing(help="The confidence column; higher is surer.")
+    ] = None,
+    votes: Annotated[int | None, _drawing(help="Good votes for each item. Default: 5.")] = None,
+    reward: Annotated[str | None, _drawing(help="Pay for one HIT. Default: 0.40.")] = None,
+    budget: Annotated[str | None, _drawing(help="A hard cap on all spending.")] = None,
+    seed: Annotated[int | None, _drawing(help="For the sample. Default: 0.")] = None,
 ) -> None:
     """Draw a sample of a model's --predictions as a new study; later, print their precision."""
-    import annotate
-
     flags: dict[str, Any] = {
         "size": size,
         "columns": comma_list(columns),
@@ -70,10 +69,9 @@ def audit(
 
 
 def _draw(folder: Path, predictions: Path, given: dict[str, Any]) -> None:
-    from annotate import draw_audit
     from annotate.study.folder.inputs import Inputs
 
-    print_err(*draw_audit(folder, predictions, **given).notes)
+    print_err(*annotate.draw_audit(folder, predictions, **given).notes)
     print_out(
         f"Made a study of {counted(len(Inputs(folder).items), 'pair')} in {folder.absolute()}",
         f"Run it like any other; its pay and budget are in {folder / 'study.toml'}.",

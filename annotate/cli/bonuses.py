@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import annotate
 from annotate.cli.options import Yes
 from annotate.cli.people import folder_and_names
 from annotate.cli.terminal import ProgressBar, command, confirmed, print_err, print_out
@@ -17,7 +18,7 @@ from annotate.units import format_money
 if TYPE_CHECKING:
     from annotate.study.pay.bonuses import Bonuses
 
-_DOUBT = "Settle a bonus in doubt"
+_in_doubt = partial(typer.Option, rich_help_panel="Settle a bonus in doubt")
 
 
 def bonus(
@@ -30,17 +31,11 @@ def bonus(
     top_up: Annotated[
         bool, typer.Option("--top-up", help="Bring everyone's pay up to the target hourly rate.")
     ] = False,
-    paid: Annotated[
-        str | None, typer.Option(help="This worker did get it.", rich_help_panel=_DOUBT)
-    ] = None,
-    unpaid: Annotated[
-        str | None, typer.Option(help="This worker did not get it.", rich_help_panel=_DOUBT)
-    ] = None,
+    paid: Annotated[str | None, _in_doubt(help="This worker did get it.")] = None,
+    unpaid: Annotated[str | None, _in_doubt(help="This worker did not get it.")] = None,
     yes: Yes = False,
 ) -> None:
     """Show the cost, ask, and pay named workers a bonus or top everyone up to the target rate."""
-    from annotate import Study
-
     folder, names = folder_and_names(words or [])
     named = [bool(names), amount is not None, reason is not None]
     if any(named) + top_up + bool(paid) + bool(unpaid) != 1 or any(named) != all(named):
@@ -49,7 +44,7 @@ def bonus(
             f"Name workers, an amount and a reason, as in {example}. Or give just one of "
             "--top-up, --paid NAME and --unpaid NAME."
         )
-    study = Study(folder)
+    study = annotate.Study(folder)
     if name := paid or unpaid:
         study.settle_bonus(name, paid=bool(paid))
         again = "" if paid else " To pay it, run the command that first sent it again."
@@ -98,9 +93,8 @@ def _refusals(done: "Bonuses") -> Iterator[str]:
 
 def _doubts(done: "Bonuses", folder: Path) -> Iterator[str]:
     for line in done.unknown:
-        paid, unpaid = (
-            command("bonus", folder, flag, line.name) for flag in ("--paid", "--unpaid")
-        )
+        paid = command("bonus", folder, "--paid", line.name)
+        unpaid = command("bonus", folder, "--unpaid", line.name)
         amount = format_money(line.amount, done.spend.currency)
         yield (
             f"It is not known whether {line.name} got {amount}. "

@@ -7,17 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from annotate.cli.options import HERE, AsFormat, Folder, Format, TrustGold, Yes
+import annotate
+from annotate.cli.options import HERE, AsFormat, Folder, TrustGold, Yes, output_option
 from annotate.cli.running import run_review
-from annotate.cli.terminal import (
-    ProgressBar,
-    command,
-    confirmed,
-    print_err,
-    print_json,
-    print_out,
-)
+from annotate.cli.terminal import ProgressBar, command, confirmed, print_err, print_json, print_out
 from annotate.errors import InputError
+from annotate.files import write_text
 from annotate.messages import counted
 from annotate.tables.tabular import text_table
 
@@ -25,13 +20,12 @@ if TYPE_CHECKING:
     from annotate.study.quality.promotion import Promotion
 
 
-def list_(folder: Folder = HERE, as_format: AsFormat = Format.TEXT) -> None:
+def list_(folder: Folder = HERE, as_format: AsFormat = "text") -> None:
     """Show how each control has fared in the answers collected so far."""
-    from annotate import Study
     from annotate.study.quality.control_health import controls_table
 
-    controls = Study(folder).controls()
-    if as_format == Format.JSON:
+    controls = annotate.Study(folder).controls()
+    if as_format == "json":
         print_json([asdict(control) for control in controls])
         return
     shown = [control for control in controls if control.answers or control.retired]
@@ -42,9 +36,8 @@ def list_(folder: Folder = HERE, as_format: AsFormat = Format.TEXT) -> None:
         "no answer yet."
     )
     if flagged := sum(control.flagged for control in controls):
-        print_out(
-            f"To retire the {flagged:,} flagged: {command('gold', 'retire', folder, '--flagged')}"
-        )
+        retiring = command("gold", "retire", folder, "--flagged")
+        print_out(f"To retire the {flagged:,} flagged: {retiring}")
 
 
 def retire(
@@ -55,22 +48,19 @@ def retire(
     yes: Yes = False,
 ) -> None:
     """Stop counting and drawing controls. Rescores everyone, and shows what follows first."""
-    from annotate import Study
     from annotate.study.quality.control_health import controls_table
 
-    study, ids = Study(folder), list(controls or ())
+    study, ids = annotate.Study(folder), list(controls or ())
     if not (ids or flagged):
         raise InputError("Name the controls by their ids in `annotate gold list`, or --flagged.")
-    with ProgressBar() as progress:
-        if flagged:
-            if suspects := [control for control in study.controls() if control.flagged]:
-                print_out(controls_table(suspects), "")
-            ids += [control.id for control in suspects]
-        if not ids:
-            print_out("No control is flagged.")
-            return
-        retiring = partial(study.review, retire=ids, trust_gold=trust_gold, progress=progress)
-        run_review(study, retiring, "Apply?", "Applied.", yes)
+    if flagged and (suspects := [control for control in study.controls() if control.flagged]):
+        print_out(controls_table(suspects), "")
+        ids += [control.id for control in suspects]
+    if not ids:
+        print_out("No control is flagged.")
+        return
+    retiring = partial(study.review, retire=ids, trust_gold=trust_gold)
+    run_review(study, retiring, "Apply?", "Applied.", yes)
 
 
 def promote(
@@ -82,21 +72,16 @@ def promote(
     yes: Yes = False,
 ) -> None:
     """Turn the items that workers agreed on into private controls, balanced over labels."""
-    from annotate import Study
 
     def show(promotion: "Promotion") -> None:
         rows = [
             [label, f"{items:,}", f"{promotion.promoted.get(label, 0):,}"]
             for label, items in promotion.unanimous.items()
         ]
-        print_out(
-            text_table(["Label", "Unanimous items", "New controls"], rows, "lrr"),
-            "",
-            *promotion.notes,
-            f"They go in {promotion.path}.",
-        )
+        print_out(text_table(["Label", "Unanimous items", "New controls"], rows, "lrr"), "")
+        print_out(*promotion.notes, f"They go in {promotion.path}.")
 
-    study = Study(folder)
+    study = annotate.Study(folder)
     done = confirmed(study, partial(study.promote_gold, votes=votes), show, "Write them?", yes)
     if done.applied:
         print_out(
@@ -109,17 +94,14 @@ def promote(
 
 def build(
     wordnet: Annotated[Path, typer.Option(help="The folder of WordNet 3.0's database files.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The gold file to write.")] = Path(
+    output: Annotated[Path, output_option(help="The gold file to write.")] = Path(
         "wordnet-gold.csv"
     ),
     seed: Annotated[int, typer.Option(min=0, help="0 gives the bundled, screened pool.")] = 0,
 ) -> None:
     """Draw synonym, antonym and independent controls from WordNet."""
-    from annotate import build_gold
-    from annotate.files import write_text
-
     with ProgressBar() as progress:
-        pool = build_gold(wordnet, seed=seed, progress=progress)
+        pool = annotate.build_gold(wordnet, seed=seed, progress=progress)
     write_text(output, pool.to_csv())
     print_out(
         f"Wrote {output}: {', '.join(f'{n:,} {kind}' for kind, n in pool.counts.items())} pairs."

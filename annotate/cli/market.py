@@ -4,23 +4,21 @@ import socket
 import sys
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import annotate
 from annotate.cli.json_output import to_plain
-from annotate.cli.options import HERE, AsFormat, Database, Format, MarketFolder
+from annotate.cli.options import HERE, AsFormat, Database, MarketFolder, output_option
 from annotate.cli.terminal import command, print_err, print_json, print_out
 from annotate.errors import InputError
 from annotate.messages import counted
 from annotate.tables.tabular import text_table
 from annotate.units import format_money, parse_cents
 
-if TYPE_CHECKING:
-    from annotate import Market
 
-
-def open_market(folder: Path, database: str | None, *, create: bool = False) -> "Market":
+def open_market(folder: Path, database: str | None, *, create: bool = False) -> "annotate.Market":
     from annotate import home
 
     if create and not (database or folder.is_dir()):
@@ -79,7 +77,7 @@ def keys(
     ] = None,
     listing: Annotated[bool, typer.Option("--list", help="List the keys.")] = False,
     revoke: Annotated[str | None, typer.Option(help="End the key with this id.")] = None,
-    as_format: AsFormat = Format.TEXT,
+    as_format: AsFormat = "text",
     database: Database = None,
 ) -> None:
     """Make a requester with API keys and a spending allowance; list or revoke keys."""
@@ -95,7 +93,7 @@ def keys(
             _list_keys(market, as_format)
         else:
             key = market.create_key(requester, balance=balance)
-            if as_format == Format.JSON:
+            if as_format == "json":
                 print_json(to_plain(key, "balance"))
             else:
                 print_out(f"ANNOTATE_ACCESS_KEY_ID={key.access_key_id}")
@@ -106,9 +104,9 @@ def keys(
                 )
 
 
-def _list_keys(market: "Market", as_format: Format) -> None:
+def _list_keys(market: "annotate.Market", as_format: str) -> None:
     listed = market.keys()
-    if as_format == Format.JSON:
+    if as_format == "json":
         print_json([to_plain(key, "balance") for key in listed])
         return
     rows = [
@@ -129,7 +127,7 @@ def _allowance(cents: int | None) -> str:
 
 
 def backup(
-    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")],
+    output: Annotated[Path, output_option(help="The file to write.")],
     folder: MarketFolder = HERE,
 ) -> None:
     """Copy a SQLite market safely, also while it is being served."""

@@ -1,19 +1,17 @@
 """Arguments that several commands share."""
 
 import csv
-from enum import StrEnum
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-
-
 HERE = Path()
+
+output_option = partial(typer.Option, "--output", "-o")
+format_option = partial(typer.Option, "--format")
+_table_format = format_option(help="How to print the table.")
 
 Folder = Annotated[Path, typer.Argument(help="The study's folder.")]
 MarketFolder = Annotated[Path, typer.Argument(help="A study's folder, or any other.")]
@@ -22,7 +20,12 @@ Database = Annotated[
     typer.Option(help="A postgresql:// URL, in place of SQLite. Or set ANNOTATE_DATABASE_URL."),
 ]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
-AsFormat = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+AsFormat = Annotated[Literal["text", "json"], format_option(help="How to print the result.")]
+SheetFormat = Annotated[Literal["text", "csv", "json"], _table_format]
+TableFormat = Annotated[Literal["text", "markdown", "latex", "csv", "json"], _table_format]
+BaseUrl = Annotated[
+    str | None, typer.Option(help="Where workers reach the site. Default: as last served.")
+]
 Limit = Annotated[
     int | None, typer.Option(min=1, help="Stop once the study has this many HITs in all.")
 ]

@@ -65,5 +65,4 @@ def _described(parameter: Any, hint: Any) -> Parameter:
 def _value(hint: Any) -> str:
     if typing.get_origin(hint) is typing.Literal:
         return "|".join(typing.get_args(hint))
-    choices = [member.value for member in getattr(hint, "__members__", {}).values()]
-    return "|".join(choices) or _PLACEHOLDERS.get(hint, "TEXT")
+    return _PLACEHOLDERS.get(hint, "TEXT")

@@ -3,14 +3,25 @@
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import annotate
 from annotate.cli.json_output import iso_time, to_plain
 from annotate.cli.market import open_market
-from annotate.cli.options import HERE, AsFormat, Database, Folder, Format, MarketFolder, Yes
+from annotate.cli.options import (
+    HERE,
+    AsFormat,
+    BaseUrl,
+    Database,
+    Folder,
+    MarketFolder,
+    SheetFormat,
+    Yes,
+)
 from annotate.cli.terminal import ask, command, print_err, print_json, print_out, print_raw
 from annotate.errors import InputError
 from annotate.messages import counted
@@ -19,15 +30,11 @@ from annotate.tables.tabular import Tabular, text_table
 from annotate.units import format_money, parse_cents, parse_seconds
 
 if TYPE_CHECKING:
-    from annotate import Market, Study
-    from annotate.mturk.accounts import Account, Payment
+    from annotate.mturk.accounts import Account
 
-_CLASS = "One link for a whole class"
+_for_class = partial(typer.Option, rich_help_panel="One link for a whole class")
 
 Requester = Annotated[str | None, typer.Option(help="Whose, on a shared market.")]
-SheetFormat = Annotated[
-    Literal["text", "csv", "json"], typer.Option("--format", help="How to print the table.")
-]
 
 
 def invite(
@@ -35,23 +42,15 @@ def invite(
         list[str] | None,
         typer.Argument(metavar="[FOLDER] NAME...", help="The folder, then the workers."),
     ] = None,
-    base_url: Annotated[
-        str | None, typer.Option(help="Where workers reach the site. Default: as last served.")
-    ] = None,
+    base_url: BaseUrl = None,
     renew: Annotated[
         bool, typer.Option("--renew", help="Make a new link, and end the old one.")
     ] = False,
     locale: Annotated[str | None, typer.Option(help="Their country, as US or US-CA.")] = None,
-    class_name: Annotated[
-        str | None, typer.Option("--class", help="The class's name.", rich_help_panel=_CLASS)
-    ] = None,
-    places: Annotated[
-        int | None, typer.Option(min=1, help="How many may join.", rich_help_panel=_CLASS)
-    ] = None,
-    expires: Annotated[
-        str | None, typer.Option(help="After how long. Default: 7d.", rich_help_panel=_CLASS)
-    ] = None,
-    as_format: AsFormat = Format.TEXT,
+    class_name: Annotated[str | None, _for_class("--class", help="The class's name.")] = None,
+    places: Annotated[int | None, _for_class(min=1, help="How many may join.")] = None,
+    expires: Annotated[str | None, _for_class(help="After how long. Default: 7d.")] = None,
+    as_format: AsFormat = "text",
     database: Database = None,
 ) -> None:
     """Make one private link for each worker, or one link for a class."""
@@ -83,12 +82,11 @@ def invite(
             invited = market.invite(names, base_url=base_url, renew=renew, locale=locale)
             links = [asdict(invitation) for invitation in invited]
             note = "A link signs its holder in, and is shown only now. Send each to one person."
-    if as_format == Format.JSON:
+    if as_format == "json":
         print_json(links)
     else:
-        print_out(
-            text_table(["Name", "Link"], ((str(x["name"]), str(x["url"])) for x in links), "ll")
-        )
+        rows = [(str(link["name"]), str(link["url"])) for link in links]
+        print_out(text_table(["Name", "Link"], rows, "ll"))
         print_err(note)
         if is_loopback(str(links[0]["url"])) and not remote_endpoint(folder):
             print_err(
@@ -141,13 +139,22 @@ def payouts(
         require_own_market(folder, database, "--requester")
     with open_accounts(folder, database) as market:
         accounts = market.payouts(**whose)
-        if record or paid:
-            named = list(
-                dict.fromkeys(payment_to(accounts, worker, cents) for worker in paid or ())
-            )
-            _record(market, accounts, read_sheet(record) if record else named, note, whose, yes)
-        else:
+        if not (record or paid):
             _print_accounts(accounts, requester, as_format)
+            return
+        named = list(dict.fromkeys(payment_to(accounts, worker, cents) for worker in paid or ()))
+        payments = read_sheet(record) if record else named
+        names = {p.worker: p.worker for p in payments} | {a.worker_id: a.name for a in accounts}
+        rows = [(names[p.worker], format_money(p.amount, p.currency)) for p in payments]
+        print_out(text_table(["Worker", "Paid"], rows, "lr"))
+        ask("Record these as paid?", yes=yes)
+        new = market.record_payments(payments, note=note, **whose)
+    print_out(f"Recorded {counted(len(new), 'payment')}.")
+    if repeated := [names[p.worker] for p in payments if p not in new]:
+        print_err(
+            f"Skipped, as this sheet is already recorded for them: {', '.join(repeated)}. "
+            "Record a further payment with --paid."
+        )
 
 
 def _print_accounts(accounts: list["Account"], requester: str | None, as_format: str) -> None:
@@ -163,37 +170,15 @@ def _print_accounts(accounts: list["Account"], requester: str | None, as_format:
         print_raw(owed_table(accounts).render("text"))
 
 
-def _record(
-    market: "Market | Study",
-    accounts: list["Account"],
-    payments: list["Payment"],
-    note: str,
-    whose: dict[str, str],
-    yes: bool,
-) -> None:
-    names = {account.worker_id: account.name for account in accounts}
-    rows = [(names.get(p.worker, p.worker), format_money(p.amount, p.currency)) for p in payments]
-    print_out(text_table(["Worker", "Paid"], rows, "lr"))
-    ask("Record these as paid?", yes=yes)
-    new = market.record_payments(payments, note=note, **whose)
-    print_out(f"Recorded {counted(len(new), 'payment')}.")
-    if repeated := [names.get(p.worker, p.worker) for p in payments if p not in new]:
-        print_err(
-            f"Skipped, as this sheet is already recorded for them: {', '.join(repeated)}. "
-            "Record a further payment with --paid."
-        )
-
-
 def complaints(
     folder: MarketFolder = HERE,
     answer: Annotated[str | None, typer.Option(help="Close the complaint with this id.")] = None,
     reply: Annotated[str | None, typer.Option(help="What its worker is told.")] = None,
     requester: Requester = None,
-    as_format: AsFormat = Format.TEXT,
+    as_format: AsFormat = "text",
     database: Database = None,
 ) -> None:
     """List workers' appeals and reports of broken HITs, or answer one."""
-    from annotate import Study
     from annotate.home import is_study, require_own_market
 
     if (answer is None) != (reply is None):
@@ -202,13 +187,12 @@ def complaints(
     if requester:
         require_own_market(folder, database, "--requester")
     is_own = is_study(folder) and not (requester or database)
-    home: AbstractContextManager[Market | Study]
-    home = nullcontext(Study(folder)) if is_own else open_market(folder, database)
+    home: AbstractContextManager[annotate.Market | annotate.Study]
+    home = nullcontext(annotate.Study(folder)) if is_own else open_market(folder, database)
     with home as market:
         if answer is not None and reply is not None:
-            gone = [
-                c.name for c in market.complaints(**whose) if c.id == answer and c.account_closed
-            ]
+            before = market.complaints(**whose)
+            gone = [each.name for each in before if each.id == answer and each.account_closed]
             market.answer_complaint(answer, reply, **whose)
             print_err(
                 f"Closed. {gone[0]} has closed their account, so no reply can reach them."
@@ -216,16 +200,16 @@ def complaints(
                 else "The reply is in the worker's inbox."
             )
         unanswered = market.complaints(**whose)
-    if as_format == Format.JSON:
+    if as_format == "json":
         print_json([to_plain(complaint) for complaint in unanswered])
         return
     for each in unanswered:
-        is_appeal = each.kind == "appeal"
-        about = (
-            counted(len(each.assignment_ids), "rejected HIT") if is_appeal else f"HIT {each.hit_id}"
-        )
-        kind, author = "Appeal" if is_appeal else "Broken HIT", f"{each.name} ({each.worker_id})"
-        print_out(f"{each.id}: {kind}, {_day(each.created_at)}, by {author}, about {about}")
+        kind, about = "Broken HIT", f"HIT {each.hit_id}"
+        if each.kind == "appeal":
+            kind, about = "Appeal", counted(len(each.assignment_ids), "rejected HIT")
+        author = f"{each.name} ({each.worker_id})"
+        when = datetime.fromtimestamp(each.created_at, UTC)
+        print_out(f"{each.id}: {kind}, {when:%Y-%m-%d %H:%M} UTC, by {author}, about {about}")
         print_out(*(f"    {line}" for line in each.text.splitlines()), "")
     print_out(f"{counted(len(unanswered), 'complaint')} open.")
     if unanswered:
@@ -237,20 +221,11 @@ def complaints(
 
 def consents(folder: Folder = HERE, as_format: SheetFormat = "text") -> None:
     """List each worker's answer to the study's consent page."""
-    from annotate import Study
-
     header = ["worker_id", "answer", "answered_at", "withdrawn_at", "text_version", "name"]
-    rows = [
-        [
-            c.worker_id,
-            c.state,
-            iso_time(c.answered_at),
-            iso_time(c.withdrawn_at),
-            c.text_version,
-            c.name,
-        ]
-        for c in Study(folder).consents()
-    ]
+    rows = []
+    for each in annotate.Study(folder).consents():
+        times = iso_time(each.answered_at), iso_time(each.withdrawn_at)
+        rows.append([each.worker_id, each.state, *times, each.text_version, each.name])
     if as_format == "json":
         print_json([dict(zip(header, row, strict=True)) for row in rows])
     else:
@@ -276,7 +251,3 @@ def erase(
         receipt = market.erase_worker(name)
     print_out(f"Erased. Give them this receipt, which now stands for them in payouts: {receipt}")
     print_err("Each study erases its own copy at its next `annotate collect`.")
-
-
-def _day(moment: float) -> str:
-    return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%d %H:%M} UTC"

@@ -6,17 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import annotate
 from annotate.cli.json_output import to_plain
-from annotate.cli.options import HERE, Folder, Yes, comma_list
-from annotate.cli.people import SheetFormat
-from annotate.cli.terminal import (
-    command,
-    confirmed,
-    print_err,
-    print_json,
-    print_out,
-    print_raw,
-)
+from annotate.cli.options import HERE, BaseUrl, Folder, SheetFormat, Yes, comma_list
+from annotate.cli.terminal import command, confirmed, print_err, print_json, print_out, print_raw
 from annotate.errors import InputError
 from annotate.messages import counted
 from annotate.tables.tabular import Tabular
@@ -26,8 +19,8 @@ if TYPE_CHECKING:
     from annotate.study.recruiting.panel import Panel
     from annotate.study.recruiting.prolific_recruit import Recruitment
 
-_PROLIFIC = "Prolific"
-_OTHER = "Any other panel"
+_prolific = partial(typer.Option, rich_help_panel="Prolific")
+_any_panel = partial(typer.Option, rich_help_panel="Any other panel")
 
 
 def recruit(
@@ -35,70 +28,42 @@ def recruit(
     hits_per_shift: Annotated[
         int | None, typer.Option(min=1, help="The HITs that one participant does.")
     ] = None,
-    base_url: Annotated[
-        str | None, typer.Option(help="Where workers reach the site. Default: as last served.")
-    ] = None,
-    prolific: Annotated[
-        bool,
-        typer.Option("--prolific", help="Publish a study there.", rich_help_panel=_PROLIFIC),
-    ] = False,
+    base_url: BaseUrl = None,
+    prolific: Annotated[bool, _prolific("--prolific", help="Publish a study there.")] = False,
     project: Annotated[
-        str | None,
-        typer.Option(
-            help="The id of the project, whose workspace pays.", rich_help_panel=_PROLIFIC
-        ),
+        str | None, _prolific(help="The id of the project, whose workspace pays.")
     ] = None,
     minutes: Annotated[
-        int | None,
-        typer.Option(min=1, help="For a shift. Default: by a pilot.", rich_help_panel=_PROLIFIC),
+        int | None, _prolific(min=1, help="For a shift. Default: by a pilot.")
     ] = None,
-    reward_per_shift: Annotated[
-        str | None,
-        typer.Option(help="Default: its HITs' rewards.", rich_help_panel=_PROLIFIC),
-    ] = None,
+    reward_per_shift: Annotated[str | None, _prolific(help="Default: its HITs' rewards.")] = None,
     filters: Annotated[
-        list[str] | None,
-        typer.Option("--filter", help="Who may take part: ID=VALUE,...", rich_help_panel=_PROLIFIC),
+        list[str] | None, _prolific("--filter", help="Who may take part: ID=VALUE,...")
     ] = None,
     devices: Annotated[
-        str | None,
-        typer.Option(help="Any of desktop,tablet,mobile. Default: all.", rich_help_panel=_PROLIFIC),
+        str | None, _prolific(help="Any of desktop,tablet,mobile. Default: all.")
     ] = None,
-    content_warning: Annotated[
-        str | None, typer.Option(help="sensitive, explicit or none.", rich_help_panel=_PROLIFIC)
-    ] = None,
+    content_warning: Annotated[str | None, _prolific(help="sensitive, explicit or none.")] = None,
     content_warning_details: Annotated[
-        str | None, typer.Option(help="What participants will see.", rich_help_panel=_PROLIFIC)
+        str | None, _prolific(help="What participants will see.")
     ] = None,
-    places: Annotated[
-        int | None, typer.Option(min=1, help="How many may take part.", rich_help_panel=_OTHER)
-    ] = None,
-    parameter: Annotated[
-        str | None, typer.Option(help="The URL parameter with their id.", rich_help_panel=_OTHER)
-    ] = None,
-    code: Annotated[
-        str | None, typer.Option(help="The completion code.", rich_help_panel=_OTHER)
-    ] = None,
+    places: Annotated[int | None, _any_panel(min=1, help="How many may take part.")] = None,
+    parameter: Annotated[str | None, _any_panel(help="The URL parameter with their id.")] = None,
+    code: Annotated[str | None, _any_panel(help="The completion code.")] = None,
     redirect: Annotated[
-        str | None,
-        typer.Option(help="Where to end; {participant} is their id.", rich_help_panel=_OTHER),
+        str | None, _any_panel(help="Where to end; {participant} is their id.")
     ] = None,
     paid_by_panel: Annotated[
         bool | None,
-        typer.Option(
-            "--paid-by-panel/--paid-here", help="Who pays for the work.", rich_help_panel=_OTHER
-        ),
+        _any_panel("--paid-by-panel/--paid-here", help="Who pays for the work."),
     ] = None,
     is_open: Annotated[
-        bool | None,
-        typer.Option("--reopen/--close", help="Allow or stop arrivals.", rich_help_panel=_OTHER),
+        bool | None, _any_panel("--reopen/--close", help="Allow or stop arrivals.")
     ] = None,
     as_format: SheetFormat = "text",
     yes: Yes = False,
 ) -> None:
     """Bring participants from Prolific, or make an entry link for any other panel."""
-    from annotate import Study
-
     if not prolific:
         own = {
             "--project": project,
@@ -110,7 +75,7 @@ def recruit(
             "--content-warning-details": content_warning_details,
         }
         _refuse(own, "needs")
-        panel = Study(folder).recruit(
+        panel = annotate.Study(folder).recruit(
             places=places,
             parameter=parameter,
             hits_per_shift=hits_per_shift,
@@ -141,7 +106,7 @@ def recruit(
         print_err(*(note for note in offer.notes if note not in told))
         told.extend(offer.notes)
 
-    study = Study(folder)
+    study = annotate.Study(folder)
     recruiting = partial(
         study.recruit_prolific,
         minutes=minutes,

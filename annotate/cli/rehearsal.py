@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from annotate.cli.options import HERE, AsFormat, Folder, Format, Limit
+import annotate
+from annotate.cli.options import HERE, AsFormat, Folder, Limit
 from annotate.cli.terminal import ProgressBar, command, print_json, print_out
 from annotate.messages import counted
 from annotate.tables.tabular import text_table
@@ -26,16 +27,14 @@ def rehearse(
     seed: Annotated[
         int | None, typer.Option(min=0, help="For the crowd. Default: the study's.")
     ] = None,
-    as_format: AsFormat = Format.TEXT,
+    as_format: AsFormat = "text",
 ) -> None:
     """Run a scratch copy of a study with a simulated crowd. The real study is untouched."""
-    from annotate import rehearse as run
-
     with ProgressBar() as progress:
-        rehearsal = run(
+        rehearsal = annotate.rehearse(
             folder, truth=truth, limit=limit, careless=careless, seed=seed, progress=progress
         )
-    if as_format == Format.JSON:
+    if as_format == "json":
         print_json(rehearsal.to_dict())
     else:
         _show(rehearsal)

@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from inspect import Signature, signature
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,7 +11,14 @@ from typing import Annotated, Any, Literal
 import typer
 
 import annotate
-from annotate.cli.options import HERE, KeepFormulas, comma_list
+from annotate.cli.options import (
+    HERE,
+    KeepFormulas,
+    TableFormat,
+    comma_list,
+    format_option,
+    output_option,
+)
 from annotate.cli.terminal import ProgressBar, print_err, print_out, print_raw
 from annotate.errors import InputError
 from annotate.files import check_output, write_text
@@ -26,10 +34,6 @@ Method = Annotated[
 Level = Annotated[
     Literal["nominal", "ordinal", "interval"] | None,
     typer.Option(help="For Krippendorff's alpha. Default: nominal, or ordinal for a scale."),
-]
-TableFormat = Annotated[
-    Literal["text", "markdown", "latex", "csv", "json"],
-    typer.Option("--format", help="How to print the table."),
 ]
 
 
@@ -47,8 +51,7 @@ def parse_merge(text: str) -> tuple[str, list[str]]:
     return name.strip(), labels
 
 
-def _for_files(text: str) -> Any:
-    return typer.Option(help=text, rich_help_panel="Reading result files")
+_for_files = partial(typer.Option, rich_help_panel="Reading result files")
 
 
 @dataclass(frozen=True)
@@ -68,13 +71,13 @@ class _Reading:
     seed: Annotated[
         int | None, typer.Option(min=0, help="For ties and splits. Default: the study's, or 0.")
     ] = None
-    item: Annotated[str | None, _for_files("The item column.")] = None
-    worker: Annotated[str | None, _for_files("The worker column.")] = None
-    label: Annotated[str | None, _for_files("The label column, or a glob.")] = None
-    raters: Annotated[str | None, _for_files("A column for each rater: A,B,C.")] = None
-    missing: Annotated[str | None, _for_files("Answers that are no vote: NA,NULL.")] = None
+    item: Annotated[str | None, _for_files(help="The item column.")] = None
+    worker: Annotated[str | None, _for_files(help="The worker column.")] = None
+    label: Annotated[str | None, _for_files(help="The label column, or a glob.")] = None
+    raters: Annotated[str | None, _for_files(help="A column for each rater: A,B,C.")] = None
+    missing: Annotated[str | None, _for_files(help="Answers that are no vote: NA,NULL.")] = None
     gold: Annotated[
-        Path | None, _for_files("Items and accepted labels; workers under 50% are left out.")
+        Path | None, _for_files(help="Items and accepted labels; workers under 50% are left out.")
     ] = None
 
     @property
@@ -128,9 +131,8 @@ def _reads_votes(without: str = "") -> Callable[[Command], Command]:
     """Give a command the fields of `_Reading` as parameters, in place of its first one."""
 
     def decorate(command: Command) -> Command:
-        sources, *options = (
-            p for p in signature(_Reading).parameters.values() if p.name != without
-        )
+        fields = signature(_Reading).parameters.values()
+        sources, *options = (field for field in fields if field.name != without)
         _, *own = signature(command).parameters.values()
 
         def run(**given: Any) -> None:
@@ -156,10 +158,7 @@ def agreement(reading: _Reading, as_format: TableFormat = "text", level: Level =
 def export(
     reading: _Reading,
     output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output", "-o", help=".csv, .tsv, .jsonl or .parquet; for --split a folder."
-        ),
+        Path | None, output_option(help=".csv, .tsv, .jsonl or .parquet; for --split a folder.")
     ] = None,
     method: Method = None,
     min_agreement: Annotated[
@@ -176,9 +175,7 @@ def export(
     ] = None,
     as_format: Annotated[
         Literal["csv", "jsonl", "parquet", "mturk"] | None,
-        typer.Option(
-            "--format", help="Of split files (default jsonl), or mturk: the website's results CSV."
-        ),
+        format_option(help="Of split files (default jsonl), or mturk: the website's results CSV."),
     ] = None,
     votes: Annotated[
         bool, typer.Option("--votes", help="Write the single votes, under pseudonyms.")
@@ -189,17 +186,12 @@ def export(
     from annotate.reports.export import Export, write_file
 
     labels = (method, min_agreement, drop_abstentions, split)
+    selects_votes = reading.merge or reading.question
     if as_format != "mturk":
         request = Export(*labels, group_by, as_format, votes, keep_formulas)
         path = reading.output(output, request.default_name)
         written = request.write(reading.results(with_items=not votes), path)
-    elif (
-        Export(*labels).shapes_labels
-        or votes
-        or reading.merge
-        or reading.question
-        or not reading.study
-    ):
+    elif Export(*labels).shapes_labels or votes or selects_votes or not reading.study:
         raise InputError("--format mturk writes all of a study's answers. Give it only -o.")
     else:
         path = reading.output(output, "results.csv")
@@ -220,7 +212,7 @@ def workers(reading: _Reading, as_format: TableFormat = "text") -> None:
 @_reads_votes()
 def report(
     reading: _Reading,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="The HTML file.")] = None,
+    output: Annotated[Path | None, output_option(help="The HTML file.")] = None,
     method: Method = None,
     level: Level = None,
 ) -> None:

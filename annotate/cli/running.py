@@ -6,28 +6,27 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import annotate
 from annotate.cli.json_output import to_plain
-from annotate.cli.options import HERE, AsFormat, Folder, Format, Limit, TrustGold, Yes
+from annotate.cli.options import HERE, AsFormat, Folder, Limit, TrustGold, Yes
 from annotate.cli.terminal import ProgressBar, command, confirmed, print_err, print_json, print_out
 from annotate.errors import EndpointError
 from annotate.messages import counted
 
 if TYPE_CHECKING:
-    from annotate import Study
     from annotate.study.publish import Publication
     from annotate.study.review.summary import Review
 
 
 def publish(folder: Folder = HERE, limit: Limit = None, yes: Yes = False) -> None:
     """Show the HITs, votes and cost of the unpublished items, ask, and publish them."""
-    from annotate import Study
 
     def show(publication: "Publication") -> None:
         print_out(str(publication))
         print_err(*publication.notes)
 
     with ProgressBar() as progress:
-        study = Study(folder)
+        study = annotate.Study(folder)
         publishing = partial(study.publish, limit, progress=progress)
         done = confirmed(study, publishing, show, "Publish?", yes)
     if not done.hits:
@@ -48,14 +47,12 @@ def publish(folder: Folder = HERE, limit: Limit = None, yes: Yes = False) -> Non
         print_out("Every item is already published.")
 
 
-def status(folder: Folder = HERE, as_format: AsFormat = Format.TEXT) -> None:
+def status(folder: Folder = HERE, as_format: AsFormat = "text") -> None:
     """Show progress, spend, and what to do next."""
-    from annotate import Study
-
     with ProgressBar() as progress:
-        state = Study(folder).status(progress=progress)
+        state = annotate.Study(folder).status(progress=progress)
     print_err(*state.warnings)
-    if as_format == Format.JSON:
+    if as_format == "json":
         hourly_pay = state.hourly_pay and state.hourly_pay.to_dict()
         print_json({**to_plain(state), "spend": state.spend.to_dict(), "hourly_pay": hourly_pay})
     else:
@@ -64,10 +61,8 @@ def status(folder: Folder = HERE, as_format: AsFormat = Format.TEXT) -> None:
 
 def collect(folder: Folder = HERE) -> None:
     """Fetch the answers. Decides nothing."""
-    from annotate import Study
-
     with ProgressBar() as progress:
-        collected = Study(folder).collect(progress=progress)
+        collected = annotate.Study(folder).collect(progress=progress)
     print_err(*collected.warnings)
     new = counted(collected.new, "new assignment")
     print_out(f"Collected {new}; the study has {collected.assignments:,}.")
@@ -94,37 +89,34 @@ def review(
     yes: Yes = False,
 ) -> None:
     """Collect, show each worker's verdict, ask, then approve, reject and replace."""
-    from annotate import Study
-
-    study = Study(folder)
-    with ProgressBar() as progress:
-        reviewing = partial(
-            study.review,
-            keep=keep or (),
-            drop=drop or (),
-            reverse=reverse or (),
-            decisions=decisions,
-            reopen=reopen,
-            trust_gold=trust_gold,
-            progress=progress,
-        )
-        run_review(study, reviewing, "Apply?", "Applied.", yes)
+    study = annotate.Study(folder)
+    reviewing = partial(
+        study.review,
+        keep=keep or (),
+        drop=drop or (),
+        reverse=reverse or (),
+        decisions=decisions,
+        reopen=reopen,
+        trust_gold=trust_gold,
+    )
+    run_review(study, reviewing, "Apply?", "Applied.", yes)
 
 
 def close(folder: Folder = HERE, trust_gold: TrustGold = False, yes: Yes = False) -> None:
     """End the open HITs, and settle the work that is undecided."""
-    from annotate import Study
-
-    study = Study(folder)
-    with ProgressBar() as progress:
-        closing = partial(study.close, trust_gold=trust_gold, progress=progress)
-        run_review(study, closing, "Close the study?", "Closed.", yes)
+    study = annotate.Study(folder)
+    run_review(
+        study, partial(study.close, trust_gold=trust_gold), "Close the study?", "Closed.", yes
+    )
 
 
 def run_review(
-    study: "Study", method: "partial[Review]", question: str, done: str, yes: bool
+    study: "annotate.Study", method: "partial[Review]", question: str, done: str, yes: bool
 ) -> None:
-    report = confirmed(study, method, lambda plan: print_out(str(plan)), question, yes)
+    """Show what a `partial` of `review` or `close` would do, ask, do it and report."""
+    with ProgressBar() as progress:
+        method = partial(method, progress=progress)
+        report = confirmed(study, method, lambda plan: print_out(str(plan)), question, yes)
     if not report.applied:
         print_out(str(report))
     print_err(*report.warnings)

@@ -6,9 +6,12 @@ from typing import Annotated
 
 import typer
 
-from annotate.cli.options import HERE, Folder, comma_list
+import annotate
+from annotate.cli.options import HERE, Folder, comma_list, output_option
 from annotate.cli.terminal import command, print_err, print_out
+from annotate.files import write_text
 from annotate.messages import counted
+from annotate.units import format_money
 
 _ITEMS_HELP = "A CSV, TSV, JSONL or xlsx file, with one item on each row."
 
@@ -35,12 +38,10 @@ def init(
     seed: Annotated[int | None, typer.Option(min=0, help="For shuffles and ties.")] = None,
 ) -> None:
     """Make a study from a file of items."""
-    from annotate import Study
     from annotate.study.folder.both_orders import votes_each
     from annotate.study.folder.inputs import Inputs
-    from annotate.units import format_money
 
-    study = Study.create(
+    study = annotate.Study.create(
         folder,
         items,
         task=task,
@@ -72,9 +73,7 @@ def init(
 
 def add(items: Annotated[Path, typer.Option(help=_ITEMS_HELP)], folder: Folder = HERE) -> None:
     """Add items to a study, also while it runs."""
-    from annotate import Study
-
-    addition = Study(folder).add_items(items)
+    addition = annotate.Study(folder).add_items(items)
     print_err(*addition.notes)
     skipped = f", and skipped {addition.skipped:,} that it already had" if addition.skipped else ""
     print_out(f"Added {counted(addition.added, 'item')} to the study{skipped}.")
@@ -84,19 +83,15 @@ def add(items: Annotated[Path, typer.Option(help=_ITEMS_HELP)], folder: Folder =
 
 def preview(
     folder: Folder = HERE,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Default: out/preview.html.")
-    ] = None,
+    output: Annotated[Path | None, output_option(help="Default: out/preview.html.")] = None,
     open_browser: Annotated[bool, typer.Option("--open/--no-open", help="Show it at once.")] = True,
 ) -> None:
     """See a HIT as a worker will."""
     import webbrowser
 
-    from annotate import Study
-    from annotate.files import write_text
     from annotate.study.folder.inputs import output_path
 
-    page = Study(folder).preview()
+    page = annotate.Study(folder).preview()
     path = output_path(folder, output, "preview.html")
     write_text(path, page)
     print_out(f"Wrote {path}. Open it in a browser; answers given there are not sent.")

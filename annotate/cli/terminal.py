@@ -8,18 +8,19 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
+import annotate
 from annotate.errors import AnnotateError
 from annotate.messages import printable_lines
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from annotate import Study
 
 R = TypeVar("R")
 _QUIET_SECONDS = 0.5
@@ -55,7 +56,11 @@ def ask(question: str, *, yes: bool) -> bool:
 
 
 def confirmed(
-    study: "Study", method: partial[R], show: Callable[[R], object], question: str, yes: bool
+    study: "annotate.Study",
+    method: partial[R],
+    show: Callable[[R], object],
+    question: str,
+    yes: bool,
 ) -> R:
     """Show what a `partial` of one of the study's methods would do, ask, and do it."""
     if yes:  # In one step, so that nothing can change in between.
@@ -79,16 +84,13 @@ def command(*words: object) -> str:
     return subprocess.list2cmdline(parts) if platform.system() == "Windows" else shlex.join(parts)
 
 
-class ProgressBar:
+class ProgressBar(AbstractContextManager["ProgressBar"]):
     """A bar on a terminal, and a line every few seconds in a log. Quick steps show nothing."""
 
     def __init__(self) -> None:
         self._bar: Progress | None = None
         self._step = ""
         self._since = 0.0
-
-    def __enter__(self) -> "ProgressBar":
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._clear()

@@ -3,11 +3,13 @@
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import annotate
 from annotate.cli.options import HERE, Folder, TrustGold, Yes
 from annotate.cli.terminal import ask, command, print_out
 from annotate.errors import EndpointError
@@ -32,14 +34,13 @@ def watch(
     yes: Yes = False,
 ) -> None:
     """Ask once, then collect, review and replace until the study is done or the budget is spent."""
-    from annotate import Study
 
     def confirm(mandate: "Mandate") -> bool:
         print_out(*_mandate(mandate))
         return ask("Go ahead, with no more questions?", yes=yes)
 
     with _View() as view:
-        last = Study(folder).watch(
+        last = annotate.Study(folder).watch(
             every=parse_seconds(every),
             top_up=top_up,
             trust_gold=trust_gold,
@@ -125,16 +126,13 @@ def _actions(round_: "Round") -> Iterator[str]:
         yield f"Top up {counted(len(round_.bonuses.payments), 'worker')}: {cost}."
 
 
-class _View:
+class _View(AbstractContextManager["_View"]):
     """What was done scrolls by. The standing is redrawn on a terminal, and logged as it changes."""
 
     def __init__(self) -> None:
         self._live: Live | None = None
         self._shown: list[str] = []
         self._warned: set[str] = set()
-
-    def __enter__(self) -> "_View":
-        return self
 
     def __exit__(self, *_: object) -> None:
         if self._live:

@@ -1,15 +1,6 @@
 """The part of Prolific's API that a study and its market need."""
 
-from annotate.prolific.client import Funds, Listing, PreparedBonus, Project, Prolific, Submission
+from annotate.prolific.client import Prolific
 from annotate.prolific.transport import ProlificBusyError, ProlificRefusalError
 
-__all__ = [
-    "Funds",
-    "Listing",
-    "PreparedBonus",
-    "Project",
-    "Prolific",
-    "ProlificBusyError",
-    "ProlificRefusalError",
-    "Submission",
-]
+__all__ = ["Prolific", "ProlificBusyError", "ProlificRefusalError"]

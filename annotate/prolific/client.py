@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
@@ -53,7 +53,6 @@ class Listing:
     id: str
     status: str
     places: int
-    reward: int
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ class PreparedBonus:
 
 
 @contextmanager
-def _reading() -> Iterator[None]:
+def _checked_reply() -> Iterator[None]:
     try:
         yield
     except (AttributeError, KeyError, TypeError, ValueError) as error:
@@ -81,7 +80,7 @@ def _reading() -> Iterator[None]:
         ) from None
 
 
-class Prolific:
+class Prolific(AbstractContextManager["Prolific"]):
     """Methods raise ProlificRefusalError if nothing was done, and UnavailableError if in doubt."""
 
     def __init__(self, transport: Transport) -> None:
@@ -94,47 +93,44 @@ class Prolific:
         """Connect with PROLIFIC_TOKEN. Unless `patient`, give up soon, as someone is waiting."""
         return cls(Transport(patient=patient))
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *_: object) -> None:
         self._transport.close()
 
-    @_reading()
+    @_checked_reply()
     def workspaces(self) -> dict[str, str]:
         """Return the workspaces' titles by id."""
         rows = self._transport.listed("workspaces/", by_offset=True)
         return {row["id"]: row["title"] for row in rows}
 
-    @_reading()
+    @_checked_reply()
     def projects(self, workspace: str) -> list[Project]:
         rows = self._transport.listed(f"workspaces/{workspace}/projects/", by_offset=True)
         return [Project(row["id"], row["title"], workspace) for row in rows]
 
-    @_reading()
+    @_checked_reply()
     def project(self, project: str) -> Project | None:
         """Return the project with this id, which may be any text; None if the account sees none."""
         row = self._get(f"projects/{project}/", 403, 404) if ID.fullmatch(project) else {}
         return Project(row["id"], row["title"], row["workspace"]) if row.get("workspace") else None
 
-    @_reading()
+    @_checked_reply()
     def funds(self, workspace: str) -> Funds:
         row = self._get(f"workspaces/{workspace}/balance/", 403)
         available = row.get("available_balance")
         return Funds(row.get("currency_code"), None if available is None else int(available))
 
-    @_reading()
+    @_checked_reply()
     def cost(self, reward: int, places: int) -> int:
         """Return the cost with the account's fees and tax. `price` has a workspace's own."""
         body = {"reward": reward, "total_available_places": places}
         return _cents(self._call("POST", "study-cost-calculator/", body)["total_cost"])
 
-    @_reading()
+    @_checked_reply()
     def create_study(self, fields: Mapping[str, Any]) -> Listing:
         """Make a draft. After a doubt it is not repeated: look with `studies_named`."""
         return _listing(self._transport.once("POST", "studies/", fields))
 
-    @_reading()
+    @_checked_reply()
     def studies_named(self, start: str, project: str) -> list[Listing]:
         """List the studies whose internal name begins so, both the account's and the project's."""
         paths = ("studies/", f"projects/{project}/studies/")
@@ -142,11 +138,11 @@ class Prolific:
         names = {row["id"]: row.get("internal_name") or "" for row in rows}
         return [self.study(id_) for id_, name in names.items() if name.startswith(start)]
 
-    @_reading()
+    @_checked_reply()
     def study(self, study: str) -> Listing:
         return _listing(self._call("GET", f"studies/{study}/"))
 
-    @_reading()
+    @_checked_reply()
     def price(self, study: str) -> Price:
         """Return what a draft would cost in its own workspace."""
         cost = self._call("GET", f"studies/{study}/cost/", is_projected=True).get("rewards", {})
@@ -161,7 +157,7 @@ class Prolific:
             if refusal.status != 404:  # As it is after a lost reply.
                 raise
 
-    @_reading()
+    @_checked_reply()
     def update_study(self, study: str, fields: Mapping[str, Any]) -> Listing:
         """Change a study. Once it is published, only its places can change, and only upward."""
         return _listing(self._call("PATCH", f"studies/{study}/", fields))
@@ -186,7 +182,7 @@ class Prolific:
         action = _STOPPED_BY.get(listing.status)
         return self.move_study(study, action) if action else listing
 
-    @_reading()
+    @_checked_reply()
     def submission(self, submission: str) -> Submission | None:
         """Return the submission with this id, which may come straight from a visitor, or None."""
         row = self._get(f"submissions/{submission}/", 404) if ID.fullmatch(submission) else {}
@@ -198,7 +194,7 @@ class Prolific:
             row["id"], participant, row["study_id"], row["status"], _seconds(row), bonuses
         )
 
-    @_reading()
+    @_checked_reply()
     def submissions(self, study: str) -> list[Submission]:
         return [
             Submission(row["id"], row["participant_id"], study, row["status"], _seconds(row), None)
@@ -209,7 +205,7 @@ class Prolific:
         """Approve a submission. Prolific refuses until it has reached AWAITING REVIEW."""
         self._call("POST", f"submissions/{submission}/transition/", {"action": "APPROVE"})
 
-    @_reading()
+    @_checked_reply()
     def prepare_bonus(self, study: str, cents: Mapping[str, int]) -> PreparedBonus:
         """Price bonuses, by submission. Nothing is paid yet."""
         rows = "\n".join(f"{id_},{decimal_text(amount)}" for id_, amount in cents.items())
@@ -221,7 +217,7 @@ class Prolific:
         """Pay a prepared bonus. It is never repeated after a doubt: Prolific would pay again."""
         self._transport.once("POST", f"bulk-bonus-payments/{bonus}/pay/")
 
-    @_reading()
+    @_checked_reply()
     def create_group(self, name: str, workspace: str) -> str:
         body = {"name": name, "workspace_id": workspace}
         group: str = self._transport.once("POST", "participant-groups/", body)["id"]
@@ -246,8 +242,7 @@ class Prolific:
 
 
 def _listing(row: Mapping[str, Any]) -> Listing:
-    places = round(row["total_available_places"])
-    return Listing(row["id"], row["status"], places, round(row["reward"]))
+    return Listing(row["id"], row["status"], round(row["total_available_places"]))
 
 
 def _cents(amount: float) -> int:

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -12,24 +12,23 @@ import pandas as pd
 
 from annotate.errors import InputError
 from annotate.market import Market, running_site
-from annotate.messages import Progress
+from annotate.messages import Progress, raise_problems
 from annotate.questions.choice.agreement import Agreement
+from annotate.questions.question import Question, Truth
 from annotate.rehearsal.crowd import Crowd, Member, SimulatedClock
 from annotate.rehearsal.habits import KINDS
 from annotate.rehearsal.rules import RuleComparison, compare_rules
-from annotate.rehearsal.truth import accuracy, right_answers
 from annotate.reports.results import Results
 from annotate.study.folder.both_orders import votes_each
 from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.items import ITEMS_FILE
 from annotate.study.ledger.store import read_record
 from annotate.study.review.summary import Review, WorkerReview
 from annotate.study.study import Study
 
-_COMPARED_HITS, _COMPARED_WORKERS = 10, 400
-
 
 class Outcome(NamedTuple):
-    """Of the simulated workers of one kind who did any work."""
+    """How many simulated workers of one kind did any work, and how many of them failed."""
 
     workers: int
     failed: int
@@ -158,13 +157,7 @@ def rehearse(
         accuracy=accuracy(question, labels, right),
         short_items=published.items - int((~labels["short"]).sum()),
         outcomes=outcomes(crowd.members, review.workers),
-        rules=compare_rules(
-            pages,
-            inputs.settings.quality,
-            hits=min(_COMPARED_HITS, inputs.settings.hits.max_hits_per_worker or _COMPARED_HITS),
-            workers=_COMPARED_WORKERS,
-            seed=seed,
-        ),
+        rules=compare_rules(pages, inputs.settings, seed),
         review=replace(
             review, workers=[replace(w, name=names[w.worker_id]) for w in review.workers]
         ),
@@ -179,3 +172,29 @@ def outcomes(members: Sequence[Member], reviewed: Sequence[WorkerReview]) -> dic
     worked = Counter(kinds[worker.worker_id] for worker in reviewed)
     failed = Counter(kinds[worker.worker_id] for worker in reviewed if worker.verdict == "fail")
     return {kind: Outcome(worked[kind], failed[kind]) for kind in KINDS}
+
+
+def right_answers(inputs: Inputs, question: Question, column: str | None) -> dict[str, Truth]:
+    """Read each item's right answer, where its cell in `column` is not blank."""
+    columns, path = list(inputs.items[0].cells), inputs.folder / ITEMS_FILE
+    if column is None and "truth" not in columns:
+        return {}
+    column = column or "truth"
+    if column not in columns:
+        raise InputError(f"{path} has no column {column!r}. Its columns are {', '.join(columns)}.")
+    given = [item for item in inputs.items if item.cells[column].strip()]
+    truths = {item.id: question.read_truth(item.cells[column], item.shown) for item in given}
+    problems = [
+        f"id {item.id!r}: {column} is {item.cells[column]!r}. Use {question.expected}, or "
+        "leave it blank."
+        for item in given
+        if truths[item.id] is None
+    ]
+    raise_problems(path, problems)
+    return {item: truth for item, truth in truths.items() if truth is not None}
+
+
+def accuracy(question: Question, labels: pd.DataFrame, right: Mapping[str, Truth]) -> float | None:
+    pairs = zip(labels["item"], labels["label"], strict=True)
+    marks = [question.matches(label, right[item]) for item, label in pairs if item in right]
+    return sum(marks) / len(marks) if marks else None

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from random import Random
 
 from annotate.rehearsal.habits import KINDS, Habit, Kind
-from annotate.study.folder.controls import Control
 from annotate.study.folder.pages import Page
-from annotate.study.folder.settings import QualitySettings
+from annotate.study.folder.settings import QualitySettings, Settings
 from annotate.study.quality.rules import ControlAnswer, grade_control, verdicts_so_far
 
 RULES = ("threshold", "sequential")
+_HITS, _WORKERS = 10, 400
 
 
 @dataclass(frozen=True)
@@ -29,25 +29,24 @@ class RuleComparison:
     """The share who fail, by rule and kind of worker."""
 
 
-def compare_rules(
-    pages: Sequence[Page], quality: QualitySettings, *, hits: int, workers: int, seed: int
-) -> RuleComparison | None:
+def compare_rules(pages: Sequence[Page], settings: Settings, seed: int) -> RuleComparison | None:
     """Simulate each rule on these pages, or return None if they hold no controls."""
-    if not any(isinstance(slot, Control) for page in pages for slot in page.slots):
+    if not any(page.controls for page in pages):
         return None
-    hits = min(hits, len(pages))
+    quality = settings.quality
+    hits = min(_HITS, settings.hits.max_hits_per_worker or _HITS, len(pages))
     rules = {rule: quality.model_copy(update={"rule": rule}) for rule in RULES}
     failed: Counter[tuple[str, Kind]] = Counter()
     for kind in KINDS:
         chance = Random(f"{seed} rules {kind}")
-        for number in range(workers):
+        for number in range(_WORKERS):
             answers, reviews = answer_controls(pages, Habit(kind, chance, 1, number), hits)
-            for rule, settings in rules.items():
-                failed[rule, kind] += ever_fails(answers, reviews, settings)
+            for rule, under_rule in rules.items():
+                failed[rule, kind] += ever_fails(answers, reviews, under_rule)
     shares: dict[str, dict[str, float]] = {
-        rule: {kind: failed[rule, kind] / workers for kind in KINDS} for rule in RULES
+        rule: {kind: failed[rule, kind] / _WORKERS for kind in KINDS} for rule in RULES
     }
-    return RuleComparison(workers, hits, quality.rule, shares)
+    return RuleComparison(_WORKERS, hits, quality.rule, shares)
 
 
 def answer_controls(
@@ -58,8 +57,8 @@ def answer_controls(
     answers: dict[str, ControlAnswer] = {}
     reviews = []
     for page in (pages[(start + n) % len(pages)] for n in range(hits)):
-        for slot in page.slots:
-            if isinstance(slot, Control) and slot.id not in answers:
+        for _, slot in page.controls:
+            if slot.id not in answers:
                 labels = {
                     q.name: habit.answer(page.task.name, q, slot.accepts[q.name], slot.shown)
                     for q in page.task.questions

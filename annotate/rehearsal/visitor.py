@@ -4,9 +4,9 @@ import html
 import re
 import ssl
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Self
 from urllib.parse import parse_qs, quote, urlsplit
 
 import httpx
@@ -16,8 +16,6 @@ from annotate.errors import AnnotateError, EndpointError
 _TIMEOUT = httpx.Timeout(120).as_dict()
 _CSRF = re.compile(r'name="csrf" value="([^"]+)"')
 _FRAME = re.compile(r'<iframe id="task"[^>]* src="([^"]+)"')
-_CODE = re.compile(r'id="code"[^>]*>([^<]*)<')
-_WAY_BACK = re.compile(r'id="way-back"[^>]* href="([^"]+)"')
 _MESSAGE = re.compile(r'id="message"[^>]*>([^<]*)<')
 
 
@@ -34,7 +32,7 @@ class Job:
     html: str = field(repr=False)
 
 
-class Visitor:
+class Visitor(AbstractContextManager["Visitor"]):
     """Signs in with an invitation link, or an entry link with its ids, and works as that worker."""
 
     def __init__(self, invitation_url: str) -> None:
@@ -45,17 +43,14 @@ class Visitor:
         self._cookies: dict[str, str] = {}
         try:
             path = f"{link.path}?{link.query}" if link.query else link.path
-            first = self._browse(path)
+            first = self.browse(path)
             if link.path.startswith("/enter/"):
                 self._send(path, {})
-                first = self._browse("/")
+                first = self.browse("/")
             self._csrf = _find(_CSRF, first)
         except BaseException:
             self.close()
             raise
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_exception: object) -> None:
         self.close()
@@ -79,26 +74,14 @@ class Visitor:
     def give_back(self, job: Job) -> None:
         self._send(f"/work/{job.assignment_id}/return", {"csrf": self._csrf})
 
-    def completion_code(self) -> str | None:
-        """Return the code on a shift's last page. It ends when `accept_next` finds no more."""
-        return self._on_last_page(_CODE)
-
-    def return_address(self) -> str | None:
-        """Return where a shift's last page sends its participant."""
-        return self._on_last_page(_WAY_BACK)
-
-    def _on_last_page(self, pattern: re.Pattern[str]) -> str | None:
-        match = pattern.search(self._browse("/").text)
-        return html.unescape(match[1]) if match else None
-
     def _open(self, work_page: str) -> Job:
-        frame = _find(_FRAME, self._browse(work_page))
+        frame = _find(_FRAME, self.browse(work_page))
         query = parse_qs(urlsplit(frame).query)
         # An ExternalQuestion is on someone else's site, which is not ours to fetch.
         page = self._send(frame, cookie=False).text if frame.startswith("/") else ""
         return Job(query["hitId"][0], query["assignmentId"][0], page)
 
-    def _browse(self, path: str) -> httpx.Response:
+    def browse(self, path: str) -> httpx.Response:
         reply = self._send(path)
         return self._send(reply.headers["location"]) if "location" in reply.headers else reply
 

@@ -51,7 +51,4 @@ def _fetch(stored: Record, endpoint: Endpoint) -> tuple[Record, list[str]]:
     try:
         return with_shifts(record, endpoint, None), notes
     except AnnotateError as error:
-        return record, [
-            *notes,
-            f"Prolific's submissions are as last collected. {error}",
-        ]
+        return record, [*notes, f"Prolific's submissions are as last collected. {error}"]

@@ -1,7 +1,7 @@
 """The results file of MTurk's requester website."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -30,8 +30,8 @@ def batch_results(
     record: Record, details: Details, order: Mapping[str, int], now: float, currency: str = "USD"
 ) -> pd.DataFrame:
     """Return a row of text for each assignment, by its first item's `order`, without controls."""
-    hits = {hit.hit_id: hit for hit in record.hits}
-    rates = _approval_rates(record, now)
+    hits, work = record.hits_by_id, record.assignments.by_worker
+    rates = {worker: _approval_rates(work[worker], now) for worker in work}
 
     def place(assignment: Assignment) -> tuple[int, str, float]:
         first = record.pages[hits[assignment.hit_id].page].items[0]
@@ -90,24 +90,14 @@ def _assignment_cells(assignment: Assignment, known: Mapping[str, Any]) -> dict[
     }
 
 
-def _approval_rates(record: Record, now: float) -> dict[str, dict[str, str]]:
-    """Write each worker's rates within this study, as in "100% (12/12)"."""
-    tally: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
-    for assignment in record.assignments.values():
-        age = now - assignment.submitted_at
-        tally[assignment.worker].update(
-            (name, assignment.status) for name, window in _WINDOWS.items() if age <= window
-        )
-
-    def rate(approved: int, rejected: int) -> str:
-        return (
-            f"{100 * approved // max(approved + rejected, 1)}% ({approved}/{approved + rejected})"
-        )
-
-    return {
-        worker: {name: rate(n[name, "Approved"], n[name, "Rejected"]) for name in _WINDOWS}
-        for worker, n in tally.items()
-    }
+def _approval_rates(work: Sequence[Assignment], now: float) -> dict[str, str]:
+    """Write a worker's rates within this study, as in "100% (12/12)"."""
+    rates = {}
+    for name, window in _WINDOWS.items():
+        statuses = Counter(a.status for a in work if now - a.submitted_at <= window)
+        approved, decided = statuses["Approved"], statuses["Approved"] + statuses["Rejected"]
+        rates[name] = f"{100 * approved // max(decided, 1)}% ({approved}/{decided})"
+    return rates
 
 
 def _inputs(page: Page) -> dict[str, str]:
@@ -123,9 +113,8 @@ def _inputs(page: Page) -> dict[str, str]:
 
 def _answers(page: Page, assignment: Assignment) -> dict[str, str]:
     controls = {
-        answer_field(question.name, position)
-        for position, slot in enumerate(page.slots, 1)
-        if isinstance(slot, Control)
+        answer_field(question.name, position + 1)
+        for position, _ in page.controls
         for question in page.task.questions
     }
     # The website wrote {} for a field left empty, and old analysis scripts look for that.

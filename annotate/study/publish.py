@@ -132,7 +132,7 @@ def publish(
 def _claim(ledger: Ledger, endpoint: Endpoint) -> None:
     """Record where and as what the study runs, before any HIT does."""
     endpoint.put_project()
-    ledger.note("endpoint", endpoint.endpoint)
+    ledger.store_fact("endpoint", endpoint.endpoint)
     ledger.store_settings(fixed_settings(endpoint.settings), hit_terms(endpoint.settings))
 
 
@@ -224,26 +224,22 @@ def _check_unchanged(inputs: Inputs, pages: Sequence[Page]) -> None:
     published = {i.id: i for page in pages if not page.is_reversed for i in page.items}
     present = {item.id for item in inputs.items}
     lost = {tuple(i.shown.values()): i.id for i in published.values() if i.id not in present}
-    raise_problems(
-        inputs.folder / ITEMS_FILE,
-        [
-            f"id {item.id!r}: this text was published as id {old!r}, and would be paid for again. "
-            "Restore the id (spreadsheets drop leading zeros)."
-            for item in inputs.items
-            if item.id not in published and (old := lost.get(tuple(item.shown.values())))
-        ],
-    )
-    raise_problems(
-        inputs.folder / ITEMS_FILE,
-        [
-            f"id {item.id!r}: it was published as {was!r} and now reads {item.shown[field]!r}. "
-            "A published item cannot change: restore it, and add the new text with a new id."
-            for item in inputs.items
-            if item.id in published
-            for field, was in published[item.id].shown.items()
-            if plain(item.shown.get(field, was)).split() != plain(was).split()
-        ],
-    )
+    problems = [
+        f"id {item.id!r}: this text was published as id {old!r}, and would be paid for again. "
+        "Restore the id (spreadsheets drop leading zeros)."
+        for item in inputs.items
+        if item.id not in published and (old := lost.get(tuple(item.shown.values())))
+    ]
+    raise_problems(inputs.folder / ITEMS_FILE, problems)
+    problems = [
+        f"id {item.id!r}: it was published as {was!r} and now reads {item.shown[field]!r}. "
+        "A published item cannot change: restore it, and add the new text with a new id."
+        for item in inputs.items
+        if item.id in published
+        for field, was in published[item.id].shown.items()
+        if plain(item.shown.get(field, was)).split() != plain(was).split()
+    ]
+    raise_problems(inputs.folder / ITEMS_FILE, problems)
 
 
 def _check_affordable(inputs: Inputs, publication: Publication, endpoint: Endpoint) -> None:

@@ -19,7 +19,7 @@ from annotate.study.folder.create import DEFAULT_REWARD, Addition, add_items, cr
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.memory import Memory
 from annotate.study.hits.collect import Collected, collect
-from annotate.study.hits.edits import not_passed_on, pass_on, restore_fixed
+from annotate.study.hits.edits import apply_edits, pending_edits, restore_fixed
 from annotate.study.hits.endpoint import Endpoint, batch_preview, connect
 from annotate.study.hits.market_state import market_details
 from annotate.study.hits.orders import page_html, page_question
@@ -326,7 +326,7 @@ class Study:
         """
         from annotate.study.recruiting import prolific_recruit
 
-        wishes = prolific_recruit.Wishes(
+        options = prolific_recruit.Options(
             minutes=minutes,
             reward=reward_per_shift,
             hits_per_shift=hits_per_shift,
@@ -338,7 +338,7 @@ class Study:
             base_url=base_url,
         )
         with self._locked() as parts:
-            return prolific_recruit.recruit(*parts, wishes, confirm)
+            return prolific_recruit.recruit(*parts, options, confirm)
 
     def status(self, *, progress: Progress | None = None) -> Status:
         """Return the progress, the spend and the next steps. Changes nothing.
@@ -584,7 +584,7 @@ class Study:
         inputs, record = self._inputs(), self._record()
         with self._connect(inputs, record.origin.endpoint, progress) as endpoint:
             endpoint.notes += restore_fixed(inputs, record.origin, endpoint)
-            endpoint.notes += not_passed_on(endpoint) if record.hits else []
+            endpoint.notes += pending_edits(endpoint) if record.hits else []
             yield record, endpoint
 
     @contextmanager
@@ -600,7 +600,7 @@ class Study:
                 check_original(inputs, ledger)
                 try:
                     if not (problems and orders):
-                        endpoint.notes += pass_on(endpoint, ledger, origin)
+                        endpoint.notes += apply_edits(endpoint, ledger, origin)
                 except (InputError, StudyError) as error:
                     problems.append(str(error))
                 if problems and orders:
@@ -611,7 +611,11 @@ class Study:
     @contextmanager
     def _accounts(self) -> Iterator[Endpoint]:
         with self._read_only() as (_, endpoint):
-            endpoint.require_accounts()
+            if endpoint.roster is None:
+                raise StudyError(
+                    f"This study runs on {endpoint.endpoint}, which speaks only MTurk: it has its "
+                    "own workers, and pays them itself."
+                )
             yield endpoint
 
     @contextmanager

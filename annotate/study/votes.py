@@ -153,9 +153,8 @@ def _frame(votes: Sequence[Votes]) -> pd.DataFrame:
     shared["submitted_at"] = pd.to_datetime(shared["submitted_at"], unit="s", utc=True)
     frame = shared.loc[shared.index.repeat([len(v.labels) for v in votes])].reset_index(drop=True)
     frame.insert(0, "item", pd.Series([id_ for vote in votes for id_ in vote.labels], dtype="str"))
-    frame.insert(
-        2, "label", pd.Series([each for v in votes for each in v.labels.values()], dtype="str")
-    )
+    labels = [label for vote in votes for label in vote.labels.values()]
+    frame.insert(2, "label", pd.Series(labels, dtype="str"))
     return frame
 
 

@@ -1,7 +1,7 @@
 """Reviews a study again and again, unattended, until nothing more can be done."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -27,6 +27,8 @@ _PATIENCE_SECONDS = 3600
 # (1/4)³, under 2%. A crowd of which most fail is sure to.
 _LEAD = 3
 _RECENT_WORKERS = 20
+
+Kappas = dict[str, float | None]
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ class Round:
 
 @dataclass(frozen=True)
 class Watcher:
+    """Runs the rounds of `watch`."""
+
     locked: Callable[[], AbstractContextManager[tuple[Ledger, Endpoint]]]
     """Holds the study's lock, so other commands run between rounds."""
     clock: Callable[[], float]
@@ -74,7 +78,7 @@ class Watcher:
             if not record.hits:
                 raise StudyError("Nothing is published yet. Run `annotate publish` first.")
             last = Round("running", status(record, endpoint))
-            terms = _terms(agreed)
+            terms = agreed.settings, agreed.controls
         target = top_up_target(agreed.settings, record) if self.top_up else None
         if confirm and not confirm(_mandate(agreed.settings, last.status, target)):
             yield replace(last, state="declined")
@@ -97,7 +101,7 @@ class Watcher:
     def _round(self, terms: object) -> Round:
         with self.locked() as (ledger, endpoint):
             inputs = endpoint.inputs
-            if _terms(inputs) != terms:
+            if (inputs.settings, inputs.controls) != terms:
                 raise StudyError(
                     f"{inputs.folder / SETTINGS_FILE} or the gold has changed since you agreed, so "
                     "nothing more was done. Run `annotate watch` again to go on."
@@ -178,15 +182,17 @@ def _state(now: Status, reviews: list[Review]) -> Literal["running", "done", "sh
     return "running" if on_offer or now.uncollected or reviews[0].applied else "short"
 
 
-def _kappas(inputs: Inputs, record: Record) -> dict[str, float | None]:
+def _kappas(inputs: Inputs, record: Record) -> Kappas:
     """Return each question's κ, as `agreement` gives it, from a running count of sets of votes."""
     settings, memory = inputs.settings, record.memory
     scores = score(with_current_gold(record, inputs), settings.quality)
+    categorical = {q.name: q for task in record.tasks for q in task.questions if q.has_kappa}
     if not has_fixed_votes(settings, record.published_pages(), memory):
         basis = scores.record.assignments, scores.workers, settings
-        return memory.once("kappas", basis, lambda: _first_votes_kappas(inputs, record))
+        return memory.once(
+            "kappas", basis, lambda: _first_votes_kappas(inputs, record, categorical)
+        )
     patterns = memory.total("patterns", (), page_counts(settings, scores), PageCount.patterns)
-    categorical = {q.name for task in record.tasks for q in task.questions if q.has_kappa}
     return {
         question: kappa_of_patterns(
             {votes: n for (q, votes), n in patterns.items() if q == question}
@@ -196,19 +202,12 @@ def _kappas(inputs: Inputs, record: Record) -> dict[str, float | None]:
     }
 
 
-def _first_votes_kappas(inputs: Inputs, record: Record) -> dict[str, float | None]:
+def _first_votes_kappas(inputs: Inputs, record: Record, questions: Iterable[str]) -> Kappas:
     from annotate.reports.results import Results
     from annotate.study.votes import study_source
 
-    questions = dict.fromkeys(
-        question.name for task in record.tasks for question in task.questions if question.has_kappa
-    )
     sources = [study_source(inputs, record, question) for question in questions]
     return {s.question: Results(s).agreement().kappa for s in sources if not s.votes.empty}
-
-
-def _terms(inputs: Inputs) -> object:
-    return inputs.settings, inputs.controls
 
 
 def _is_complete(now: Status) -> bool:

@@ -2,6 +2,7 @@ import pytest
 
 from annotate.rehearsal.visitor import Visitor
 from tests.support.lab import careful
+from tests.support.last_page import completion_code
 from tests.support.prolific_stand_in import prolific_stand_in
 
 
@@ -48,7 +49,7 @@ def do_shift(service):
                 visitor.submit(job, lab.answers(job, answer))
                 done += 1
             if comes_back:
-                service.complete(arrival.id, visitor.completion_code(), seconds=300)
+                service.complete(arrival.id, completion_code(visitor), seconds=300)
         return arrival
 
     return work

@@ -31,6 +31,7 @@ from annotate.study.ledger.store import read_record
 from annotate.types import Payment
 from tests.support.browsing import Browser, create_tested_type, hidden
 from tests.support.lab import Lab, careful, careless, configure, write_csv, write_pairs
+from tests.support.last_page import completion_code
 from tests.support.prolific_stand_in import prolific_stand_in
 
 FOLDER = Path(__file__).parents[1] / "data" / "stored"
@@ -293,7 +294,7 @@ def _record_panel(folder, scratch):
         arrival = prolific.arrive()
         with Visitor(arrival.url) as visitor:
             _do(lab, visitor, careful)
-            prolific.complete(arrival.id, visitor.completion_code(), seconds=180)
+            prolific.complete(arrival.id, completion_code(visitor), seconds=180)
         lab.study.review()
         lab.study.bonus([read_record(folder).shifts[arrival.id].worker], "0.50", "Thank you.")
         with (folder / "task.toml").open("a", encoding="utf-8") as task:

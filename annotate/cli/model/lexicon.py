@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from annotate.cli.options import comma_list
-from annotate.cli.results import TableFormat
+from annotate.cli.options import TableFormat, comma_list, output_option
 from annotate.cli.terminal import print_err, print_out, print_raw
 from annotate.messages import counted
 
@@ -22,7 +21,7 @@ Without = Annotated[str | None, typer.Option(help="Relations to leave out: A,B."
 
 def axioms(
     lexicon: Lexicon,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The Prolog file to write.")],
+    output: Annotated[Path, output_option(help="The Prolog file to write.")],
     wordnet: Annotated[
         Path | None, typer.Option(help="WordNet's folder, for base forms and parts of speech.")
     ] = None,

@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from annotate.cli.model.relations import embedding_name
-from annotate.cli.options import comma_list
-from annotate.cli.results import TableFormat
+from annotate.cli.options import TableFormat, comma_list
 from annotate.cli.terminal import ProgressBar, print_err, print_raw
 
 

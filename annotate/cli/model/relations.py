@@ -1,43 +1,26 @@
 """The commands that train and apply the relation classifier, and the flags for its resources."""
 
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from annotate.cli.options import AsFormat, Format, KeepFormulas, comma_list
+from annotate.cli.options import AsFormat, KeepFormulas, comma_list, format_option, output_option
 from annotate.cli.terminal import ProgressBar, print_err, print_json, print_out, print_raw
 from annotate.errors import InputError
 from annotate.messages import counted
 from annotate.tables.tabular import text_table
 
-if TYPE_CHECKING:
-    from annotate.models.relations.resources import Resources
+_resource = partial(typer.Option, rich_help_panel="Resources")
 
-_PANEL = "Resources"
-
-Parses = Annotated[
-    list[Path] | None,
-    typer.Option(help="A CoNLL-U file or folder. May be repeated.", rich_help_panel=_PANEL),
-]
-Ppdb = Annotated[
-    list[Path] | None,
-    typer.Option(help="A PPDB file, or a list of neighbours.", rich_help_panel=_PANEL),
-]
-Translations = Annotated[
-    list[Path] | None, typer.Option(help="A table of translations.", rich_help_panel=_PANEL)
-]
-WordNetFolder = Annotated[
-    Path | None, typer.Option(help="A WordNet 3.0 folder.", rich_help_panel=_PANEL)
-]
-Embeddings = Annotated[
-    bool, typer.Option("--embeddings", help="Use MiniLM, from the hub.", rich_help_panel=_PANEL)
-]
+Parses = Annotated[list[Path] | None, _resource(help="A CoNLL-U file or folder. May be repeated.")]
+Ppdb = Annotated[list[Path] | None, _resource(help="A PPDB file, or a list of neighbours.")]
+Translations = Annotated[list[Path] | None, _resource(help="A table of translations.")]
+WordNetFolder = Annotated[Path | None, _resource(help="A WordNet 3.0 folder.")]
+Embeddings = Annotated[bool, _resource("--embeddings", help="Use MiniLM, from the hub.")]
 EmbeddingModel = Annotated[
-    str | None,
-    typer.Option(
-        help="In place of MiniLM: a name on the hub, or a folder.", rich_help_panel=_PANEL
-    ),
+    str | None, _resource(help="In place of MiniLM: a name on the hub, or a folder.")
 ]
 
 
@@ -47,25 +30,9 @@ def embedding_name(embeddings: bool, embedding_model: str | None) -> str | None:
     return embedding_model or (MINILM if embeddings else None)
 
 
-def resources(
-    parses: list[Path] | None,
-    ppdb: list[Path] | None,
-    translations: list[Path] | None,
-    wordnet: Path | None,
-    embeddings: bool,
-    embedding_model: str | None,
-) -> "Resources":
-    from annotate.models import Resources
-
-    name = embedding_name(embeddings, embedding_model)
-    return Resources(parses or (), ppdb or (), translations or (), wordnet, name)
-
-
 def train(
     labels: Annotated[Path, typer.Argument(help="An export, or any table of pairs and labels.")],
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Save the model here, as JSON.")
-    ] = None,
+    output: Annotated[Path | None, output_option(help="Save the model here, as JSON.")] = None,
     columns: Annotated[str | None, typer.Option(help="The phrases' columns: A,B.")] = None,
     label: Annotated[str | None, typer.Option(help="The label column.")] = None,
     drop_ties: Annotated[
@@ -88,16 +55,16 @@ def train(
     embeddings: Embeddings = False,
     embedding_model: EmbeddingModel = None,
     as_format: Annotated[
-        Literal["text", "markdown", "latex", "json"],
-        typer.Option("--format", help="How to print the tables."),
+        Literal["text", "markdown", "latex", "json"], format_option(help="How to print the tables.")
     ] = "text",
 ) -> None:
     """Train a classifier of phrase relations, and show how well it does on unseen pairs."""
-    given = resources(parses, ppdb, translations, wordnet, embeddings, embedding_model)
     from annotate.files import check_output
-    from annotate.models import train_relations, write_model
+    from annotate.models import Resources, train_relations, write_model
     from annotate.models.relations.tables import tables
 
+    embedder = embedding_name(embeddings, embedding_model)
+    given = Resources(parses or (), ppdb or (), translations or (), wordnet, embedder)
     if output:
         check_output(output, "model.json", [labels, *given.files()])
         if output.is_dir():  # Better said now than after the training.
@@ -130,9 +97,7 @@ def train(
 def predict(
     model: Annotated[Path, typer.Argument(help="A file from `annotate model train -o`.")],
     pairs: Annotated[Path, typer.Argument(help="A table of pairs or a PPDB file, gzipped or not.")],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", help="A .csv, .tsv, .jsonl or .parquet file.")
-    ],
+    output: Annotated[Path, output_option(help="A .csv, .tsv, .jsonl or .parquet file.")],
     columns: Annotated[
         str | None, typer.Option(help="The two phrases' columns, as A,B.", show_default="p1,p2")
     ] = None,
@@ -143,16 +108,17 @@ def predict(
     embeddings: Embeddings = False,
     embedding_model: EmbeddingModel = None,
     keep_formulas: KeepFormulas = False,
-    as_format: AsFormat = Format.TEXT,
+    as_format: AsFormat = "text",
 ) -> None:
     """Label pairs, each with a confidence. Give the resources that the model was trained with."""
-    from annotate.models import predict_relations
+    from annotate.models import Resources, predict_relations
 
+    embedder = embedding_name(embeddings, embedding_model)
     done = predict_relations(
         model,
         pairs,
         output,
-        resources(parses, ppdb, translations, wordnet, embeddings, embedding_model),
+        Resources(parses or (), ppdb or (), translations or (), wordnet, embedder),
         columns=comma_list(columns),
         keep_formulas=keep_formulas,
         progress=lambda _step, count, _total: print_err(f"Labelled {counted(count, 'pair')}."),
@@ -166,7 +132,7 @@ def predict(
             "as a formula. To keep them, pass --keep-formulas or write .jsonl or .parquet."
         )
     total = sum(done.labels.values())
-    if as_format is Format.JSON:
+    if as_format == "json":
         print_json({"pairs": total, "labels": done.labels, "syntactic": done.syntactic})
         return
     counts = [(label, f"{count:,}") for label, count in done.labels.items()]

@@ -47,11 +47,9 @@ def votes_each(task: Task, votes_per_item: int) -> int:
 
 
 def check_ids(path: Path, ids: Iterable[str]) -> None:
-    raise_problems(
-        path,
-        [
-            f"id {id_!r}: {REVERSED} marks a pair that is shown in reverse. Choose another id."
-            for id_ in ids
-            if id_.endswith(REVERSED)
-        ],
-    )
+    problems = [
+        f"id {id_!r}: {REVERSED} marks a pair that is shown in reverse. Choose another id."
+        for id_ in ids
+        if id_.endswith(REVERSED)
+    ]
+    raise_problems(path, problems)

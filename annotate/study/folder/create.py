@@ -102,10 +102,17 @@ def create_study(
             for c in controls
         ]
         files[GOLD_FILE] = controls_source(controls, made)
-    source = GOLD_FILE if gold else "wordnet" if made.name == "relations" else "none"
-    quality["gold"] = source
-    shown = list(field_columns.values())
-    settings = _settings(made, shown, len(rows), quality, votes, reward, budget, seed)
+    quality["gold"] = GOLD_FILE if gold else "wordnet" if made.name == "relations" else "none"
+    settings = _checked_settings(
+        made,
+        seed=secrets.randbelow(100_000) if seed is None else seed,
+        items={"columns": list(field_columns.values())},
+        hits={"votes_per_item": votes} | ({"items_per_hit": 1} if made.is_batch else {}),
+        quality=quality,
+        pay={"reward": reward, "budget": "0" if budget is None else budget},
+    )
+    if budget is None:
+        settings = _with_default_budget(settings, len(rows))
     # Written last: a folder is a study only once it has this file.
     files[SETTINGS_FILE] = settings_source(settings)
 
@@ -151,14 +158,12 @@ def add_items(inputs: Inputs, path: Path, taken: Collection[str]) -> Addition:
     ]
     present = {item.id: item for item in inputs.items}
     if table.find(id_name(is_batch)):
-        raise_problems(
-            path,
-            [
-                f"row {row}: the study has id {item.id!r} with other text. Give this item its own."
-                for row, item in zip(table.row_numbers, rows, strict=True)
-                if item.id in present and present[item.id].shown != item.shown
-            ],
-        )
+        problems = [
+            f"row {row}: the study has id {item.id!r} with other text. Give this item its own."
+            for row, item in zip(table.row_numbers, rows, strict=True)
+            if item.id in present and present[item.id].shown != item.shown
+        ]
+        raise_problems(path, problems)
         new = [item for item in rows if item.id not in present]
     else:
         texts = {tuple(item.shown.values()) for item in inputs.items}
@@ -208,36 +213,20 @@ def _columns(table: Table, task: Task, columns: Sequence[str] | None) -> dict[st
     return field_columns
 
 
-def _settings(
-    task: Task,
-    columns: list[str],
-    items: int,
-    quality: dict[str, object],
-    votes: int,
-    reward: str,
-    budget: str | None,
-    seed: int | None,
-) -> Settings:
+def _checked_settings(task: Task, **chosen: object) -> Settings:
     try:
-        settings = Settings.model_validate(
-            {
-                "format": 1,
-                "id": f"{task.name}-{secrets.token_hex(4)}",
-                "seed": secrets.randbelow(100_000) if seed is None else seed,
-                "items": {"columns": columns},
-                "hits": {"votes_per_item": votes} | ({"items_per_hit": 1} if task.is_batch else {}),
-                "quality": quality,
-                "pay": {"reward": reward, "budget": "0" if budget is None else budget},
-            }
-        )
+        id_ = f"{task.name}-{secrets.token_hex(4)}"
+        return Settings.model_validate({"format": 1, "id": id_, **chosen})
     except ValidationError as error:
         fault = error.errors()[0]
         problem = fault["msg"].removeprefix("Value error, ").rstrip(".")
         raise InputError(f"{fault['loc'][-1]} cannot be {fault['input']!r}: {problem}.") from None
-    if budget is not None:
-        return settings
+
+
+def _with_default_budget(settings: Settings, items: int) -> Settings:
     # Half as much again for fees and replacements, in whole hundreds.
-    rewards = page_count(items, settings.hits.items_per_hit) * votes * settings.pay.reward
+    hits = settings.hits
+    rewards = page_count(items, hits.items_per_hit) * hits.votes_per_item * settings.pay.reward
     roomy = max(_SMALLEST_BUDGET, -(-rewards * 3 // 200_00) * 100_00)
     return settings.model_copy(update={"pay": settings.pay.model_copy(update={"budget": roomy})})
 
@@ -249,18 +238,14 @@ def _write_new(
     missing = {}
     for name, text in files.items():
         path = folder / name
+        is_written = path.is_file() and path.read_bytes() == text.encode()  # By an earlier run.
         if not path.exists():
             missing[path] = text
-        elif not any(map(path.samefile, sources)) and not _holds(path, text):
+        elif not (is_written or any(map(path.samefile, sources))):
             raise StudyError(f"{path} is in the way. Move it, or choose another folder.")
     copy_images(images, folder)
     for path, text in missing.items():
         write_text(path, text)
-
-
-def _holds(path: Path, text: str) -> bool:
-    """Return whether the file has this text, as after an interrupted run of the same command."""
-    return path.is_file() and path.read_bytes() == text.encode()
 
 
 def _repeat_notes(items: Sequence[Item]) -> list[str]:

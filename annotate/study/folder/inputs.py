@@ -18,7 +18,7 @@ CONSENT_FILE = "consent.txt"
 
 
 class Inputs:
-    """Lazy, so that a half-edited task or item file never stands in the way of collecting."""
+    """Reads a study's files lazily, so that a half-edited one never stops collecting."""
 
     def __init__(
         self,

@@ -17,7 +17,7 @@ K = TypeVar("K", bound=Hashable)
 
 
 class Memory(threading.local):
-    """Each thread has its own, and so sees another's writes as it does another process's."""
+    """Caches results by name. Each thread has its own, as each process does."""
 
     def __init__(self) -> None:
         self._kept: dict[str, tuple[object, Any]] = {}

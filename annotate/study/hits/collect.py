@@ -91,7 +91,7 @@ def fetch_answers(record: Record, endpoint: Endpoint, ledger: Ledger | None = No
     # A HIT that the ledger has yet to take in must be listed again, for its answers.
     last.state = state if len(behind) == len(state.behind) else replace(state, cursor=None)
     record = ledger.read() if ledger and news else known.with_assignments(news)
-    return _joined(record, state.hits, hit_ids, hit_mark(endpoint.settings.id))
+    return _snapshot(record, state.hits, hit_ids, hit_mark(endpoint.settings.id))
 
 
 def _changed(fetched: Assignment, first: Assignment | None) -> Assignment | None:
@@ -114,7 +114,7 @@ def _store(ledger: Ledger, assignments: Collection[Assignment]) -> None:
         ledger.erase(erased)
 
 
-def _joined(
+def _snapshot(
     record: Record, states: Mapping[str, HitState], hit_ids: frozenset[str], mark: str
 ) -> Snapshot:
     def join(hit: Hit, state: HitState | None, work: tuple[Assignment, ...]) -> LiveHit:

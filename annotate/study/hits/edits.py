@@ -64,7 +64,7 @@ def hit_terms(settings: Settings) -> dict[str, Any]:
     }
 
 
-def pass_on(endpoint: Endpoint, ledger: Ledger, origin: Origin) -> list[str]:
+def apply_edits(endpoint: Endpoint, ledger: Ledger, origin: Origin) -> list[str]:
     """Give the market and the ledger the edits that take effect, and say what they were."""
     if origin.endpoint is None:
         return []
@@ -80,7 +80,7 @@ def pass_on(endpoint: Endpoint, ledger: Ledger, origin: Origin) -> list[str]:
     return [*(f"{change} That is now in force." for change in changes), *_unenforceable(endpoint)]
 
 
-def not_passed_on(endpoint: Endpoint) -> list[str]:
+def pending_edits(endpoint: Endpoint) -> list[str]:
     """Say which edits the market lacks, without giving them to it."""
     try:
         changes = _market_changes(endpoint, endpoint.project())
@@ -90,7 +90,7 @@ def not_passed_on(endpoint: Endpoint) -> list[str]:
     return [*(f"{change} {pending}" for change in changes), *_unenforceable(endpoint)]
 
 
-def kept_by(hit: Hit, terms: dict[str, Any], settings: Settings) -> list[str]:
+def settings_kept_by(hit: Hit, terms: dict[str, Any], settings: Settings) -> list[str]:
     """Name the settings that a HIT has kept as they were. `terms` are today's."""
     edited = (
         [] if hit.terms == terms else [n for n in terms if hit.terms.get(n, terms[n]) != terms[n]]

@@ -145,13 +145,6 @@ class Endpoint(Caller):
             )
             self.patiently("PutProject", put)
 
-    def require_accounts(self) -> None:
-        if self.roster is None:
-            raise StudyError(
-                f"This study runs on {self.endpoint}, which speaks only MTurk: it has its own "
-                "workers, and pays them itself."
-            )
-
     def put_entry(self, entry: Entry) -> None:
         """Make or change an entry link. It can come before the study's first HIT."""
         if self.roster is None:

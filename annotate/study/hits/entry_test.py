@@ -46,11 +46,8 @@ def update_entry_test(endpoint: Endpoint, task: Task) -> None:
         return
     wanted = _definition(task, test)
     if any(qualification.get(name) != value for name, value in wanted.items()):
-        endpoint.call(
-            "UpdateQualificationType",
-            QualificationTypeId=qualification["QualificationTypeId"],
-            **wanted,
-        )
+        id_ = qualification["QualificationTypeId"]
+        endpoint.call("UpdateQualificationType", QualificationTypeId=id_, **wanted)
 
 
 def entry_test_notes(endpoint: Endpoint, task: Task, published: Sequence[Task]) -> list[str]:

@@ -67,7 +67,7 @@ def read_answers(hit_ids: Sequence[str], endpoint: Endpoint) -> Iterator[list[As
 def market_details(record: Record, endpoint: Endpoint) -> dict[str, Any]:
     """Return all that the market says of the study's HITs and assignments, by their ids."""
     wanted = frozenset(hit.hit_id for hit in record.hits if hit.hit_id)
-    details = {id_: hit for id_, hit in _described(endpoint, wanted).items() if id_ in wanted}
+    details = {id_: hit for id_, hit in _fetch_hits(endpoint, wanted).items() if id_ in wanted}
     for hit_id in tracked(list(details), "Reading assignments", endpoint.progress):
         entries = _entries(endpoint, hit_id)
         details |= {entry["AssignmentId"]: {**entry, "Answer": None} for entry in entries}
@@ -108,7 +108,7 @@ def _list_whole(record: Record, endpoint: Endpoint, hit_ids: frozenset[str]) -> 
             expired=hit["HITStatus"] == "Disposed" or hit["Expiration"].timestamp() <= now,
             in_progress=hit.get("NumberOfAssignmentsPending", 0),
         )
-        for id_, hit in _described(endpoint, hit_ids).items()
+        for id_, hit in _fetch_hits(endpoint, hit_ids).items()
     }
     # Approval is final, so a HIT that is all approved has nothing more to tell.
     approved = Counter(a.hit_id for a in record.assignments.values() if a.status == "Approved")
@@ -116,7 +116,7 @@ def _list_whole(record: Record, endpoint: Endpoint, hit_ids: frozenset[str]) -> 
     return MarketState(hits, behind)
 
 
-def _described(endpoint: Endpoint, wanted: frozenset[str]) -> dict[str, Mapping[str, Any]]:
+def _fetch_hits(endpoint: Endpoint, wanted: frozenset[str]) -> dict[str, Mapping[str, Any]]:
     listed = endpoint.listed("ListHITs", "HITs")
     hits: dict[str, Mapping[str, Any]] = {hit["HITId"]: hit | {"Question": None} for hit in listed}
     # The list lacks deleted HITs, and on Amazon also those made in the last seconds.

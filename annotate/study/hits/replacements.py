@@ -13,7 +13,7 @@ from annotate.study.folder.settings import Settings
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.entry_test import failed_entry_test
 from annotate.study.hits.orders import closed_type, order_hit, round_type
-from annotate.study.hits.outbox import create_hit, expiries, intention, request_token, send
+from annotate.study.hits.outbox import create_hit, expiries, request_token, send
 from annotate.study.hits.snapshot import LiveHit, Snapshot
 from annotate.study.ledger.records import Intention
 from annotate.study.ledger.store import Ledger
@@ -35,14 +35,30 @@ class Order:
     """For a new page of items in doubt: everyone who has had one of them."""
 
 
+@dataclass
+class Funds:
+    """The cents that a plan can still spend, and what it has had to go without."""
+
+    left: int
+    unaffordable_places: int = 0
+    unaffordable_cost: int = 0
+
+    def buy(self, wanted: int, each: int) -> int:
+        """Take the cost of as many of the places as can be paid for, and return how many."""
+        places = min(wanted, max(self.left, 0) // each) if each else wanted
+        self.left -= places * each
+        self.unaffordable_places += wanted - places
+        self.unaffordable_cost += (wanted - places) * each
+        return places
+
+
 @dataclass(frozen=True)
 class Replacements:
     orders: list[Order]
     reopen: list[LiveHit]
     unsent: list[LiveHit]
     """Follow-on HITs that an interrupted review left unfinished."""
-    unaffordable_places: int
-    unaffordable_cost: int
+    funds: Funds
     workers_needed: int
     """More people than the market now has who must join before every place can be filled."""
     withdraw: Sequence[LiveHit] = ()
@@ -75,14 +91,13 @@ class _Need(NamedTuple):
 
 
 def plan_replacements(
-    snapshot: Snapshot, scores: Scores, endpoint: Endpoint, blocked: Collection[str], funds: int
+    snapshot: Snapshot, scores: Scores, endpoint: Endpoint, blocked: Collection[str], funds: Funds
 ) -> Replacements:
     """Plan the places that items lack, for at most `funds`. Open places count as ordered."""
     record, needs = snapshot.record, _needs(snapshot, scores, endpoint, blocked)
     # A waiting worker can still recover, as long as there is other work to be had.
     hopeful = any(need.hopeful_votes and need.takers != 0 for need in needs)
     orders, reopen = [], []
-    unaffordable_places = unaffordable_cost = 0
     capped = endpoint.is_amazon or record.capped
     for need in (need for need in needs if not need.is_on_order):
         if not (missing := need.hopeful_votes if hopeful else need.votes):
@@ -91,24 +106,18 @@ def plan_replacements(
         wanted, follow_on = _next_places(need.hits, missing, capped)
         reward = endpoint.settings.pay.reward if follow_on else last.hit.reward
         each = endpoint.place_cost(reward, wanted if follow_on else last.places)
-        places = min(wanted, max(funds, 0) // each) if each else wanted
-        funds -= places * each
-        unaffordable_places += wanted - places
-        unaffordable_cost += (wanted - places) * each
-        if places:
+        if places := funds.buy(wanted, each):
             page = record.pages[last.hit.page]
             orders.append(Order(page, need.hits, places, places * each, follow_on))
         if last.expired and not last.deleted and (last.unfilled or (places and not follow_on)):
             reopen.append(last)
     unsent = []
-    if record.unsent and funds >= 0:
+    if record.unsent and funds.left >= 0:
         unsent = [live for need in needs for live in need.hits[1:] if not live.hit.hit_id]
     lacking = [
         (n.hopeful_votes if hopeful else n.votes) - n.takers for n in needs if n.takers is not None
     ]
-    return Replacements(
-        orders, reopen, unsent, unaffordable_places, unaffordable_cost, max([0, *lacking])
-    )
+    return Replacements(orders, reopen, unsent, funds, max([0, *lacking]))
 
 
 def _needs(
@@ -159,14 +168,9 @@ def _extension(study: str, order: Order) -> Intention:
     last = order.hits[-1]
     # One token for each size that a HIT grows from: a repeat cannot grow it twice.
     subject = f"{last.hit.hit_id} from {last.places}"
-    return intention(
-        study,
-        _EXTEND,
-        subject,
-        HITId=last.hit.hit_id,
-        NumberOfAdditionalAssignments=order.places,
-        UniqueRequestToken=request_token(study, _EXTEND, subject),
-    )
+    request = {"HITId": last.hit.hit_id, "NumberOfAdditionalAssignments": order.places}
+    token = request_token(study, _EXTEND, subject)
+    return Intention(token, _EXTEND, subject, request | {"UniqueRequestToken": token})
 
 
 def _next_places(hits: Sequence[LiveHit], missing: int, capped: bool) -> tuple[int, bool]:

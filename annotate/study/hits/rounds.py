@@ -14,7 +14,7 @@ from annotate.study.folder.pages import Page, control_kinds, page_of
 from annotate.study.folder.settings import Settings
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.repack import Doubt, Pack, repack
-from annotate.study.hits.replacements import Order, Replacements, free_workers, under_limit
+from annotate.study.hits.replacements import Funds, Order, Replacements, free_workers, under_limit
 from annotate.study.hits.snapshot import LiveHit, Snapshot
 from annotate.study.quality.coverage import coverage, first_pages, has_fixed_votes
 from annotate.study.quality.rules import controls_to_draw
@@ -40,7 +40,7 @@ def buys_in_rounds(snapshot: Snapshot, settings: Settings) -> bool:
 
 
 def plan_round(
-    snapshot: Snapshot, scores: Scores, endpoint: Endpoint, blocked: Collection[str], funds: int
+    snapshot: Snapshot, scores: Scores, endpoint: Endpoint, blocked: Collection[str], funds: Funds
 ) -> Replacements:
     """Plan new pages for at most `funds`. Items on an open HIT wait for it."""
     record, settings = snapshot.record, endpoint.settings
@@ -73,36 +73,24 @@ def plan_round(
     waiting = {id_ for v in scores.votes if v.assignment.worker in hopeful for id_ in v.labels}
     packs = _worth_ordering(wanted, waiting, active, settings.hits.items_per_hit, busy=busy)
 
-    unsent = [h for h in hits if not h.hit.hit_id and h.hit.page not in first and funds >= 0]
+    unsent = [h for h in hits if not h.hit.hit_id and h.hit.page not in first and funds.left >= 0]
     lacking = [o.live.unfilled - o.takers for o in useful if o.takers is not None]
     orders: list[Order] = []
     kinds: dict[Task, list[list[Control]]] = {}
-    unaffordable_places = unaffordable_cost = 0
     for pack in packs:
         needed = _places(pack, active)
         each = endpoint.place_cost(settings.pay.reward, needed)
-        places = min(needed, max(funds, 0) // each) if each else needed
-        funds -= places * each
-        unaffordable_places += needed - places
-        unaffordable_cost += (needed - places) * each
         if (left := takers(pack.voters)) is not None:
             lacking.append(needed - left)
-        if places:
+        if places := funds.buy(needed, each):
             task, items = pack.doubts[0].task, [doubt.item for doubt in pack.doubts]
             if task not in kinds:
                 controls = controls_to_draw(endpoint.inputs, record, task)
                 kinds[task] = control_kinds(controls, settings.seed)
             page = page_of(max(record.pages) + len(orders) + 1, items, kinds[task], task, settings)
             orders.append(Order(page, (), places, places * each, True, closed_to=pack.voters))
-    return Replacements(
-        orders,
-        reopen=[o.live for o in useful if o.live.expired and not o.live.deleted],
-        unsent=unsent,
-        unaffordable_places=unaffordable_places,
-        unaffordable_cost=unaffordable_cost,
-        workers_needed=max([0, *lacking]),
-        withdraw=withdraw,
-    )
+    reopen = [o.live for o in useful if o.live.expired and not o.live.deleted]
+    return Replacements(orders, reopen, unsent, funds, max([0, *lacking]), withdraw)
 
 
 def _doubts(

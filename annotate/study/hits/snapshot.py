@@ -11,7 +11,7 @@ from annotate.messages import counted
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.memory import changed_places
 from annotate.study.folder.pages import Page
-from annotate.study.hits.edits import hit_terms, kept_by
+from annotate.study.hits.edits import hit_terms, settings_kept_by
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.ledger.records import Assignment, Hit, Record
 
@@ -108,7 +108,7 @@ class Snapshot:
         settings, pages, terms = inputs.settings, self.record.pages, hit_terms(inputs.settings)
 
         def count(live: LiveHit) -> dict[str | None, int]:
-            edited = kept_by(live.hit, terms, settings)
+            edited = settings_kept_by(live.hit, terms, settings)
             edited += ["the task"] if task and task != pages[live.hit.page].task else []
             is_unfinished = edited and (live.unfilled or "Submitted" in live.statuses)
             return dict.fromkeys([None, *edited], 1) if is_unfinished else {}

@@ -12,7 +12,7 @@ from annotate.units import format_money
 
 @dataclass(frozen=True)
 class Spend:
-    """Cents, fees included. Rejected work costs nothing."""
+    """A study's money, in cents with fees. Rejected work costs nothing."""
 
     approved: int
     undecided: int

@@ -22,16 +22,16 @@ def claim_study(inputs: Inputs, ledger: Ledger) -> None:
     here, last = inputs.folder.resolve(), ledger.fact("folder")
     if last == str(here):
         return
-    if last and _holds(Path(last), inputs):
+    if last and _has_same_study(Path(last), inputs):
         raise StudyError(
             f"{here} is a copy of the study in {last}, and the two would order and pay "
             "against each other. Nothing was done. Work in that folder, or remove it to go on in "
             "this one. `status` and `export` work in both; for a new study, use `annotate init`."
         )
-    ledger.note("folder", str(here))
+    ledger.store_fact("folder", str(here))
 
 
-def _holds(folder: Path, inputs: Inputs) -> bool:
+def _has_same_study(folder: Path, inputs: Inputs) -> bool:
     try:
         is_here = ledger_path(folder).samefile(ledger_path(inputs.folder))
         return not is_here and load_settings(folder).id == inputs.settings.id

@@ -1,5 +1,7 @@
 """The terms on which a study recruits on Prolific, and what its submissions mean for it."""
 
+import math
+from collections import Counter
 from dataclasses import dataclass, field
 
 from annotate.study.ledger.records import Record, Shift
@@ -97,3 +99,28 @@ def shift_counts(record: Record) -> ShiftCounts | None:
         active=sum(shift.status in UNDER_WAY or is_due(shift) for shift in shifts),
         done=sum(shift.status in PAID for shift in shifts),
     )
+
+
+def unpaid_shifts(record: Record) -> dict[str, int]:
+    """Return the cents that each returned, timed-out or rejected submission still lacks.
+
+    Bonuses pay for it too, once they reach its HITs' share of the reward.
+    """
+    if (terms := terms_of(record)) is None:
+        return {}
+    done = Counter(assignment.worker for assignment in record.assignments.values())
+    sent = Counter[str]()
+    for bonus in record.bonuses.values():
+        if bonus.state == "paid":
+            sent[bonus.subject] += bonus.amount
+    lacking = {}
+    for shift in record.shifts.values():
+        hits = done[shift.worker or ""]
+        if hits and shift.status not in (*PAID, *UNDECIDED, *UNDER_WAY):
+            share = math.ceil(shift.reward * hits / terms.hits_per_shift)
+            worth = shift.reward if shift.earned else min(share, shift.reward)
+            # Ours show on Prolific too, but only after some minutes.
+            paid = max(sent[shift.id], terms.bonuses_seen.get(shift.id, 0))
+            if paid < worth:
+                lacking[shift.id] = worth - paid
+    return lacking

@@ -20,6 +20,7 @@ from annotate.study.folder.memory import Memory
 from annotate.study.folder.pages import Page
 from annotate.study.ledger import reading
 from annotate.study.ledger import schema as tables
+from annotate.study.ledger.prolific_terms import PANEL, Terms
 from annotate.study.ledger.reading import CREATE_HIT, read_fact
 from annotate.study.ledger.records import Assignment, Bonus, Hit, Intention, Origin, Record, Shift
 from annotate.toml_files import NewerFormatError
@@ -93,7 +94,7 @@ def _opened(folder: Path, memory: Memory, *, locked: bool) -> Iterator["Ledger"]
 
 
 class Ledger:
-    """Each method is one transaction."""
+    """Reads and writes the ledger. Each method is one transaction."""
 
     def __init__(self, database: Database, memory: Memory) -> None:
         self._database = database
@@ -144,7 +145,7 @@ class Ledger:
         with self._database.read() as db:
             return read_fact(db, name)
 
-    def note(self, name: str, value: str) -> None:
+    def store_fact(self, name: str, value: str) -> None:
         with self._writing() as db:
             _upsert(db, tables.facts, [{"name": name, "value": value}], "value")
 
@@ -175,7 +176,7 @@ class Ledger:
         with self._writing(plan=True) as db:
             db.execute(tables.hits.update().where(tables.hits.c.token == token), {"hit_id": hit_id})
             # The page can be rendered again from the plan, and its HTML would dwarf all else.
-            finished = tables.outbox.update().where(tables.outbox.c.token == token)
+            finished = tables.outbox.update().filter_by(token=token)
             db.execute(finished, {"done": True, "parameters": {}})
 
     def withdraw_hit(self, token: str) -> None:
@@ -243,6 +244,10 @@ class Ledger:
     def store_panel(self, name: str, terms: Mapping[str, Any]) -> None:
         with self._writing() as db:
             _upsert(db, tables.panels, [{"name": name, "terms": dict(terms)}], "terms")
+
+    def store_terms(self, terms: Terms) -> Terms:
+        self.store_panel(PANEL, asdict(terms))
+        return terms
 
     def store_shifts(self, shifts: Iterable[Shift]) -> None:
         with self._writing() as db:

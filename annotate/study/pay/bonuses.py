@@ -26,7 +26,7 @@ from annotate.units import format_money, format_rate
 
 @dataclass(frozen=True)
 class WorkerBonus:
-    """Money is in cents."""
+    """One worker's bonus. Money is in cents."""
 
     worker_id: str
     name: str
@@ -126,11 +126,13 @@ def settle_bonus(ledger: Ledger, endpoint: Endpoint, name: str, *, paid: bool) -
     if not doubtful:
         raise StudyError(f"No bonus for {name} is in doubt, so there is nothing to settle.")
     bonus, payer = doubtful[0], Payer(ledger, endpoint, record)
-    if not paid:
+    if paid:
+        payer.store(replace(bonus, state="paid"))
+    else:
         payer.reconcile()
         if record.bonuses[bonus.token].state == "paid":
             raise StudyError(f"The bonus for {name} has arrived, and is now recorded as paid.")
-    payer.settle(bonus, paid=paid)
+        payer.forget(bonus)
     return _shown(bonus, endpoint)
 
 
@@ -148,7 +150,7 @@ def _pay(
     endpoint, known = payer.endpoint, payer.record.bonuses
     notes = [*snapshot.warnings(endpoint), *notes]
 
-    def standing(payments: Sequence[Bonus]) -> Bonuses:
+    def summary(payments: Sequence[Bonus]) -> Bonuses:
         unknown = [_shown(b, endpoint) for b in known.values() if b.state == "unknown"]
         shown = [_shown(bonus, endpoint) for bonus in payments]
         return Bonuses(shown, spend_of(snapshot, endpoint), repeated, unknown, refused, notes)
@@ -181,7 +183,7 @@ def _pay(
 
     if any(bonus.subject in payer.record.shifts for bonus in new):
         notes.append("Prolific pays within minutes, and does not pass the reason on.")
-    plan, cost = standing([*unfinished, *new]), sum(bonus.amount + bonus.fees for bonus in new)
+    plan, cost = summary([*unfinished, *new]), sum(bonus.amount + bonus.fees for bonus in new)
     _check_affordable(endpoint.inputs, plan.spend, cost)
     plan = replace(plan, spend=replace(plan.spend, approved=plan.spend.approved + cost))
     if not plan.payments or (confirm and not confirm(plan)):
@@ -197,18 +199,16 @@ def _pay(
             paid.append(bonus)
         except RefusalError as refusal:
             refused.append(f"{_shown(bonus, endpoint).name}: {refusal}")
-    return replace(standing(paid), applied=True)
+    return replace(summary(paid), applied=True)
 
 
 def _check_affordable(inputs: Inputs, spend: Spend, cost: int) -> None:
     if cost > max(spend.left, 0):
-        wanted, budget, left, lacking = (
-            format_money(cents, spend.currency)
-            for cents in (cost, spend.budget, max(spend.left, 0), cost - spend.left)
-        )
+        money = partial(format_money, currency=spend.currency)
         raise StudyError(
-            f"The bonuses would cost {wanted}, and the budget of {budget} has {left} left. None "
-            f"was paid. Raise `budget` in {inputs.folder / SETTINGS_FILE} by {lacking}."
+            f"The bonuses would cost {money(cost)}, and the budget of {money(spend.budget)} has "
+            f"{money(max(spend.left, 0))} left. None was paid. Raise `budget` in "
+            f"{inputs.folder / SETTINGS_FILE} by {money(cost - spend.left)}."
         )
 
 

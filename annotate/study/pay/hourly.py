@@ -7,19 +7,8 @@ from fractions import Fraction
 from statistics import median
 
 from annotate.messages import counted
-from annotate.stats.earnings import (
-    HOUR,
-    Job,
-    Timesheet,
-    by_worker,
-    capped,
-    is_credible,
-    median_rate,
-    milliseconds,
-    shared_times,
-    timesheets,
-    wage,
-)
+from annotate.stats import earnings
+from annotate.stats.earnings import HOUR, Job, Timesheet
 from annotate.study.folder.pages import Page
 from annotate.study.folder.settings import SETTINGS_FILE, Settings
 from annotate.study.ledger.prolific_terms import PAID, UNDECIDED, terms_of
@@ -32,7 +21,7 @@ _TARGETS = {"USD": 1200, "GBP": 900}
 
 @dataclass(frozen=True)
 class HourlyPay:
-    """Cents an hour."""
+    """What the work has paid, and should pay, in cents an hour."""
 
     median: int
     """The median worker's, bonuses included."""
@@ -82,7 +71,7 @@ def usual_time(record: Record, pages: Sequence[Page]) -> Fraction | None:
     jobs = (job for sheet in _timesheets(record) for job in sheet.jobs)
     paces = [
         Fraction(sum(job.milliseconds for job in own), sum(job.size for job in own))
-        for own in by_worker(capped(jobs)).values()
+        for own in earnings.by_worker(earnings.capped(jobs)).values()
     ]
     return median(paces) * max(len(page.slots) for page in pages) if paces else None
 
@@ -100,7 +89,7 @@ def _timesheets(record: Record) -> list[Timesheet]:
         return len(record.pages[hits[assignment.hit_id].page].slots)
 
     def timesheet(own: Sequence[Assignment]) -> Timesheet | None:
-        times = shared_times({a.id: (a.accepted_at, a.submitted_at) for a in own})
+        times = earnings.shared_times({a.id: (a.accepted_at, a.submitted_at) for a in own})
         paid = (a for a in own if a.status != "Rejected")
         jobs = [Job(a.id, a.worker, hits[a.hit_id].reward, times[a.id], size(a)) for a in paid]
         return Timesheet(jobs) if jobs else None
@@ -111,10 +100,10 @@ def _timesheets(record: Record) -> list[Timesheet]:
         if shift.worker and shift.status in (*PAID, *UNDECIDED):
             # One who found no work left is paid, but says nothing about what the work pays.
             slots = sum(map(size, work.get(shift.worker, ())))
-            time = milliseconds(shift.seconds or 0) if slots else 0
+            time = earnings.milliseconds(shift.seconds or 0) if slots else 0
             shifts.append(Job(shift.id, shift.worker, shift.reward, time, slots or 1))
     by_hit = [sheet for sheet in sheets if sheet and sheet.worker not in record.shift_workers]
-    return [*by_hit, *timesheets(shifts)]
+    return [*by_hit, *earnings.timesheets(shifts)]
 
 
 def paid_bonuses(record: Record) -> dict[str, int]:
@@ -129,11 +118,11 @@ def paid_bonuses(record: Record) -> dict[str, int]:
 def hourly_pay(settings: Settings, record: Record) -> HourlyPay | None:
     """Measure the pay by the hour. None before any timed work, and for volunteers."""
     sheets, bonuses = _paid_timesheets(record), paid_bonuses(record)
-    rate = median_rate(sheets, bonuses)
+    rate = earnings.median_rate(sheets, bonuses)
     if rate is None or not (bonuses or any(sheet.reward for sheet in sheets)):
         return None
     workers = sum(bool(sheet.timed) for sheet in sheets)
-    credible = is_credible(rate, settings.pay.currency, sheets)
+    credible = earnings.is_credible(rate, settings.pay.currency, sheets)
     return HourlyPay(rate, target_hourly(settings, record), workers, credible)
 
 
@@ -143,10 +132,13 @@ def reward_notes(settings: Settings, record: Record, pages: Sequence[Page]) -> l
     # A shift's reward is Prolific's, and is fixed once its study is published.
     if not (pages and pay.reward and target) or terms_of(record):
         return []
-    workers, time = by_worker(capped(paid_jobs(record))), usual_time(record, pages)
+    workers, time = (
+        earnings.by_worker(earnings.capped(paid_jobs(record))),
+        usual_time(record, pages),
+    )
     if not (workers and time):
         return []
-    fair = round_up(wage(target, time), pay.currency)
+    fair = round_up(earnings.wage(target, time), pay.currency)
     if pay.reward >= fair:
         return []
     reward, rate, wanted = (

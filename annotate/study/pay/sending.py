@@ -27,6 +27,8 @@ def market_fees(endpoint: Endpoint, amount: int) -> int:
 
 @dataclass
 class Payer:
+    """Prices and sends bonuses, and keeps `record` in step with the ledger."""
+
     ledger: Ledger
     endpoint: Endpoint
     record: Record
@@ -50,10 +52,10 @@ class Payer:
             try:
                 arrived = self._has_arrived(bonus)
             except RefusalError:
-                self._store(replace(bonus, state="unknown"))
+                self.store(replace(bonus, state="unknown"))
                 continue
             if arrived or self._on_prolific(bonus):
-                self._store(replace(bonus, state="paid" if arrived else "unknown"))
+                self.store(replace(bonus, state="paid" if arrived else "unknown"))
 
     def is_paid_elsewhere(self, bonus: Bonus) -> bool:
         """Say whether Prolific shows a stray bonus of this amount. It keeps no reasons."""
@@ -82,25 +84,19 @@ class Payer:
         """Send a bonus, and return it as paid or unknown. A refused one is raised and forgotten."""
         if bonus.token not in self.record.bonuses:
             details = {**bonus.details, "before": self._alike_before(bonus)}
-            bonus = self._store(replace(bonus, details=details))
+            bonus = self.store(replace(bonus, details=details))
         try:
             if self._on_prolific(bonus):
                 if not self._send_to_prolific(bonus):
-                    return self._store(replace(bonus, state="unknown"))
+                    return self.store(replace(bonus, state="unknown"))
             else:
                 self._send(bonus)
         except RefusalError:
-            self._forget(bonus)
+            self.forget(bonus)
             raise
-        return self._store(replace(bonus, state="paid"))
+        return self.store(replace(bonus, state="paid"))
 
-    def settle(self, bonus: Bonus, *, paid: bool) -> None:
-        if paid:
-            self._store(replace(bonus, state="paid"))
-        else:
-            self._forget(bonus)
-
-    def _forget(self, bonus: Bonus) -> None:
+    def forget(self, bonus: Bonus) -> None:
         self.ledger.forget_bonuses([bonus.token])
         del self.record.bonuses[bonus.token]
 
@@ -165,7 +161,7 @@ class Payer:
     def _on_prolific(self, bonus: Bonus) -> bool:
         return bonus.subject in self.record.shifts
 
-    def _store(self, bonus: Bonus) -> Bonus:
+    def store(self, bonus: Bonus) -> Bonus:
         self.ledger.store_bonuses([bonus])
         self.record.bonuses[bonus.token] = bonus
         return bonus

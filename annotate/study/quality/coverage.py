@@ -200,9 +200,8 @@ def short_notes(settings: Settings, pages: Sequence[Page], scores: Scores) -> li
 def _count_in_rounds(settings: Settings, pages: Sequence[Page], scores: Scores) -> VoteCount:
     items = coverage(settings, pages, scores.counted())
     short = {row_id(p.task, item.id) for p in pages for item in p.items if items[item.id].needed}
-    return VoteCount(
-        sum(c.votes for c in items.values()), sum(c.needed for c in items.values()), short
-    )
+    good, needed = sum(c.votes for c in items.values()), sum(c.needed for c in items.values())
+    return VoteCount(good, needed, short)
 
 
 def _votes_per_item(page: Page, labels: Sequence[Labels]) -> list[int]:

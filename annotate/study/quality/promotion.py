@@ -79,7 +79,7 @@ def promote(
     # Only a CSV file of the study's own is added to. Any other is copied, and left as it is.
     path = source
     if source.suffix.lower() != ".csv" or not source.resolve().is_relative_to(folder.resolve()):
-        path = _free(folder / GOLD_FILE) if new else source
+        path = _unused_path(folder / GOLD_FILE) if new else source
     gold = settings.quality.gold
     if own_gold(gold) is None or path != source:
         with_wordnet = gold == "wordnet" or gold.startswith(WITH_WORDNET)
@@ -87,7 +87,7 @@ def promote(
     settings_text = None
     if gold != settings.quality.gold:
         settings_text = edited(read_source(folder / SETTINGS_FILE), {("quality", "gold"): gold})
-    backup = _free(path.with_name(f"{path.name}.bak")) if new and path.exists() else None
+    backup = _unused_path(path.with_name(f"{path.name}.bak")) if new and path.exists() else None
     promotion = Promotion(
         unanimous=dict(labels.most_common()),
         promoted=dict(Counter(control.key for control in new.values())),
@@ -187,7 +187,7 @@ def _extended(source: Path, new: Mapping[str, Control], inputs: Inputs) -> str:
     return csv_source(header, ([row.get(column, "") for column in header] for row in rows))
 
 
-def _free(path: Path) -> Path:
+def _unused_path(path: Path) -> Path:
     others = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
     return next(other for other in others if not other.exists()) if path.exists() else path
 

@@ -151,11 +151,11 @@ def _configured(control: Control, quality: QualitySettings) -> float | None:
 
 def _trial(control: Control, task: Task, quality: QualitySettings) -> Trial:
     key = tuple((question, tuple(labels)) for question, labels in control.accepts.items())
-    return Trial(honest_accuracy(control, task, quality), *_careless(key, task))
+    return Trial(honest_accuracy(control, task, quality), *_careless_odds(key, task))
 
 
 @lru_cache(maxsize=1000)
-def _careless(
+def _careless_odds(
     key: tuple[tuple[str, tuple[str, ...]], ...], task: Task
 ) -> tuple[float, Mapping[Hashable, bool]]:
     """Return how guessing and each constant answer fare against this key."""

@@ -12,6 +12,7 @@ from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.items import Item
 from annotate.study.folder.pages import Page
 from annotate.study.folder.settings import QualitySettings
+from annotate.study.ledger.prolific_terms import unpaid_shifts
 from annotate.study.ledger.records import Assignment, Record, Rulings
 from annotate.study.quality.rules import (
     ControlAnswer,
@@ -20,7 +21,6 @@ from annotate.study.quality.rules import (
     grade_control,
     too_few,
 )
-from annotate.study.quality.unpaid import unpaid_workers
 from annotate.tasks.model import Task, answer_fields
 
 Verdict = Literal["pass", "wait", "fail", "kept", "dropped"]
@@ -131,7 +131,8 @@ def with_current_gold(record: Record, inputs: Inputs) -> Record:
 
 def score(record: Record, quality: QualitySettings) -> Scores:
     """Judge each worker whose work has changed since this process last did."""
-    unpaid, rulings = unpaid_workers(record), record.rulings
+    rulings = record.rulings
+    unpaid = frozenset(filter(None, (record.shifts[id_].worker for id_ in unpaid_shifts(record))))
     graded: dict[object, ControlAnswer] = {}
 
     def grade(
@@ -211,15 +212,11 @@ def _labels(page: Page, assignment: Assignment) -> Labels:
     if page.task.is_batch:  # A website template asks its own, so the assignment is the vote.
         return {"": ["answered"]}
     posted = assignment.fields()
-    return {
-        question.name: [
-            question.parse(posted.get(field, ""), slot.shown)
-            for field, slot in zip(
-                answer_fields(question.name, len(page.slots)), page.slots, strict=True
-            )
-        ]
-        for question in page.task.questions
-    }
+    labels = {}
+    for question in page.task.questions:
+        answers = zip(answer_fields(question.name, len(page.slots)), page.slots, strict=True)
+        labels[question.name] = [question.parse(posted.get(f, ""), s.shown) for f, s in answers]
+    return labels
 
 
 def _judge(

@@ -85,6 +85,11 @@ def panel(record: Record, endpoint: Endpoint) -> Panel:
     if entry is None:
         raise StudyError(_NO_LINK)
     site = endpoint.site(record.panels[_NAME]["base_url"])
+    shifts = [
+        PanelShift(s.participant, s.worker_id, s.started_at, s.finished_at, s.hits_done, s.state)
+        for s in endpoint.shifts()
+        if s.entry == _NAME
+    ]
     return Panel(
         url=site + entry.path,
         parameter=entry.parameter,
@@ -94,13 +99,7 @@ def panel(record: Record, endpoint: Endpoint) -> Panel:
         redirect=entry.redirect,
         paid_by_panel=entry.paid_by_panel,
         open=entry.open,
-        shifts=[
-            PanelShift(
-                s.participant, s.worker_id, s.started_at, s.finished_at, s.hits_done, s.state
-            )
-            for s in endpoint.shifts()
-            if s.entry == _NAME
-        ],
+        shifts=shifts,
         notes=_notes(record, entry, site),
     )
 

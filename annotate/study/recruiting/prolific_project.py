@@ -1,10 +1,11 @@
 """The Prolific project that a study goes in, and whether its workspace can pay."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from annotate.errors import StudyError
 from annotate.messages import printable
-from annotate.prolific import Funds, Project, Prolific
+from annotate.prolific.client import Funds, Project, Prolific
 from annotate.study.folder.settings import SETTINGS_FILE
 from annotate.study.ledger.prolific_terms import MINIMUM_HOURLY
 from annotate.units import format_money
@@ -16,6 +17,29 @@ class Destination:
     name: str
     """As in "Workspace / Project"."""
     funds: Funds
+
+    def check_currency(self, paid_in: str | None, currency: str) -> None:
+        if currency in MINIMUM_HOURLY and paid_in in (None, currency):
+            return
+        theirs = paid_in or "GBP or USD"
+        another = ", or give a --project in another workspace" if currency in MINIMUM_HOURLY else ""
+        raise StudyError(
+            f"This study counts its money in {currency}, and Prolific pays for "
+            f'"{self.name}" in {theirs}. Nothing was published. If no work has been done yet, set '
+            f"`currency` in {SETTINGS_FILE} to {theirs}, and check `reward` and `budget`. Once "
+            f"there is work, a study's currency is fixed: make a new study{another}."
+        )
+
+    def check_balance(self, cost: int, currency: str) -> None:
+        available = self.funds.available
+        if available is not None and cost > available:
+            money = partial(format_money, currency=currency)
+            raise StudyError(
+                f"The places would cost {money(cost)} with fees, and the workspace of "
+                f'"{self.name}" has {money(available)}. Nothing was published. Add '
+                f"{money(cost - available)} on Prolific, and more to leave room for replacements, "
+                "or give another --project."
+            )
 
 
 def choose_destination(prolific: Prolific, wanted: str | None) -> Destination:
@@ -41,32 +65,6 @@ def choose_destination(prolific: Prolific, wanted: str | None) -> Destination:
         return funded[0]
     listed = "\n".join(f"  {c.project.id}  {c.name}{_money(c.funds)}" for c in choices)
     raise StudyError(f"{problem}. Nothing was published. Give one of these as --project:\n{listed}")
-
-
-def check_currency(destination: Destination, paid_in: str | None, currency: str) -> None:
-    if currency in MINIMUM_HOURLY and paid_in in (None, currency):
-        return
-    theirs = paid_in or "GBP or USD"
-    another = ", or give a --project in another workspace" if currency in MINIMUM_HOURLY else ""
-    raise StudyError(
-        f'This study counts its money in {currency}, and Prolific pays for "{destination.name}" '
-        f"in {theirs}. Nothing was published. If no work has been done yet, set `currency` in "
-        f"{SETTINGS_FILE} to {theirs}, and check `reward` and `budget`. Once there is work, a "
-        f"study's currency is fixed: make a new study{another}."
-    )
-
-
-def check_balance(destination: Destination, cost: int, currency: str) -> None:
-    available = destination.funds.available
-    if available is not None and cost > available:
-        needed, there, lacking = (
-            format_money(cents, currency) for cents in (cost, available, cost - available)
-        )
-        raise StudyError(
-            f'The places would cost {needed} with fees, and the workspace of "{destination.name}" '
-            f"has {there}. Nothing was published. Add {lacking} on Prolific, and more to leave "
-            "room for replacements, or give another --project."
-        )
 
 
 def _money(funds: Funds) -> str:

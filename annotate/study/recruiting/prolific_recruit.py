@@ -4,11 +4,13 @@ import math
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from annotate.errors import StudyError, UnavailableError
 from annotate.messages import counted
-from annotate.prolific import Listing, Prolific, ProlificBusyError, ProlificRefusalError
+from annotate.prolific import Prolific, ProlificBusyError, ProlificRefusalError
+from annotate.prolific.client import Listing
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.settings import SETTINGS_FILE, Settings
 from annotate.study.hits.collect import collect
@@ -28,12 +30,7 @@ from annotate.study.recruiting.prolific_listing import (
     with_devices,
     with_warning,
 )
-from annotate.study.recruiting.prolific_project import (
-    Destination,
-    check_balance,
-    check_currency,
-    choose_destination,
-)
+from annotate.study.recruiting.prolific_project import Destination, choose_destination
 from annotate.study.recruiting.prolific_shifts import open_places, shifts_needed
 from annotate.units import decimal_text, format_money, parse_cents
 
@@ -44,7 +41,7 @@ _HIGHER_FEES = "This workspace's fees and tax are higher than Prolific's calcula
 
 
 @dataclass(frozen=True)
-class Wishes:
+class Options:
     minutes: int | None
     reward: str | None
     hits_per_shift: int | None
@@ -96,7 +93,7 @@ class Recruitment:
 def recruit(
     ledger: Ledger,
     endpoint: Endpoint,
-    wishes: Wishes,
+    options: Options,
     confirm: Callable[[Recruitment], bool] | None,
 ) -> Recruitment:
     """Price the Prolific study, confirm it, and publish it unless it already is."""
@@ -104,40 +101,40 @@ def recruit(
     with Prolific.from_environment() as prolific:
         snapshot, _ = collect(ledger, endpoint)
         known = _known_terms(snapshot.record, settings)
-        terms = with_devices(known, wishes.devices)
-        terms = with_warning(terms, wishes.content_warnings, wishes.content_warning_details)
+        terms = with_devices(known, options.devices)
+        terms = with_warning(terms, options.content_warnings, options.content_warning_details)
         if known.status != "UNPUBLISHED":
-            _check_unchanged(known, terms, wishes.project)
+            _check_unchanged(known, terms, options.project)
             frozen = "Its terms are frozen. `annotate review` or `watch` adds the places needed."
             offer = _described(known, spend_of(snapshot, endpoint), [frozen])
             return replace(offer, prolific_id=known.study)
         _check_ready(snapshot)
-        site = endpoint.site(wishes.base_url)
+        site = endpoint.site(options.base_url)
         check_public(site, prolific_is_local=prolific.is_local)
-        wanted = terms.project if wishes.project is None else wishes.project
+        wanted = terms.project if options.project is None else options.project
         destination = choose_destination(prolific, wanted)
-        terms = _moved_to(destination, replace(terms, site=site))
+        project = destination.project
+        if project.workspace != terms.workspace:  # A blocklist stays behind with its workspace.
+            terms = replace(terms, workspace=project.workspace, group=None)
+        terms = replace(terms, site=site, project=project.id)
         _check_only_one(prolific, terms, settings)
-        check_currency(destination, destination.funds.currency, currency)
-        terms, notes = _shift(terms, snapshot, settings, wishes)
+        destination.check_currency(destination.funds.currency, currency)
+        terms, notes = _plan_shift(terms, snapshot, settings, options)
         each = math.ceil(prolific.cost(terms.reward, terms.places) / terms.places)
         terms = replace(terms, fees=each - terms.reward)
-        if (
-            known.reward == terms.reward
-            and known.project == terms.project
-            and known.fees > terms.fees
-        ):
+        is_same_offer = known.reward == terms.reward and known.project == terms.project
+        if is_same_offer and known.fees > terms.fees:
             terms, notes = replace(terms, fees=known.fees), [*notes, _HIGHER_FEES]
         offer = _offer(terms, destination, snapshot, endpoint, notes)
         if confirm and not confirm(offer):
             return offer
 
         claim_study(inputs, ledger)
-        terms = _draft(prolific, terms, inputs, wishes, ledger)
+        terms = _draft(prolific, terms, inputs, options, ledger)
         price = prolific.price(str(terms.study))
-        check_currency(destination, price.currency, currency)
+        destination.check_currency(price.currency, currency)
         if (each := math.ceil(round(terms.reward * price.markup, 4))) > terms.place_cost:
-            terms = _store(ledger, replace(terms, fees=each - terms.reward))
+            terms = ledger.store_terms(replace(terms, fees=each - terms.reward))
             offer = _offer(terms, destination, snapshot, endpoint, [*notes, _HIGHER_FEES])
             if confirm and not confirm(offer):
                 return offer
@@ -147,7 +144,7 @@ def recruit(
             # Known not to be published, so the HITs go back to the invited workers.
             if prolific.study(str(terms.study)).status == "UNPUBLISHED":
                 endpoint.put_entry(entry_of(terms, is_open=False))
-                _store(ledger, replace(terms, ordered=False))
+                ledger.store_terms(replace(terms, ordered=False))
             raise
     notes = offer.notes if terms.group else [*offer.notes, NO_BLOCKLIST]
     return replace(offer, notes=notes, prolific_id=terms.study, applied=True)
@@ -164,19 +161,23 @@ def _name_start(settings: Settings) -> str:
     return f"annotate {settings.id} "
 
 
-def _moved_to(destination: Destination, terms: Terms) -> Terms:
-    """Put the terms in this project. A blocklist group stays behind with its workspace."""
-    project = destination.project
-    group = terms.group if project.workspace == terms.workspace else None
-    return replace(terms, project=project.id, workspace=project.workspace, group=group)
-
-
 def _offer(
     terms: Terms, destination: Destination, snapshot: Snapshot, endpoint: Endpoint, notes: list[str]
 ) -> Recruitment:
     """Describe the order, or refuse it unless both the budget and the workspace can pay."""
-    offer = _described(terms, _spend_with(terms, snapshot, endpoint), notes)
-    check_balance(destination, offer.cost, offer.spend.currency)
+    spend, cost = spend_of(snapshot, endpoint), terms.places * terms.place_cost
+    # The places stand in for the rewards of the HITs that nobody has accepted yet.
+    accepted = sum(live.in_progress * live.hit.reward for live in snapshot.hits)
+    spend = replace(spend, reserved=accepted + cost)
+    if spend.left < 0:
+        cost_text, lacking = (format_money(c, spend.currency) for c in (cost, -spend.left))
+        raise StudyError(
+            f"{counted(terms.places, 'place')} on Prolific would cost {cost_text} with fees. "
+            f"Nothing was published. Raise `budget` in {SETTINGS_FILE} by {lacking}, and by more "
+            "to leave room for replacements."
+        )
+    destination.check_balance(cost, spend.currency)
+    offer = _described(terms, spend, notes)
     return replace(offer, project_name=destination.name, balance=destination.funds.available)
 
 
@@ -232,13 +233,13 @@ def _check_only_one(prolific: Prolific, terms: Terms, settings: Settings) -> Non
             )
 
 
-def _shift(
-    terms: Terms, snapshot: Snapshot, settings: Settings, wishes: Wishes
+def _plan_shift(
+    terms: Terms, snapshot: Snapshot, settings: Settings, options: Options
 ) -> tuple[Terms, list[str]]:
     demand, quality, pay = open_places(snapshot), settings.quality, settings.pay
     controls = 0 if quality.gold == "none" else quality.controls_per_hit
     to_judge = math.ceil(quality.min_controls / controls) if controls else 0
-    size = _size(wishes.hits_per_shift, to_judge, sum(map(bool, demand)), settings)
+    size = _shift_size(options.hits_per_shift, to_judge, sum(map(bool, demand)), settings)
     notes = []
     if size < to_judge:
         notes.append(
@@ -247,7 +248,7 @@ def _shift(
         )
     time = usual_time(snapshot.record, snapshot.published_pages())
     piloted = math.ceil(time * size / 60_000) + _MINUTES_TO_READ if time else None
-    minutes = piloted if wishes.minutes is None else wishes.minutes
+    minutes = piloted if options.minutes is None else options.minutes
     if minutes is None or not 1 <= minutes <= _MOST_MINUTES:
         raise StudyError(
             f"How long does a shift of {counted(size, 'HIT')} take, instructions included? Give "
@@ -259,15 +260,13 @@ def _shift(
         )
     target = target_hourly(settings, snapshot.record) or 0
     reward = max(size * pay.reward, math.ceil(target * minutes / 60))
-    reward = reward if wishes.reward is None else parse_cents(wishes.reward)
+    reward = reward if options.reward is None else parse_cents(options.reward)
     if reward < (least := math.ceil(MINIMUM_HOURLY[pay.currency] * minutes / 60)):
-        paid, hourly, minimum = (
-            format_money(cents, pay.currency)
-            for cents in (reward, reward * 60 // minutes, MINIMUM_HOURLY[pay.currency])
-        )
+        money = partial(format_money, currency=pay.currency)
         raise StudyError(
-            f"{paid} for a shift of {counted(minutes, 'minute')} is {hourly} an hour, and "
-            f"Prolific's minimum is {minimum}. "
+            f"{money(reward)} for a shift of {counted(minutes, 'minute')} is "
+            f"{money(reward * 60 // minutes)} an hour, and Prolific's minimum is "
+            f"{money(MINIMUM_HOURLY[pay.currency])}. "
             f"Give --reward-per-shift {decimal_text(least)} or more."
         )
     if any(page.task.entry_test for page in snapshot.published_pages()):
@@ -275,13 +274,13 @@ def _shift(
             "The entry test is part of the shift, so allow for it in --minutes. Whoever fails it "
             "is asked to return the study unpaid: check that Prolific's rules allow your test."
         )
-    if not wishes.filters:
+    if not options.filters:
         notes.append("Anyone on Prolific can take part, in any language. See --filter.")
     places = shifts_needed(demand, size)
     return replace(terms, hits_per_shift=size, minutes=minutes, reward=reward, places=places), notes
 
 
-def _size(wished: int | None, to_judge: int, hits: int, settings: Settings) -> int:
+def _shift_size(wished: int | None, to_judge: int, hits: int, settings: Settings) -> int:
     """Choose a shift's HITs: enough to judge a worker, and so that the last are not idle."""
     most = settings.hits.max_hits_per_worker
     if wished is None:
@@ -293,31 +292,16 @@ def _size(wished: int | None, to_judge: int, hits: int, settings: Settings) -> i
     return wished
 
 
-def _spend_with(terms: Terms, snapshot: Snapshot, endpoint: Endpoint) -> Spend:
-    """Return the spend with the places in place of the rewards of HITs not yet accepted."""
-    spend, cost = spend_of(snapshot, endpoint), terms.places * terms.place_cost
-    accepted = sum(live.in_progress * live.hit.reward for live in snapshot.hits)
-    spend = replace(spend, reserved=accepted + cost)
-    if spend.left < 0:
-        cost_text, lacking = (format_money(c, spend.currency) for c in (cost, -spend.left))
-        raise StudyError(
-            f"{counted(terms.places, 'place')} on Prolific would cost {cost_text} with fees. "
-            f"Nothing was published. Raise `budget` in {SETTINGS_FILE} by {lacking}, and by more "
-            "to leave room for replacements."
-        )
-    return spend
-
-
 def _draft(
-    prolific: Prolific, terms: Terms, inputs: Inputs, wishes: Wishes, ledger: Ledger
+    prolific: Prolific, terms: Terms, inputs: Inputs, options: Options, ledger: Ledger
 ) -> Terms:
     """Find or make the one draft. Prolific has no idempotency key, so it is known by name."""
     if terms.group is None:
         with suppress(ProlificRefusalError):  # Our own site's block is the one relied on.
             name = f"Blocked by {terms.internal_name}"
             terms = replace(terms, group=prolific.create_group(name, str(terms.workspace)))
-    _store(ledger, terms)
-    fields = listing_fields(inputs, terms, wishes.filters)
+    ledger.store_terms(terms)
+    fields = listing_fields(inputs, terms, options.filters)
     if draft := _find(prolific, terms):
         if draft.status != "UNPUBLISHED":
             # Published by hand, on the terms of an earlier run.
@@ -336,7 +320,7 @@ def _draft(
         if not (draft := _find(prolific, terms)):
             raise
         listing = draft
-    return _store(ledger, replace(terms, study=listing.id))
+    return ledger.store_terms(replace(terms, study=listing.id))
 
 
 def _find(prolific: Prolific, terms: Terms) -> Listing | None:
@@ -345,13 +329,8 @@ def _find(prolific: Prolific, terms: Terms) -> Listing | None:
 
 
 def _publish(prolific: Prolific, terms: Terms, ledger: Ledger, endpoint: Endpoint) -> Terms:
-    terms = _store(ledger, replace(terms, ordered=True, stopped=False))
+    terms = ledger.store_terms(replace(terms, ordered=True, stopped=False))
     endpoint.put_entry(entry_of(terms))
     check_link(terms)
     listing = prolific.move_study(str(terms.study), "PUBLISH")
-    return _store(ledger, replace(terms, status=listing.status))
-
-
-def _store(ledger: Ledger, terms: Terms) -> Terms:
-    ledger.store_panel(PANEL, asdict(terms))
-    return terms
+    return ledger.store_terms(replace(terms, status=listing.status))

@@ -20,12 +20,12 @@ from annotate.study.ledger.prolific_terms import (
     free_places,
     is_due,
     terms_of,
+    unpaid_shifts,
 )
 from annotate.study.ledger.records import Record
 from annotate.study.pay.hourly import paid_bonuses, paid_jobs
 from annotate.study.quality.coverage import vote_count
 from annotate.study.quality.scoring import Scores
-from annotate.study.quality.unpaid import unpaid_shifts
 from annotate.study.steps import Step
 from annotate.units import decimal_text, format_money
 

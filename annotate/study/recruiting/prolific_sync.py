@@ -9,10 +9,16 @@ from typing import TYPE_CHECKING
 from annotate.errors import UnavailableError
 from annotate.mturk.extension import MarketShift
 from annotate.study.hits.endpoint import Endpoint
-from annotate.study.ledger.prolific_terms import PANEL, UNDECIDED, UNDER_WAY, Terms, terms_of
+from annotate.study.ledger.prolific_terms import (
+    PANEL,
+    UNDECIDED,
+    UNDER_WAY,
+    Terms,
+    terms_of,
+    unpaid_shifts,
+)
 from annotate.study.ledger.records import Record, Shift
 from annotate.study.ledger.store import Ledger
-from annotate.study.quality.unpaid import unpaid_shifts
 from annotate.study.recruiting.prolific_shifts import ShiftPlan
 
 if TYPE_CHECKING:
@@ -52,7 +58,7 @@ def with_shifts(record: Record, endpoint: Endpoint, ledger: Ledger | None) -> Re
     terms = replace(terms, stopped=terms.stopped and not terms.is_running, bonuses_seen=seen)
     if ledger:
         ledger.store_shifts(s for s in shifts.values() if s != before.get(s.id))
-        ledger.store_panel(PANEL, asdict(terms))
+        ledger.store_terms(terms)
     return replace(record, panels={**record.panels, PANEL: asdict(terms)})
 
 
@@ -97,7 +103,7 @@ def apply_shifts(plan: ShiftPlan, ledger: Ledger) -> list[str]:
                 terms = replace(terms, status=listing.status, places=listing.places, stopped=False)
         except ProlificRefusalError as refusal:
             refused.append(str(refusal))
-        ledger.store_panel(PANEL, asdict(terms))
+        ledger.store_terms(terms)
         for submission in plan.approve:
             try:
                 prolific.approve(submission)
@@ -110,7 +116,7 @@ def apply_shifts(plan: ShiftPlan, ledger: Ledger) -> list[str]:
                 terms = replace(terms, barred=sorted(plan.barred))
             except ProlificRefusalError:
                 terms = replace(terms, group=None)  # Our own site's block is the one relied on.
-            ledger.store_panel(PANEL, asdict(terms))
+            ledger.store_terms(terms)
     return refused
 
 

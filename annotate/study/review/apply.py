@@ -18,22 +18,24 @@ from annotate.study.ledger.records import Assignment, Intention, Record, Rulings
 from annotate.study.ledger.store import Ledger
 from annotate.study.quality.control_health import flagged_controls, named_controls
 from annotate.study.quality.coverage import short_notes
-from annotate.study.quality.scoring import WorkerScore
+from annotate.study.quality.scoring import WorkerScore, score
 from annotate.study.quality.wrong_key import wrong_key
 from annotate.study.recruiting.panel import close_link
 from annotate.study.recruiting.prolific_sync import apply_shifts
 from annotate.study.review.decisions import Decisions, requests
 from annotate.study.review.late_reversals import bonus_offers
-from annotate.study.review.plan import Assessment, assess, replan
-from annotate.study.review.summary import Review
-from annotate.study.review.tallies import kind_accuracies, shift_review, worker_reviews
+from annotate.study.review.plan import Assessment, assess, plan_orders
+from annotate.study.review.summary import Review, kind_accuracies, shift_review, worker_reviews
 from annotate.study.steps import Step, in_words
 
+Names = Collection[str]
 Refusals = list[tuple[Intention, RefusalError]]
 
 
 @dataclass(frozen=True)
 class Reviewer:
+    """Runs `review` or `close` on a locked study."""
+
     ledger: Ledger
     endpoint: Endpoint
     trust_gold: bool
@@ -43,17 +45,17 @@ class Reviewer:
 
     def review(
         self,
-        keep: Collection[str] = (),
-        drop: Collection[str] = (),
-        reverse: Collection[str] = (),
+        keep: Names = (),
+        drop: Names = (),
+        reverse: Names = (),
         decisions: Path | None = None,
         reopen: bool = False,
-        retire: Collection[str] = (),
+        retire: Names = (),
     ) -> Review:
         snapshot, collected = collect(self.ledger, self.endpoint)
         if not snapshot.hits:
             raise StudyError("Nothing is published yet. Start with `annotate publish --limit 5`.")
-        rulings = _rulings(snapshot.record, self.endpoint, keep, drop, reverse)
+        rulings = self._rulings(snapshot.record, keep, drop, reverse)
         appealed = rulings.pay
         named = named_controls(retire, self.endpoint.inputs, snapshot.record)
         rulings = replace(rulings, retire=named - snapshot.record.rulings.retire)
@@ -69,7 +71,7 @@ class Reviewer:
         self._refuse_if_too_late(appealed, plan)
         if resumed and plan.spend.left < 0:
             raise StudyError("The closed HITs' places would pass the budget. Raise `budget` first.")
-        if doubt := self._doubt(plan):
+        if doubt := self._gold_warning(plan):
             raise StudyError(doubt)
         report = replace(self._report(plan, collected.warnings), retired=len(rulings.retire))
         if not (plan.has_work or resumed or rulings != Rulings()):
@@ -94,7 +96,7 @@ class Reviewer:
         snapshot, collected = collect(self.ledger, self.endpoint)
         plan = assess(snapshot, self.endpoint, Rulings(), closing=True, only=self.only)
         # Doubt about the gold must not keep anyone from taking HITs off the market.
-        if doubt := self._doubt(plan):
+        if doubt := self._gold_warning(plan):
             plan = replace(plan, decisions=Decisions())
         on_offer = [h.hit.hit_id for h in snapshot.hits if h.hit.hit_id and not h.expired]
         unclosed = [hit.token for hit in snapshot.record.hits if not hit.closed]
@@ -130,6 +132,19 @@ class Reviewer:
             report = replace(report, warnings=[*report.warnings, again])
         return replace(report, spend=spend_of(snapshot, self.endpoint))
 
+    def _rulings(self, record: Record, keep: Names, drop: Names, reverse: Names) -> Rulings:
+        def named(names: Names) -> frozenset[str]:
+            return frozenset(worker_ids(record, self.endpoint.names, names))
+
+        assignments = frozenset(name for name in reverse if name in record.assignments)
+        workers = named([name for name in reverse if name not in assignments])
+        # A worker's name also overrides the rejections that were marked one by one.
+        marked = {id_ for id_ in record.rulings.reject if record.assignments[id_].worker in workers}
+        rulings = Rulings(keep=named(keep), drop=named(drop), pay=assignments | marked | workers)
+        if rulings.keep & rulings.drop:
+            raise StudyError("The same worker is named to keep and to drop. Choose one.")
+        return rulings
+
     def _refuse_if_too_late(self, named: frozenset[str], plan: Assessment) -> None:
         """Raise if all the work that was named to be paid is past reversing."""
 
@@ -141,7 +156,7 @@ class Reviewer:
             offers = bonus_offers(late, plan.snapshot.record, self.endpoint)
             raise StudyError("\n".join(["Nothing was done.", *offers]))
 
-    def _doubt(self, plan: Assessment) -> str | None:
+    def _gold_warning(self, plan: Assessment) -> str | None:
         """Say why nothing should be held against anyone yet, if the gold key looks wrong."""
         workers = plan.scores.workers
         blocks = [w for w in plan.decisions.block if w in workers and workers[w].verdict == "fail"]
@@ -213,13 +228,16 @@ class Reviewer:
         """Order replacements, for no more than the user was shown."""
         ceiling = spend_of(snapshot, self.endpoint).committed + plan.replacements.cost
         while True:
-            funds = ceiling - spend_of(snapshot, self.endpoint).committed
-            planned = replan(snapshot, self.endpoint, plan.blocked, funds)
+            # From what really happened: work that was approved meanwhile frees no money.
+            spend = spend_of(snapshot, self.endpoint)
+            funds = min(spend.left, ceiling - spend.committed)
+            scores = score(snapshot.record, self.endpoint.settings.quality)
+            planned = plan_orders(snapshot, scores, self.endpoint, plan.blocked, funds)
             refused = order_replacements(planned, snapshot, self.ledger, self.endpoint)
             at_cap = any(refusal.mentions("MaximumAssignmentsIncrease") for _, refusal in refused)
             if not at_cap or snapshot.record.capped:
                 return refused
-            self.ledger.note("capped", "yes")
+            self.ledger.store_fact("capped", "yes")
             snapshot, _ = collect(self.ledger, self.endpoint)
 
     def _pay(self, decisions: Decisions, snapshot: Snapshot) -> int:
@@ -264,25 +282,3 @@ def _closed_short(snapshot: Snapshot) -> list[str]:
     published = {page.number for page in snapshot.published_pages()}
     closed = (hit for hit in snapshot.record.hits if hit.closed and not hit.withdrawn)
     return [hit.token for hit in closed if hit.page in published]
-
-
-def _rulings(
-    record: Record,
-    endpoint: Endpoint,
-    keep: Collection[str],
-    drop: Collection[str],
-    reverse: Collection[str],
-) -> Rulings:
-    def named(names: Collection[str]) -> frozenset[str]:
-        return frozenset(worker_ids(record, endpoint.names, names))
-
-    assignments = frozenset(name for name in reverse if name in record.assignments)
-    workers = named([name for name in reverse if name not in assignments])
-    # A worker's name also overrides the rejections that were marked one by one.
-    assignments |= {
-        id_ for id_ in record.rulings.reject if record.assignments[id_].worker in workers
-    }
-    rulings = Rulings(keep=named(keep), drop=named(drop), pay=assignments | workers)
-    if rulings.keep & rulings.drop:
-        raise StudyError("The same worker is named to keep and to drop. Choose one.")
-    return rulings

@@ -132,6 +132,9 @@ def requests(
     def reason(worker: str) -> str:
         return _reason(scores.workers.get(worker), settings)
 
+    def feedback(work: Assignment) -> str:
+        return rulings.reject.get(work.id) or reason(work.worker)
+
     def about(operation: str, assignment: Assignment, **more: object) -> Intention:
         return intention(settings.id, operation, assignment.id, AssignmentId=assignment.id, **more)
 
@@ -139,14 +142,7 @@ def requests(
         *(block("CreateWorkerBlock", w, Reason=reason(w)) for w in decisions.block),
         *(about("ApproveAssignment", a) for a in decisions.approve),
         *(about("ApproveAssignment", a, OverrideRejection=True) for a in decisions.reverse),
-        *(
-            about(
-                "RejectAssignment",
-                a,
-                RequesterFeedback=rulings.reject.get(a.id) or reason(a.worker),
-            )
-            for a in decisions.reject
-        ),
+        *(about("RejectAssignment", a, RequesterFeedback=feedback(a)) for a in decisions.reject),
         *(block("DeleteWorkerBlock", w) for w in decisions.unblock),
     ]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from annotate.study.folder.digest import digest
 from annotate.study.hits.endpoint import Endpoint
-from annotate.study.hits.replacements import Replacements, plan_replacements
+from annotate.study.hits.replacements import Funds, Replacements, plan_replacements
 from annotate.study.hits.rounds import buys_in_rounds, plan_round
 from annotate.study.hits.snapshot import Snapshot
 from annotate.study.hits.spend import Spend, spend_of
@@ -75,7 +75,7 @@ def assess(
     # The rule rejects only votes that are left out already.
     changes_votes = decisions.reverse or record.rulings.reject
     rescored = score(after.record, settings.quality) if changes_votes else scores
-    replacements = _plan(after, rescored, endpoint, blocked, spend.left)
+    replacements = plan_orders(after, rescored, endpoint, blocked, spend.left)
     shifts = plan_shifts(after, rescored, settings, replacements, barred, spend, closing=closing)
     untold = [a for a in late if a.id not in record.rulings.final or rulings.pay & {a.id, a.worker}]
     warnings = [*bonus_offers(untold, record, endpoint), *shifts.warnings]
@@ -91,28 +91,19 @@ def assess(
     )
 
 
-def replan(
-    snapshot: Snapshot, endpoint: Endpoint, blocked: Collection[str], at_most: int
-) -> Replacements:
-    """Plan replacements from what really happened: work approved meanwhile frees no money."""
-    scores = score(snapshot.record, endpoint.settings.quality)
-    funds = min(spend_of(snapshot, endpoint).left, at_most)
-    return _plan(snapshot, scores, endpoint, blocked, funds)
-
-
 def _obstacles(replacements: Replacements, spend: Spend) -> Iterator[Step]:
-    if replacements.unaffordable_places:
-        lacking = replacements.unaffordable_cost + replacements.cost - spend.left
-        yield Step("raise_budget", replacements.unaffordable_places, cents=lacking)
+    if (funds := replacements.funds).unaffordable_places:
+        lacking = funds.unaffordable_cost - funds.left
+        yield Step("raise_budget", funds.unaffordable_places, cents=lacking)
     if spend.left < 0 and spend.reserved:
         yield Step("over_budget", cents=-spend.left)
     if replacements.workers_needed:
         yield Step("invite", replacements.workers_needed)
 
 
-def _plan(
+def plan_orders(
     snapshot: Snapshot, scores: Scores, endpoint: Endpoint, blocked: Collection[str], funds: int
 ) -> Replacements:
-    if buys_in_rounds(snapshot, endpoint.settings):
-        return plan_round(snapshot, scores, endpoint, blocked, funds)
-    return plan_replacements(snapshot, scores, endpoint, blocked, funds)
+    """Plan the places or the new pages that items lack, for at most `funds`."""
+    planner = plan_round if buys_in_rounds(snapshot, endpoint.settings) else plan_replacements
+    return planner(snapshot, scores, endpoint, blocked, Funds(funds))

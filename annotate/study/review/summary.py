@@ -1,12 +1,16 @@
-"""What a review shows before it acts, as data and as text."""
+"""What a review shows before it acts: its findings by worker and kind, as data and as text."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
 
 from annotate.messages import Printable, counted, percent_down
 from annotate.study.hits.spend import Spend
+from annotate.study.ledger.records import Record
 from annotate.study.quality.control_health import ControlReview, controls_table
-from annotate.study.quality.scoring import Verdict
+from annotate.study.quality.scoring import Scores, Verdict, WorkerScore
+from annotate.study.recruiting.prolific_shifts import ShiftPlan
+from annotate.study.review.decisions import Decisions
 from annotate.tables.tabular import text_table
 from annotate.units import format_money
 
@@ -148,26 +152,16 @@ def kinds_table(kinds: Mapping[str, KindAccuracy]) -> str:
     counts = {kind: astuple(accuracy) for kind, accuracy in kinds.items()}
     overall = tuple(map(sum, zip(*counts.values(), strict=True)))
     rows = [
-        [
-            kind,
-            f"{answers:,}",
-            percent_down(correct, answers),
-            percent_down(passing_correct, passing),
-        ]
-        for kind, (answers, correct, passing, passing_correct) in [
-            *counts.items(),
-            ("all", overall),
-        ]
+        [kind, f"{answers:,}", percent_down(right, answers), percent_down(passing_right, passing)]
+        for kind, (answers, right, passing, passing_right) in [*counts.items(), ("all", overall)]
     ]
     return text_table(["Control", "Answers", "Accuracy", "Of passing workers"], rows, "lrrr")
 
 
 def action_lines(review: Review) -> Iterator[str]:
-    currency, shifts = review.spend.currency, review.shifts
-    if paid := review.total("approve") + review.total("reverse"):
-        reversals = (
-            f", reversing {counted(n, 'rejection')}" if (n := review.total("reverse")) else ""
-        )
+    currency, shifts, reversed_ = review.spend.currency, review.shifts, review.total("reverse")
+    if paid := review.total("approve") + reversed_:
+        reversals = f", reversing {counted(reversed_, 'rejection')}" if reversed_ else ""
         by_shift = shifts and not review.pay
         pay = "paid by the shift" if by_shift else format_money(review.pay, currency)
         yield f"Approve {counted(paid, 'assignment')}{reversals}: {pay}."
@@ -196,3 +190,49 @@ def action_lines(review: Review) -> Iterator[str]:
         yield f"Add {counted(shifts.places, 'place')} on Prolific: {cost} with fees."
     if shifts.stop:
         yield "Stop the study on Prolific."
+
+
+def shift_review(plan: ShiftPlan) -> ShiftReview | None:
+    review = ShiftReview(len(plan.approve), plan.pay, plan.places, plan.cost, plan.stop)
+    return review if plan.in_use else None
+
+
+def worker_reviews(
+    record: Record, scores: Scores, decisions: Decisions, names: Mapping[str, str]
+) -> list[WorkerReview]:
+    """List the workers, lowest accuracy first: those are the rows to read before a yes."""
+    tallies = {
+        action: Counter(entry if isinstance(entry, str) else entry.worker for entry in entries)
+        for action, entries in vars(decisions).items()
+    }
+    rows = []
+    for worker in {*scores.workers, *decisions.block, *decisions.unblock}:
+        score = scores.workers.get(worker)
+        ruled: Verdict = "dropped" if worker in record.rulings.drop else "kept"
+        rows.append(
+            WorkerReview(
+                worker_id=worker,
+                name=names.get(worker, worker),
+                assignments=len(record.assignments.by_worker.get(worker, ())),
+                controls=len(score.answers) if score else 0,
+                correct=score.correct if score else 0,
+                verdict=score.verdict if score else ruled,
+                slipping=score.slipping if score else False,
+                actions={action: n[worker] for action, n in tallies.items() if worker in n},
+            )
+        )
+    return sorted(rows, key=lambda w: (w.correct / w.controls if w.controls else 1, w.name))
+
+
+def kind_accuracies(scores: Scores) -> dict[str, KindAccuracy]:
+    def count(worker: WorkerScore) -> Counter[tuple[str, bool, bool]]:
+        return Counter((a.control.kind, a.right, worker.counts) for a in worker.answers)
+
+    tally = scores.record.memory.total("kinds", (), list(scores.workers.values()), count)
+    kinds = {}
+    for kind in sorted({kind for kind, _, _ in tally}):
+        right, wrong = tally[kind, True, True], tally[kind, False, True]
+        others_right, others_wrong = tally[kind, True, False], tally[kind, False, False]
+        answers = right + wrong + others_right + others_wrong
+        kinds[kind] = KindAccuracy(answers, right + others_right, right + wrong, right)
+    return kinds

@@ -9,6 +9,7 @@ import pytest
 from annotate.mturk.extension import Extension
 from annotate.rehearsal.visitor import Refused, Visitor
 from tests.support.browsing import words
+from tests.support.last_page import completion_code
 from tests.support.panels import ENTRY, code
 from tests.support.prolific_stand_in import TOKEN, prolific_stand_in
 
@@ -154,7 +155,7 @@ def test_prolific_must_vouch_for_participant_study_and_status(project, prolific,
         with Visitor(link_of(project, arrival)) as visitor:
             while job := visitor.accept_next():
                 visitor.submit(job, {"a": "1"})
-            assert visitor.completion_code() == "C0DE"
+            assert completion_code(visitor) == "C0DE"
     assert (project.shifts()[0].submission, project.shifts()[0].hits_done) == (real.id, 2)
     invited = hire("ann")
     assert invited.accept_next() is None

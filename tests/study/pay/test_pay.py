@@ -310,7 +310,7 @@ def test_the_worker_sees_the_bonus_and_its_reason(lab):
     lab.study.bonus(["Ana"], "1", "Found a <typo>")
 
     with lab.visitor("Ana") as visitor:
-        page = visitor._browse("/history").text
+        page = visitor.browse("/history").text
 
     assert "Found a &lt;typo&gt;" in page
     assert "$1.00" in page

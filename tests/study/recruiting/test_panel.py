@@ -2,13 +2,14 @@ import pytest
 
 from annotate.errors import StudyError
 from annotate.rehearsal.visitor import Refused, Visitor
+from tests.support.last_page import completion_code
 
 
 def shift(lab, panel, participant):
     with Visitor(f"{panel.url}?{panel.parameter}={participant}") as visitor:
         while job := visitor.accept_next():
             visitor.submit(job, lab.answers(job))
-        return visitor.completion_code()
+        return completion_code(visitor)
 
 
 def test_a_panel_does_a_study_and_closing_it_closes_the_link(new_lab):
