@@ -40,7 +40,9 @@ def test_unpaid_votes_are_left_out_and_replaced(recruited, service, do_shift, st
     assert (lab.good_votes(), service.charged()) == ({2}, 400)
     assert not counts(lab, unpaid)
     scores = score(read_record(lab.folder), Inputs(lab.folder).settings.quality)
-    assert (scores.unpaid_workers, len(scores.uncounted())) == ({worker_of(lab, unpaid)}, 4)
+    left_out = [vote.assignment.worker for vote in scores.uncounted() for _ in vote.labels]
+    assert scores.unpaid_workers == {worker_of(lab, unpaid)}
+    assert left_out == [worker_of(lab, unpaid)] * 4
 
 
 def test_unpaid_votes_are_replaced_under_a_stopping_rule(recruited, service, do_shift):

@@ -36,7 +36,7 @@ class Order:
 
 
 @dataclass
-class Funds:
+class Budget:
     """The cents that a plan can still spend, and what it has had to go without."""
 
     left: int
@@ -58,7 +58,7 @@ class Replacements:
     reopen: list[LiveHit]
     unsent: list[LiveHit]
     """Follow-on HITs that an interrupted review left unfinished."""
-    funds: Funds
+    funds: Budget
     workers_needed: int
     """More people than the market now has who must join before every place can be filled."""
     withdraw: Sequence[LiveHit] = ()
@@ -91,7 +91,7 @@ class _Need(NamedTuple):
 
 
 def plan_replacements(
-    snapshot: Snapshot, scores: Scores, endpoint: Endpoint, blocked: Collection[str], funds: Funds
+    snapshot: Snapshot, scores: Scores, endpoint: Endpoint, blocked: Collection[str], funds: Budget
 ) -> Replacements:
     """Plan the places that items lack, for at most `funds`. Open places count as ordered."""
     record, needs = snapshot.record, _needs(snapshot, scores, endpoint, blocked)

@@ -14,7 +14,7 @@ from annotate.study.folder.pages import Page, control_kinds, page_of
 from annotate.study.folder.settings import Settings
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.repack import Doubt, Pack, repack
-from annotate.study.hits.replacements import Funds, Order, Replacements, free_workers, under_limit
+from annotate.study.hits.replacements import Budget, Order, Replacements, free_workers, under_limit
 from annotate.study.hits.snapshot import LiveHit, Snapshot
 from annotate.study.quality.coverage import coverage, first_pages, has_fixed_votes
 from annotate.study.quality.rules import controls_to_draw
@@ -40,7 +40,7 @@ def buys_in_rounds(snapshot: Snapshot, settings: Settings) -> bool:
 
 
 def plan_round(
-    snapshot: Snapshot, scores: Scores, endpoint: Endpoint, blocked: Collection[str], funds: Funds
+    snapshot: Snapshot, scores: Scores, endpoint: Endpoint, blocked: Collection[str], funds: Budget
 ) -> Replacements:
     """Plan new pages for at most `funds`. Items on an open HIT wait for it."""
     record, settings = snapshot.record, endpoint.settings

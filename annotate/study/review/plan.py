@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from annotate.study.folder.digest import digest
 from annotate.study.hits.endpoint import Endpoint
-from annotate.study.hits.replacements import Funds, Replacements, plan_replacements
+from annotate.study.hits.replacements import Budget, Replacements, plan_replacements
 from annotate.study.hits.rounds import buys_in_rounds, plan_round
 from annotate.study.hits.snapshot import Snapshot
 from annotate.study.hits.spend import Spend, spend_of
@@ -106,4 +106,4 @@ def plan_orders(
 ) -> Replacements:
     """Plan the places or the new pages that items lack, for at most `funds`."""
     planner = plan_round if buys_in_rounds(snapshot, endpoint.settings) else plan_replacements
-    return planner(snapshot, scores, endpoint, blocked, Funds(funds))
+    return planner(snapshot, scores, endpoint, blocked, Budget(funds))
