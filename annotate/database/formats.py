@@ -1,6 +1,5 @@
 """The stamp that says what a database holds, and the migration of an older one."""
 
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -17,7 +16,6 @@ stamp = sa.Table(
     sa.Column("kind", sa.Text, primary_key=True),
     sa.Column("version", sa.Integer, nullable=False),
 )
-_log = logging.getLogger("annotate.database")
 
 
 @dataclass(frozen=True)
@@ -59,10 +57,3 @@ class Format:
         for migration in self.migrations[stored_version - 1 :]:
             migration(db)
         db.execute(stamp.update().values(version=self.version))
-
-    def announce_upgrade(self, name: str, backup: str) -> None:
-        _log.warning(
-            "Upgraded %s to format %s. The old one is kept in %s. Restart any `annotate serve` or "
-            "`watch` that was running.",
-            *(name, self.version, backup),
-        )

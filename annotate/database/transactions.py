@@ -1,5 +1,6 @@
 """Opens a database in today's format, and runs transactions on it."""
 
+import logging
 import random
 import time
 from collections.abc import Callable, Iterator
@@ -142,7 +143,10 @@ class Database:
                 return
             backup = self._backend.keep_old_format(connection, version)
             format.migrate(connection, version)
-        format.announce_upgrade(self.name, backup)
+        logging.getLogger("annotate.database").warning(
+            f"Upgraded {self.name} to format {format.version}. The old one is kept in {backup}. "
+            "Restart any `annotate serve` or `watch` that was running."
+        )
 
     def _switch_to_migrated_copy(self, format: Format, version: int) -> None:
         self._scratch = TemporaryDirectory()
