@@ -4,14 +4,12 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from annotate.errors import InputError, StudyError
 from annotate.messages import newer_format, suggestion
-from annotate.tables.text import read_text
 from annotate.units import parse_seconds
 
 FORMAT = 1
@@ -39,11 +37,6 @@ _EXPECTED = {
 
 class NewerFormatError(StudyError):
     """A later version of annotate wrote the file."""
-
-
-def read_source(path: Path) -> str:
-    """Return a file's text, whatever its encoding, with every line ended by a line feed."""
-    return plain_lines(read_text(path))
 
 
 def plain_lines(source: str) -> str:

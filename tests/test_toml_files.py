@@ -4,7 +4,8 @@ import pytest
 from pydantic import BaseModel, Field
 
 from annotate.errors import StudyError
-from annotate.toml_files import parse_settings, read_source
+from annotate.tables.text import read_text
+from annotate.toml_files import parse_settings
 
 
 class Hits(BaseModel):
@@ -25,8 +26,8 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end
     path = tmp_path / "study.toml"
     path.write_bytes(codecs.encode(GOOD.replace("\n", line_end), encoding))
 
-    assert read_source(path) == GOOD
-    assert parse_settings(read_source(path), Settings, name="study.toml") == Settings(
+    assert read_text(path) == GOOD
+    assert parse_settings(read_text(path), Settings, name="study.toml") == Settings(
         title="Café", hits=Hits(votes_per_item=3)
     )
 

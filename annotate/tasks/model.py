@@ -8,9 +8,10 @@ from pathlib import Path
 from annotate.errors import StudyError
 from annotate.files import bundled_path
 from annotate.questions.question import Key, Shown
+from annotate.tables.text import read_text
 from annotate.tasks.checks import check_task, located
 from annotate.tasks.settings import TaskSettings
-from annotate.toml_files import parse_settings, plain_lines, read_source
+from annotate.toml_files import parse_settings, plain_lines
 
 TASK_FILE = "task.toml"
 TEMPLATE_FILE = "task.html"
@@ -87,7 +88,7 @@ def load_task(folder: Path, published: Callable[[], Iterable[Task]] = tuple) -> 
             raise StudyError(
                 f"{path} is missing. Restore it, or copy it from a study made by `annotate init`."
             )
-    sources = read_source(paths[0]), read_source(paths[1])
+    sources = read_text(paths[0]), read_text(paths[1])
     try:
         return parse_task(*sources, str(paths[0]))
     except StudyError:

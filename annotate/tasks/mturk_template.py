@@ -7,13 +7,14 @@ from annotate.errors import InputError
 from annotate.files import bundled_path
 from annotate.mturk.layout import placeholders
 from annotate.tables.read import Table
+from annotate.tables.text import read_text
 from annotate.tasks.model import BATCH_ID, Task, parse_task
-from annotate.toml_files import edited, read_source
+from annotate.toml_files import edited
 
 
 def batch_task(path: Path, table: Table) -> tuple[Task, list[str]]:
     """Return the task for this template and input, and notes on placeholders that stay unfilled."""
-    template = read_source(path)
+    template = read_text(path)
     if not template.strip():
         raise InputError(f"{path} is empty. Save the template's source, from the design layout.")
     columns = [column for column in table.columns if column != BATCH_ID]
@@ -30,5 +31,5 @@ def batch_task(path: Path, table: Table) -> tuple[Task, list[str]]:
     if not set(named) & set(columns) and len(table.rows) > 1:
         notes.append(f"{path} uses no column of {table.path}, so every HIT will look the same.")
     title = re.sub(r"[\W_]+", " ", path.stem).strip()[:128] or None
-    source = read_source(bundled_path("templates", "shared", "mturk.toml"))
+    source = read_text(bundled_path("templates", "shared", "mturk.toml"))
     return parse_task(edited(source, {("title",): title, ("fields",): columns}), template), notes

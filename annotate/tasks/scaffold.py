@@ -6,8 +6,9 @@ from annotate.errors import InputError
 from annotate.files import bundled_path
 from annotate.messages import suggestion
 from annotate.questions.tables import Field
+from annotate.tables.text import read_text
 from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task, bundled_tasks, parse_task
-from annotate.toml_files import edited, read_source
+from annotate.toml_files import edited
 
 
 def new_task(
@@ -24,7 +25,7 @@ def new_task(
     """
     if name not in bundled_tasks():
         raise InputError(f"There is no task named {name!r}. {suggestion(name, bundled_tasks())}")
-    task = parse_task(read_source(bundled_path("templates", name, TASK_FILE)), "")
+    task = parse_task(read_text(bundled_path("templates", name, TASK_FILE)), "")
     if task.examples and options is not None:
         raise InputError(
             f"The {name} task has its own options. Use the classify task to give yours."
@@ -48,4 +49,4 @@ def new_task(
         template = bundled_path(
             "templates", "shared", "pair.html" if task.both_orders else "fields.html"
         )
-    return parse_task(toml_source, read_source(template))
+    return parse_task(toml_source, read_text(template))

@@ -44,10 +44,10 @@ from annotate.study.folder.sentence_pairs import read_sentence_pairs
 from annotate.study.folder.settings import load_settings
 from annotate.study.review.marked_sheet import read_decisions
 from annotate.tables import streaming
+from annotate.tables.text import read_text
 from annotate.tasks import model as task
 from annotate.tasks import render
 from annotate.tasks.scaffold import new_task
-from annotate.toml_files import read_source
 from annotate.units import parse_cents, parse_seconds
 from annotate.wordnet.reader import read_wordnet
 from tests.support.fuzz_mutations import mutated, outcome
@@ -197,7 +197,7 @@ _PARSERS: dict[str, Callable[[Path], object]] = {
         for item, labels in read_gold(path, _RATED, _RATINGS, None).accepts.items()
     ],
     "settings": lambda path: load_settings(path.parent),
-    "consent": lambda path: read_source(path).strip(),
+    "consent": lambda path: read_text(path).strip(),
     "audit": lambda path: load_design(path.parent),
     "decisions": lambda path: read_decisions(path, _RECORD),
     "pay_sheet": read_sheet,

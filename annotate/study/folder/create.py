@@ -28,11 +28,11 @@ from annotate.study.folder.pages import page_count
 from annotate.study.folder.sentence_pairs import read_sentence_pairs, starting_gold, starting_votes
 from annotate.study.folder.settings import SETTINGS_FILE, Settings, settings_source
 from annotate.tables.read import Table
+from annotate.tables.text import read_text
 from annotate.tasks.media import copy_images, local_images, looks_like_image
 from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task
 from annotate.tasks.mturk_template import batch_task
 from annotate.tasks.scaffold import new_task
-from annotate.toml_files import read_source
 
 DEFAULT_REWARD = "0.40"
 
@@ -76,7 +76,7 @@ def create_study(
     elif task != "relations" or columns or options or prompt or gold:
         raise InputError("An MTurk template is the whole task. Leave out the flags for ours.")
     else:
-        table = read_item_table(items, placeholders(read_source(mturk_template)))
+        table = read_item_table(items, placeholders(read_text(mturk_template)))
         made, notes = batch_task(mturk_template, table)
         field_columns = {field.name: field.name for field in made.fields}
         notes.append(f"Give the work a title and a description in {folder / TASK_FILE}.")

@@ -11,8 +11,8 @@ from annotate.study.folder.controls import GOLD_FILE, Control, load_controls, ow
 from annotate.study.folder.items import ITEMS_FILE, Item, load_items
 from annotate.study.folder.memory import Memory
 from annotate.study.folder.settings import SETTINGS_FILE, load_settings
+from annotate.tables.text import read_text
 from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task, load_task
-from annotate.toml_files import read_source
 
 CONSENT_FILE = "consent.txt"
 
@@ -65,7 +65,7 @@ class Inputs:
         path = self.folder / CONSENT_FILE
         if not path.exists():
             return None
-        if not (text := read_source(path).strip()):
+        if not (text := read_text(path).strip()):
             raise StudyError(f"{path} is empty. Write what workers must agree to, or delete it.")
         return text
 

@@ -8,7 +8,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 
 from annotate.errors import StudyError
 from annotate.files import MARKET_FILE, PRIVATE, bundled_path
-from annotate.toml_files import duration, edited, parse_settings, read_source
+from annotate.tables.text import read_text
+from annotate.toml_files import duration, edited, parse_settings
 from annotate.units import decimal_text, parse_cents
 
 SETTINGS_FILE = "study.toml"
@@ -94,13 +95,13 @@ def load_settings(folder: Path) -> Settings:
             f"{folder} is not a study: it has no {SETTINGS_FILE}. Name a study's folder, or "
             "make one with `annotate init FOLDER --items FILE`."
         )
-    return parse_settings(read_source(path), Settings, name=str(path))
+    return parse_settings(read_text(path), Settings, name=str(path))
 
 
 def settings_source(settings: Settings) -> str:
     """Write a new study.toml: the bundled one, with what `init` can choose."""
     return edited(
-        read_source(bundled_path("templates", "shared", SETTINGS_FILE)),
+        read_text(bundled_path("templates", "shared", SETTINGS_FILE)),
         {
             ("id",): settings.id,
             ("seed",): settings.seed,

@@ -30,7 +30,8 @@ from annotate.study.folder.pages import controls_on
 from annotate.study.folder.settings import SETTINGS_FILE
 from annotate.study.ledger.records import Record
 from annotate.study.quality.scoring import Votes, score, with_current_gold
-from annotate.toml_files import edited, read_source
+from annotate.tables.text import read_text
+from annotate.toml_files import edited
 
 _USUAL_VOTES, _FEWEST_USUAL_VOTES = 5, 3
 
@@ -86,7 +87,7 @@ def promote(
         gold = (WITH_WORDNET if with_wordnet else "") + path.name
     settings_text = None
     if gold != settings.quality.gold:
-        settings_text = edited(read_source(folder / SETTINGS_FILE), {("quality", "gold"): gold})
+        settings_text = edited(read_text(folder / SETTINGS_FILE), {("quality", "gold"): gold})
     backup = _unused_path(path.with_name(f"{path.name}.bak")) if new and path.exists() else None
     promotion = Promotion(
         unanimous=dict(labels.most_common()),
