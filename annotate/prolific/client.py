@@ -110,12 +110,12 @@ class Prolific(AbstractContextManager["Prolific"]):
     @_checked_reply()
     def project(self, project: str) -> Project | None:
         """Return the project with this id, which may be any text; None if the account sees none."""
-        row = self._get(f"projects/{project}/", 403, 404) if ID.fullmatch(project) else {}
+        row = self._try("GET", f"projects/{project}/", 403, 404) if ID.fullmatch(project) else {}
         return Project(row["id"], row["title"], row["workspace"]) if row.get("workspace") else None
 
     @_checked_reply()
     def funds(self, workspace: str) -> Funds:
-        row = self._get(f"workspaces/{workspace}/balance/", 403)
+        row = self._try("GET", f"workspaces/{workspace}/balance/", 403)
         available = row.get("available_balance")
         return Funds(row.get("currency_code"), None if available is None else int(available))
 
@@ -151,11 +151,7 @@ class Prolific(AbstractContextManager["Prolific"]):
         return Price(parts[0].get("currency"), sum(amounts) / amounts[0] if amounts[0] else 1)
 
     def delete_draft(self, study: str) -> None:
-        try:
-            self._call("DELETE", f"studies/{study}/")
-        except ProlificRefusalError as refusal:
-            if refusal.status != 404:  # As it is after a lost reply.
-                raise
+        self._try("DELETE", f"studies/{study}/", 404)  # It is gone already after a lost reply.
 
     @_checked_reply()
     def update_study(self, study: str, fields: Mapping[str, Any]) -> Listing:
@@ -185,7 +181,9 @@ class Prolific(AbstractContextManager["Prolific"]):
     @_checked_reply()
     def submission(self, submission: str) -> Submission | None:
         """Return the submission with this id, which may come straight from a visitor, or None."""
-        row = self._get(f"submissions/{submission}/", 404) if ID.fullmatch(submission) else {}
+        row = (
+            self._try("GET", f"submissions/{submission}/", 404) if ID.fullmatch(submission) else {}
+        )
         if not row:
             return None
         bonuses = tuple(round(bonus) for bonus in row.get("bonus_payments") or ())
@@ -231,10 +229,10 @@ class Prolific(AbstractContextManager["Prolific"]):
         body = {"participant_ids": sorted(participants)}
         self._call("DELETE", f"participant-groups/{group}/participants/", body)
 
-    def _get(self, path: str, *absent: int) -> Any:
-        """Get a path, with an empty reply for a refusal with one of the statuses in `absent`."""
+    def _try(self, method: str, path: str, *absent: int) -> Any:
+        """Call, with an empty reply for a refusal with one of the statuses in `absent`."""
         try:
-            return self._call("GET", path)
+            return self._call(method, path)
         except ProlificRefusalError as refusal:
             if refusal.status in absent:
                 return {}

@@ -51,13 +51,12 @@ class Transport:
             )
         self.pauses = _PAUSES if patient else _PAUSES[:1]
         self._longest_wait = 60 if patient else 2
-        local = is_loopback(self.url)
         self._http = httpx.Client(
             base_url=self.url,
             headers={"Authorization": f"Token {self._token}"},
             timeout=30 if patient else 5,
             # Plain HTTP through a proxy would show it the token.
-            trust_env=not local,
+            trust_env=not is_loopback(self.url),
             verify=_tls(),
         )
 

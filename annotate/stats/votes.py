@@ -76,9 +76,9 @@ def encode(votes: pd.DataFrame | EncodedVotes) -> EncodedVotes:
     if (first := first_votes(item, worker, len(items), len(workers))) is not None:
         item, worker, label = item[first], worker[first], label[first]
 
-    item, items = _drop_unused(item, items)
-    worker, workers = _drop_unused(worker, workers)
-    label, labels = _drop_unused(label, labels)
+    item, items = drop_unused(item, items)
+    worker, workers = drop_unused(worker, workers)
+    label, labels = drop_unused(label, labels)
     repeated = len(votes) - blank - len(label)
     return EncodedVotes(item, worker, label, items, workers, labels, blank, repeated)
 
@@ -183,7 +183,7 @@ def first_votes(
     return first
 
 
-def _drop_unused(codes: Integers, values: "pd.Index[Any]") -> _Coded:
+def drop_unused(codes: Integers, values: "pd.Index[Any]") -> _Coded:
     """Drop the values that no vote uses."""
     codes = codes.astype(np.intp, copy=False)
     used = np.zeros(len(values), dtype=bool)

@@ -68,7 +68,7 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
         shown=list(inputs.columns.values()),
         images=dict.fromkeys(images, partial(stored_image, inputs.folder)),
         votes_wanted=votes_each(task, settings.hits.votes_per_item),
-        early_stop=_early_stop(settings, record, question, votes),
+        early_stop=_early_stop(settings, record, votes),
         seed=settings.seed,
         screening=_screening(inputs, record, scores),
         payment=_payment(inputs, record),
@@ -121,9 +121,7 @@ def _no_votes(folder: Path, scores: Scores) -> StudyError:
     return StudyError(f"{folder} has no votes yet. {why}.")
 
 
-def _early_stop(
-    settings: Settings, record: Record, question: str, votes: pd.DataFrame
-) -> EarlyStop | None:
+def _early_stop(settings: Settings, record: Record, votes: pd.DataFrame) -> EarlyStop | None:
     pages = record.published_pages()
     stopping, first = stopping_of(settings, {page.task for page in pages}), first_pages(pages)
     if stopping.rule == "fixed" and len(first) == len(pages):

@@ -140,7 +140,8 @@ def test_mean_rating_matches_pandas():
     expected = votes.groupby("item").label.agg(label="mean", sd="std", votes="size")
     pd.testing.assert_frame_equal(mean_rating(votes), expected)
     words = votes.assign(label=["edcba"[step - 1] for step in votes.label])
-    pd.testing.assert_frame_equal(aggregate(words, "mean", order=list("edcba")), expected)
+    pd.testing.assert_frame_equal(mean_rating(words, order=list("edcba")), expected)
+    pd.testing.assert_frame_equal(aggregate(votes, "mean"), expected)
 
 
 def test_numbers_in_an_order_keep_their_values():

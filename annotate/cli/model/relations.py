@@ -98,9 +98,7 @@ def predict(
     model: Annotated[Path, typer.Argument(help="A file from `annotate model train -o`.")],
     pairs: Annotated[Path, typer.Argument(help="A table of pairs or a PPDB file, gzipped or not.")],
     output: Annotated[Path, output_option(help="A .csv, .tsv, .jsonl or .parquet file.")],
-    columns: Annotated[
-        str | None, typer.Option(help="The two phrases' columns, as A,B.", show_default="p1,p2")
-    ] = None,
+    columns: Annotated[str | None, typer.Option(help="The two phrases' columns, as A,B.")] = None,
     parses: Parses = None,
     ppdb: Ppdb = None,
     translations: Translations = None,

@@ -4,15 +4,13 @@ import math
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from annotate.errors import InputError
 from annotate.questions.choice.source import ChoiceVotes
 from annotate.questions.tables import is_number
-from annotate.stats.votes import EncodedVotes, Integers, spelling
+from annotate.stats.votes import EncodedVotes, drop_unused, spelling
 
 MAX_LABELS = 2_000
 
@@ -57,17 +55,12 @@ def without_labels(votes: EncodedVotes, names: Collection[str]) -> EncodedVotes:
     counted = kept[votes.label]
     if counted.all():
         return votes
-    item, items = _compacted(votes.item[counted], votes.items)
-    worker, workers = _compacted(votes.worker[counted], votes.workers)
-    label, labels = _compacted(votes.label[counted], votes.labels)
+    item, items = drop_unused(votes.item[counted], votes.items)
+    worker, workers = drop_unused(votes.worker[counted], votes.workers)
+    label, labels = drop_unused(votes.label[counted], votes.labels)
     return replace(
         votes, item=item, worker=worker, label=label, items=items, workers=workers, labels=labels
     )
-
-
-def _compacted(codes: Integers, ids: "pd.Index[Any]") -> "tuple[Integers, pd.Index[Any]]":
-    used = np.bincount(codes, minlength=len(ids)) > 0
-    return (codes, ids) if used.all() else ((np.cumsum(used) - 1)[codes], ids[used])
 
 
 def _numbers_first(label: str) -> tuple[float, str]:

@@ -1,7 +1,5 @@
 """The ways to turn votes into one label per item, by name."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
 from annotate.errors import InputError
@@ -15,16 +13,12 @@ METHODS = ("majority", "dawid-skene", "blend", "mean")
 
 
 def aggregate(
-    votes: pd.DataFrame | EncodedVotes,
-    method: str = "majority",
-    *,
-    random_state: int = 0,
-    order: Sequence[str] | None = None,
+    votes: pd.DataFrame | EncodedVotes, method: str = "majority", *, random_state: int = 0
 ) -> pd.DataFrame:
     """Return, indexed by item, `label`, `confidence`, `tied` and each `p_<label>`.
 
-    For "majority" the probabilities are the vote shares. "mean" alone uses `order`, and returns
-    the columns of `mean_rating`.
+    For "majority" the probabilities are the vote shares. "mean" returns the columns of
+    `mean_rating`.
     """
     match method:
         case "majority":
@@ -35,5 +29,5 @@ def aggregate(
         case "blend":
             return blend(votes, random_state=random_state)
         case "mean":
-            return mean_rating(votes, order=order)
+            return mean_rating(votes)
     raise InputError(f"The method is {method!r}. Choose one of {', '.join(METHODS)}.")
