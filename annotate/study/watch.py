@@ -203,11 +203,10 @@ def _kappas(inputs: Inputs, record: Record) -> Kappas:
 
 
 def _first_votes_kappas(inputs: Inputs, record: Record, questions: Iterable[str]) -> Kappas:
-    from annotate.reports.results import Results
     from annotate.study.votes import study_source
 
     sources = [study_source(inputs, record, question) for question in questions]
-    return {s.question: Results(s).agreement().kappa for s in sources if not s.votes.empty}
+    return {s.question: s.agreement().kappa for s in sources if not s.votes.empty}
 
 
 def _is_complete(now: Status) -> bool:
