@@ -5,7 +5,7 @@ BIN := .venv/bin
 # Without bytecode, each process that a test starts would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint reference
+.PHONY: demo test lint reference phrases
 
 demo: .venv/.core
 	$(BIN)/annotate demo
@@ -22,6 +22,9 @@ lint: .venv/.lint
 
 reference: .venv/.test
 	$(BIN)/python -m tests.support.surface
+
+phrases: .venv/.test
+	$(BIN)/python -m tests.support.phrases
 
 # A .venv made by uv has no pip.
 $(BIN)/pip:

@@ -10,8 +10,14 @@ from typing import TypeVar
 
 from annotate.errors import InputError
 
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
 # Control characters drive a terminal, and direction overrides reorder the figures beside them.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def phrase(text: str, /, **values: object) -> str:
+    """Fill in a phrase that workers read. The site knows it again, and shows it translated."""
+    return PLACEHOLDER.sub(lambda name: str(values[name[1]]), text)
 
 
 def counted(number: int, noun: str) -> str:

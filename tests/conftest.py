@@ -7,6 +7,7 @@ import secrets
 import shutil
 from collections import Counter
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,25 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 CHECKOUT = Path(__file__).parent.parent
+# Neither reaches past loopback: Chromium resolves no name, and Firefox's proxy is a closed port.
+BROWSERS = {
+    "chromium": (
+        ("chromium", "chromium-browser", "google-chrome"),
+        {"args": ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]},
+    ),
+    "firefox": (
+        ("firefox-esr", "firefox"),
+        {
+            "channel": "moz-firefox",
+            "firefox_user_prefs": {
+                "network.proxy.type": 1,
+                "network.proxy.failover_direct": False,
+                **{f"network.proxy.{kind}": "127.0.0.1" for kind in ("http", "ssl")},
+                **{f"network.proxy.{kind}_port": 9 for kind in ("http", "ssl")},
+            },
+        },
+    ),
+}
 
 
 def pytest_addoption(parser):
@@ -142,17 +162,41 @@ def postgres_url(pytestconfig, postgres):
 
 
 @pytest.fixture(scope="module")
-def browser(require):
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
-    require(path, "needs Chromium on PATH")
+def launch(require):
+    """`launch("chromium")` or `launch("firefox")` starts that browser, once for the module."""
     from playwright.sync_api import sync_playwright
 
-    loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path, args=[loopback_only])
-        yield chromium
-        chromium.close()
+    with ExitStack() as stack:
+        playwright = cache(lambda: stack.enter_context(sync_playwright()))
+
+        @cache
+        def start(name):
+            programs, options = BROWSERS[name]
+            path = next(filter(None, map(shutil.which, programs)), None)
+            require(path, f"needs {name.title()} on PATH")
+            started = getattr(playwright(), name).launch(executable_path=path, **options)
+            stack.callback(started.close)
+            return started
+
+        yield start
+
+
+@pytest.fixture(scope="module")
+def browser(launch):
+    return launch("chromium")
+
+
+@pytest.fixture(params=["chromium", pytest.param("firefox", marks=pytest.mark.slow)])
+def new_context(request, launch):
+    """`new_context(**options)` is another device. Whatever uses this also runs in Firefox."""
+    with ExitStack() as stack:
+
+        def make(**options):
+            context = stack.enter_context(launch(request.param).new_context(**options))
+            context.set_default_timeout(20_000)
+            return context
+
+        yield make
 
 
 @pytest.fixture

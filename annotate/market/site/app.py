@@ -15,7 +15,7 @@ from starlette.staticfiles import StaticFiles
 from annotate.errors import StorageError
 from annotate.market.batching import Batches
 from annotate.market.core import Market
-from annotate.market.site import account, frame, working
+from annotate.market.site import account, frame, media, working
 from annotate.market.site.endpoints import Fields, http_error, open_route, storage_error
 from annotate.market.site.gate import RequestLog, SignInLimit
 from annotate.market.site.rendering import PRIVATE_HEADERS
@@ -33,6 +33,7 @@ def create_app(
         mimetypes.add_type(content_type, ending)
     routes: list[Route | Mount] = [
         *frame.ROUTES,
+        *media.ROUTES,
         *working.ROUTES,
         *account.ROUTES,
         *http.ROUTES,

@@ -9,12 +9,12 @@ from annotate.errors import InputError
 from annotate.market.rules import accounts, drafts, offers, work
 from annotate.market.rules.eligibility import Standing
 from annotate.market.rules.refusals import Refusal, RefusedError
-from annotate.market.schema.questions import media, questions
+from annotate.market.schema.questions import questions
 from annotate.market.schema.work import ACCEPTED, assignments
 from annotate.market.site.assets import retarget, with_task_script
 from annotate.market.site.endpoints import Fields, matches, open_route, origin
 from annotate.market.site.questions import form_page
-from annotate.market.site.rendering import PRIVATE_HEADERS, frame_notice, framed
+from annotate.market.site.rendering import frame_notice, framed
 from annotate.market.store import Row, Store
 from annotate.mturk.question_form import form_answers_xml, parse_form, read_answers
 from annotate.mturk.xml import EXTERNAL_QUESTION, QUESTION_FORM, answers_xml, checked_question_html
@@ -36,15 +36,6 @@ _RULES = Prepared(
     .select_from(_ASSIGNED)
     .where(_BY_ID)
 )
-_IMAGE = sa.select(media.c.content, media.c.content_type).where(
-    media.c.digest == sa.bindparam("digest")
-)
-_IMAGE_HEADERS = PRIVATE_HEADERS | {
-    "Cache-Control": "private, max-age=31536000, immutable",
-    # An SVG opened by itself is a document, and could otherwise run a script as the site.
-    "Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'",
-    "Access-Control-Allow-Origin": "*",
-}
 
 
 def task(request: Request, _fields: Fields, store: Store) -> Response:
@@ -98,14 +89,6 @@ def submit(request: Request, fields: Fields, store: Store) -> Response:
     return frame_notice("Submitted", "Your answers are saved.") if is_first else _already_received()
 
 
-def image(request: Request, _fields: Fields, store: Store) -> Response:
-    with store.read() as tx:
-        stored = tx.db.execute(_IMAGE, {"digest": request.path_params["digest"]}).first()
-    if stored is None:
-        return frame_notice("Not found", "There is no such image here.", 404)
-    return Response(stored.content, headers=_IMAGE_HEADERS, media_type=stored.content_type)
-
-
 def _show(request: Request, question: Row, assignment_id: str) -> Response:
     if question.kind == EXTERNAL_QUESTION:
         return frame_notice("Not found", "This task is on the requester's own site.", 404)
@@ -124,5 +107,4 @@ ROUTES = [
     open_route("POST", "/mturk/externalSubmit", submit),
     open_route("GET", "/task/{hit}", task),
     open_route("GET", "/task/{hit}/{worker}/{pass}", preview),
-    open_route("GET", "/media/{digest}", image),
 ]

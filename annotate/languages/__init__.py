@@ -1,0 +1,1 @@
+"""The words that workers read, in their own language."""
