@@ -49,7 +49,14 @@ class Field(_Named, frozen=True):
     """A column of the items that workers see."""
 
     name: Text = Setting(min_length=1)
-    kind: Literal["text", "image"] = "text"
+    kind: Literal["text", "markdown", "image", "audio", "video"] = "text"
+    caption: Text = ""
+    """What workers read above it."""
+
+    @property
+    def is_media(self) -> bool:
+        """Whether a cell names a file or a URL."""
+        return self.kind in ("image", "audio", "video")
 
 
 class Option(_Named, frozen=True):

@@ -5,15 +5,21 @@ import filecmp
 import shutil
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path, PureWindowsPath
+from typing import TypeVar
+from urllib.parse import unquote
 
 from annotate.errors import InputError
 from annotate.files import replacing
+from annotate.markdown import image_sources, with_image_sources
 from annotate.tasks.model import Task
+from annotate.tasks.settings import Example, Guide, Practice
 
 MAX_IMAGE_BYTES = 5_000_000
 
 ImageAddress = Callable[[bytes, str], str]
 """Turns an image's bytes and content type into the address that a page shows it from."""
+
+Taught = TypeVar("Taught", Example, Practice)
 
 _SIGNATURES = {
     "image/png": (0, b"\x89PNG"),
@@ -42,6 +48,33 @@ def displayed(
             cell = row[field.name].strip()
             row[field.name] = cell if _is_url(cell) else address(*_read(_stored(folder, cell)))
     return row
+
+
+def markdown_images(text: str, folder: Path) -> dict[str, Path]:
+    """Check the local images that a Markdown text shows, and map each source to its file."""
+    local = (source for source in image_sources(text) if not _is_url(source))
+    files = {source: _in_study(folder, unquote(source)) for source in local}
+    for path in files.values():
+        _read(path)
+    return files
+
+
+def hosted_markdown(text: str, folder: Path, address: ImageAddress) -> str:
+    """Return the Markdown with each local image at its address."""
+    files = markdown_images(text, folder)
+    return with_image_sources(text, {name: address(*_read(path)) for name, path in files.items()})
+
+
+def hosted_guide(task: Task, folder: Path, address: ImageAddress) -> Guide:
+    """Return the instructions, examples and practice, with each local file at its address."""
+
+    def hosted(entry: Taught) -> Taught:
+        return entry.model_copy(update={"item": displayed(task, entry.item, folder, address)})
+
+    instructions = task.instructions
+    if task.instructions_format == "markdown":
+        instructions = hosted_markdown(instructions, folder, address)
+    return Guide(instructions, tuple(map(hosted, task.examples)), tuple(map(hosted, task.practice)))
 
 
 def stored_image(folder: Path, cell: str) -> bytes | None:
@@ -83,6 +116,12 @@ def _original(beside: Path, cell: str) -> Path:
     return path if _exists(path) or not _exists(_stored(beside, cell)) else _stored(beside, cell)
 
 
+def _in_study(folder: Path, name: str) -> Path:
+    """Find a file that the study's own texts name: in its folder, or else in media/."""
+    path = folder.joinpath(*_parts(name))
+    return _stored(folder, name) if _exists(_stored(folder, name)) and not _exists(path) else path
+
+
 def _exists(path: Path) -> bool:
     try:
         return path.is_file()
@@ -92,9 +131,13 @@ def _exists(path: Path) -> bool:
 
 def _stored(folder: Path, cell: str) -> Path:
     """Return a cell's path, which is always inside media/. Either separator will do."""
-    path = PureWindowsPath(cell)
-    parts = [part for part in path.parts if part not in (path.anchor, "..")]
+    parts = _parts(cell)
     return folder.joinpath("media", *(parts[1:] if parts[:1] == ["media"] else parts))
+
+
+def _parts(name: str) -> list[str]:
+    path = PureWindowsPath(name)
+    return [part for part in path.parts if part not in (path.anchor, "..")]
 
 
 def _read(path: Path) -> tuple[bytes, str]:

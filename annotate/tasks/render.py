@@ -3,7 +3,7 @@
 import re
 import traceback
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,28 +12,65 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
 from annotate.errors import StudyError
+from annotate.languages import catalogs
+from annotate.languages.language import Language
+from annotate.markdown import render_markdown
 from annotate.messages import suggestion
 from annotate.questions.question import Question, Shown
 from annotate.questions.tables import Field
 from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task, answer_field
 from annotate.tasks.outline import Outline, outline
+from annotate.tasks.settings import EntryTest, Guide
 
+_FOLDERS = [Path(__file__).with_name("pages"), catalogs.FOLDER.with_name("static")]
+_LAYOUT = re.compile(r"""include\s+["']layout-1\.html""")
+_STYLE = re.compile("<style>.*?</style>", re.DOTALL)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def render_page(task: Task, rows: Sequence[Shown], *, preview: bool = False) -> str:
+def render_page(
+    task: Task,
+    rows: Sequence[Shown],
+    *,
+    preview: bool = False,
+    guide: Guide | None = None,
+    language: Language | None = None,
+) -> str:
     """Return a whole HTML document that asks the task's questions about each row.
 
     The template sees the task's fields and nothing else in a row. A `preview` is for a file
     opened from disk: it can be answered, sends nothing, and alone shows the entry test.
+    A task whose own texts name local files needs its `hosted_guide`.
     """
-    page = _SANDBOX.get_template("form.html").render(
-        title=task.title,
-        practice=_practice(task, preview),
-        body=Markup(_render_body(task, rows)),
+    guide = guide or _own_guide(task)
+    return _document(
+        "form.html",
+        task,
+        language,
+        practice=_practice(task, guide, test=task.entry_test if preview else None),
+        body=Markup(_render_body(task, rows, guide)),
         preview=preview,
         answer_fields=list(_answer_fields(task, len(rows))),
     )
+
+
+def render_guide(task: Task, guide: Guide, language: Language | None) -> str:
+    """Return a whole HTML document with only the guide. Examples look as in the task's layout."""
+    if task.is_batch:  # Its instructions are somewhere in its own HTML.
+        return _document("introduction.html", task, language, instructions=task.paragraphs)
+    variables = _variables(task, guide)
+    if _LAYOUT.search(task.html_source):
+        items = _items(task, _samples(task, 1))
+        own = _prepared(task)[0].make_module({**variables, "items": items})
+        macros = (name for name in ("show", "show_example") if hasattr(own, name))
+        variables |= {name: getattr(own, name) for name in macros}
+        variables["own_styles"] = Markup("".join(_STYLE.findall(str(own))))
+    practice = _practice(task, guide, is_introduction=True)
+    return _document("introduction.html", task, language, practice=practice, **variables)
+
+
+def _document(name: str, task: Task, language: Language | None, /, **variables: object) -> str:
+    page = _SANDBOX.get_template(name).render(variables, task=task, language=language)
     return _NOT_IN_XML.sub(_stand_in, page)
 
 
@@ -88,7 +125,9 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 
 
 _SANDBOX = _Sandbox(
-    loader=FileSystemLoader(Path(__file__).with_name("pages")),
+    loader=FileSystemLoader(
+        [Path(__file__).with_name("pages"), catalogs.FOLDER.with_name("static")]
+    ),
     auto_reload=False,
     autoescape=True,
     undefined=StrictUndefined,
@@ -112,15 +151,61 @@ def _assets(task: Task, name: str) -> Markup:
     return Markup("".join(dict.fromkeys(question.asset(name) for question in task.questions)))
 
 
-@lru_cache(maxsize=16)
-def _practice(task: Task, preview: bool) -> Markup:
-    test = task.entry_test if preview else None
-    if not (task.practice or test):
+def _practice(
+    task: Task, guide: Guide, *, test: EntryTest | None = None, is_introduction: bool = False
+) -> Markup:
+    if not (guide.practice or test):
         return Markup()
     page = _SANDBOX.get_template("practice.html").render(
-        task=task, test=test, widget=_widget, styles=_assets(task, "widget.css")
+        task=task,
+        instructions=_instructions(task, guide),
+        practice=guide.practice,
+        test=test,
+        is_introduction=is_introduction,
+        ready=partial(_ready, task),
+        widget=_widget,
+        styles=_assets(task, "widget.css"),
     )
     return Markup(page)
+
+
+def _own_guide(task: Task) -> Guide:
+    return Guide(task.instructions, task.examples, task.practice)
+
+
+def _instructions(task: Task, guide: Guide) -> Sequence[str]:
+    """Return the paragraphs of plain text, or all the Markdown as one piece of HTML."""
+    if task.instructions_format == "markdown" and guide.instructions:
+        return [_markdown(guide.instructions)]
+    return task.paragraphs
+
+
+@lru_cache(maxsize=16)
+def _markdown(text: str) -> Markup:
+    return Markup('<div class="markdown">{}</div>').format(render_markdown(text))
+
+
+def _ready(task: Task, row: Shown) -> dict[str, str]:
+    """Return the fields of a row, with those in Markdown as HTML."""
+    return {
+        field.name: _markdown(row[field.name]) if field.kind == "markdown" else row[field.name]
+        for field in task.fields
+    }
+
+
+def _variables(task: Task, guide: Guide) -> dict[str, Any]:
+    examples = [
+        {
+            "item": _ready(task, hosted.item),
+            "answers": [answer._asdict() for answer in task.example_answers(example)],
+            "why": example.why,
+        }
+        for example, hosted in zip(task.examples, guide.examples, strict=True)
+    ]
+    return _prepared(task)[1] | {
+        "instructions": _instructions(task, guide),
+        "examples": _records("example", examples),
+    }
 
 
 @lru_cache(maxsize=16)
@@ -146,18 +231,12 @@ def _prepared(task: Task) -> tuple[Template, dict[str, Any]]:
     def widget(item: _Record, question: _Record | str = first) -> Markup:
         return _widget(asked[_name(question)], input_name(item, question), item)
 
-    examples = [
-        {**dict(example), "answers": [a._asdict() for a in task.example_answers(example)]}
-        for example in task.examples
-    ]
     assets = Markup("<style>@layer shared {{\n{}}}</style>\n<script>\n{}</script>")
     return Template.from_code(_SANDBOX, code, _SANDBOX.make_globals(None)), {
         "title": task.title,
         "description": task.description,
-        "instructions": task.paragraphs,
         "fields": _records("field", [field.model_dump() for field in task.fields]),
         "questions": _records("question", [question.model_dump() for question in task.questions]),
-        "examples": _records("example", examples),
         "input_name": input_name,
         "widget": widget,
         "widget_assets": assets.format(_assets(task, "widget.css"), _assets(task, "widget.js")),
@@ -175,18 +254,19 @@ def _records(kind: str, value: Any) -> Any:
     return [_records(kind, each) for each in value] if isinstance(value, list | tuple) else value
 
 
-def _render_body(task: Task, rows: Sequence[Shown]) -> str:
-    template, variables = _prepared(task)
+def _items(task: Task, rows: Sequence[Shown]) -> list[_Record]:
     try:
-        items = [
-            _Record("item", {field.name: row[field.name] for field in task.fields}, position)
-            for position, row in enumerate(rows, 1)
-        ]
+        return [_Record("item", _ready(task, row), place) for place, row in enumerate(rows, 1)]
     except KeyError as error:
         raise StudyError(
             f"An item has no column {error.args[0]!r}. "
             f"Add the column, or remove it from the fields in {TASK_FILE}."
         ) from error
+
+
+def _render_body(task: Task, rows: Sequence[Shown], guide: Guide | None = None) -> str:
+    template, items = _prepared(task)[0], _items(task, rows)
+    variables = _variables(task, guide or _own_guide(task))
     try:
         return template.render(variables, items=items)
     except Exception as error:  # A template is the user's code, and can fail in any way.
@@ -225,7 +305,7 @@ def _answer_fields(task: Task, size: int) -> dict[str, tuple[Question, int]]:
 
 
 def _samples(task: Task, size: int) -> list[dict[str, str]]:
-    starts = {field.name: "/media/" if field.kind == "image" else "" for field in task.fields}
+    starts = {field.name: "/media/" if field.is_media else "" for field in task.fields}
     return [
         {name: f"{start}a{row}x{i}a" for i, (name, start) in enumerate(starts.items())}
         for row in range(size)
@@ -234,7 +314,7 @@ def _samples(task: Task, size: int) -> list[dict[str, str]]:
 
 def _check_shown(task: Task, field: Field, rows: list[dict[str, str]], page: Outline) -> None:
     def shown(page: Outline) -> str:
-        return page.links if field.kind == "image" else page.text + page.links
+        return page.links if field.is_media else page.text + page.links
 
     seen = shown(page).lower()
     doubtful = [index for index, row in enumerate(rows) if row[field.name] not in seen]
@@ -249,7 +329,10 @@ def _check_shown(task: Task, field: Field, rows: list[dict[str, str]], page: Out
             continue
         reference = f"item.{field.name}" if field.name.isidentifier() else f"item[{field.name!r}]"
         markup = f"{{{{ {reference} }}}}"
-        markup = f'<img src="{markup}">' if field.kind == "image" else markup
+        if field.kind == "image":
+            markup = f'<img src="{markup}">'
+        elif field.is_media:
+            markup = f'<{field.kind} controls src="{markup}"></{field.kind}>'
         which = f" for item {index + 1} of {len(rows)}" if len(rows) > 1 else ""
         raise StudyError(
             f"{TEMPLATE_FILE} never shows the field {field.name!r}{which}. Put {markup} inside "

@@ -39,7 +39,7 @@ def new_task(
         task.toml_source,
         {
             ("title",): title,
-            ("fields",): fields and [field.model_dump() for field in fields],
+            ("fields",): fields and [_field_table(field) for field in fields],
             ("questions", 0, "prompt"): prompt,
             ("questions", 0, "options"): options and [option.strip() for option in options],
         },
@@ -50,3 +50,7 @@ def new_task(
             "templates", "shared", "pair.html" if task.both_orders else "fields.html"
         )
     return parse_task(toml_source, read_text(template))
+
+
+def _field_table(field: Field) -> dict[str, str]:
+    return {key: value for key, value in field.model_dump().items() if value}

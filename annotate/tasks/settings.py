@@ -6,7 +6,7 @@ A new rule belongs in checks.py, or in a kind's `check`.
 import math
 import re
 from fractions import Fraction
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import pydantic
 from pydantic import AfterValidator, BaseModel, BeforeValidator
@@ -56,6 +56,14 @@ class Practice(Exercise):
     why: Prose
 
 
+class Guide(NamedTuple):
+    """What teaches a task, ready for a page: its media are at addresses, not in files."""
+
+    instructions: str
+    examples: tuple[Example, ...]
+    practice: tuple[Practice, ...]
+
+
 class EntryTest(BaseModel):
     pass_mark: float = pydantic.Field(default=0.75, gt=0, le=1, strict=True)
     time_allowed: Annotated[int, duration("30s")] = 30 * 60
@@ -88,6 +96,7 @@ class TaskSettings(BaseModel, frozen=True):
     description: Annotated[Line, _at_most(2000)]
     keywords: Annotated[str, _at_most(1000)] = ""
     instructions: Prose = ""
+    instructions_format: Literal["text", "markdown"] = "text"
     fields: tuple[Field, ...]
     syntax: Literal["jinja", "mturk"] = "jinja"
     questions: tuple[Annotated[Question, BeforeValidator(_of_its_kind)], ...] = ()

@@ -116,7 +116,7 @@ def test_a_scaffold_that_cannot_work_is_refused(name, changes, message):
         ('key = "E"', 'key = "antonym"', "'antonym' is the key or name of two"),
         ('key = "E"', 'key = "E|S"', "separates answers"),
         ('"is the same as"', '"is not related to"', "two options read"),
-        ('"p1", kind = "text"', '"p1", kind = "video"', "'text' or 'image'"),
+        ('"p1", kind = "text"', '"p1", kind = "scent"', "'audio' or 'video'"),
         ('name = "relation"', 'name = "my relation"', "cannot be a name"),
         ('relation = "G"', 'relation = "hypernim"', "example 3: .* 'hypernym'"),
         ('relation = "G"', 'relaton = "G"', "example 3: no question"),

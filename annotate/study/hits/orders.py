@@ -17,7 +17,7 @@ from annotate.study.hits.outbox import create_hit, hit_mark
 from annotate.study.ledger.reading import CREATE_HIT
 from annotate.study.ledger.records import Hit, Intention
 from annotate.study.ledger.store import Ledger
-from annotate.tasks.media import ImageAddress, displayed
+from annotate.tasks.media import ImageAddress, displayed, hosted_guide
 from annotate.tasks.model import Task
 from annotate.tasks.render import render_page
 from annotate.units import decimal_text
@@ -25,7 +25,8 @@ from annotate.units import decimal_text
 
 def page_html(page: Page, folder: Path, address: ImageAddress, *, preview: bool = False) -> str:
     rows = [displayed(page.task, slot.shown, folder, address) for slot in page.slots]
-    return render_page(page.task, rows, preview=preview)
+    guide = hosted_guide(page.task, folder, address)
+    return render_page(page.task, rows, preview=preview, guide=guide)
 
 
 def page_question(page: Page, folder: Path, address: ImageAddress) -> str:
