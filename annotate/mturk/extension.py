@@ -147,6 +147,7 @@ class Extension:
     """The extra operations, on a client made from `new_session`."""
 
     client: Any
+    _hosted: set[str] = field(default_factory=set, init=False, compare=False)
 
     def workers(self) -> Roster:
         pages = list(_pages(self.client.list_workers, IncludeClosed=True, MaxResults=10_000))
@@ -225,8 +226,10 @@ class Extension:
         ]
 
     def put_media(self, content: bytes, content_type: str) -> None:
-        """Have the worker site serve an image at `media_url(content)`."""
-        self.client.put_media(Content=content, ContentType=content_type)
+        """Have the worker site serve a file at `media_url(content)`. Each is sent only once."""
+        if (url := media_url(content)) not in self._hosted:
+            self.client.put_media(Content=content, ContentType=content_type)
+            self._hosted.add(url)
 
     def consents(self, project: str) -> list[Consent]:
         """List one answer per worker and version of the text, oldest first."""

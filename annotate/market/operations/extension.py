@@ -1,4 +1,4 @@
-"""Hosted images, and the list of erased answers."""
+"""Hosted media, and the list of erased answers."""
 
 import hashlib
 
