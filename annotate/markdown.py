@@ -1,15 +1,19 @@
 """Markdown, as HTML that is safe in any page. HTML written inside it shows as text."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 import nh3
 from markupsafe import Markup
 
+from annotate.languages.direction import direction
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 # A list or a quotation takes its direction from text that has none of its own, so only the
 # outermost blocks and the cells of a table are marked.
@@ -37,9 +41,10 @@ def render_markdown(text: str) -> Markup:
     """Render CommonMark with tables. Links open in a new tab."""
     parser = _parser()
     tokens = parser.parse(text)
-    for token in tokens:
+    for place, token in enumerate(tokens):
         if token.nesting == 1 and (token.level == 0 or token.type in _CELLS):
-            token.attrSet("dir", "auto")
+            words = " ".join(inner.content for inner in _inside(tokens, place))
+            token.attrSet("dir", "rtl" if direction(words) == "rtl" else "auto")
     return Markup(
         nh3.clean(
             parser.renderer.render(tokens, parser.options, {}),
@@ -65,6 +70,11 @@ def with_image_sources(text: str, moved: Mapping[str, str]) -> str:
         return match[1] + (moved.get(sources[0], match[2]) if sources else match[2])
 
     return _DESTINATION.sub(destination, text)
+
+
+def _inside(tokens: Sequence["Token"], opening: int) -> Iterator["Token"]:
+    later = (tokens[place] for place in range(opening + 1, len(tokens)))
+    return takewhile(lambda token: token.level > tokens[opening].level, later)
 
 
 @cache

@@ -20,7 +20,7 @@ from annotate.messages import PLACEHOLDER
 _UNITS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
 _LONGEST_PHRASE = 1200
 # The phrases of these files are looked up in the browser.
-_IN_BROWSER = re.compile(r"\.js$|^annotate/(tasks|questions)/.*\.html$")
+_IN_BROWSER = re.compile(r"\.js$|^(annotate/tasks|annotate/questions|templates)/.*\.html$")
 
 
 class Language:

@@ -85,14 +85,12 @@ def _check_item(task: TaskSettings, entry: Example | Exercise, *, in_test: bool)
             f"its item has {', '.join(item) or 'no fields'}. "
             f"Give it exactly the task's fields: {', '.join(names)}."
         )
-    for name in (field.name for field in task.fields if field.kind == "image"):
-        if in_test and not re.match("https?://", item[name]):
+    for field in task.fields:
+        if in_test and field.is_media and not re.match("https?://", item[field.name]):
             raise InputError(
-                f"give the image {name!r} as an http(s) URL. A qualification test cannot carry "
-                "a file."
+                f"give the {field.kind} {field.name!r} as an http(s) URL. A qualification test "
+                "cannot carry a file."
             )
-        if not re.match("https?://|data:", item[name]):
-            raise InputError(f"give the image {name!r} as an http(s) or data: URL.")
 
 
 def _check_answers(task: TaskSettings, entry: Example | Exercise) -> None:

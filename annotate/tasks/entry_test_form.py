@@ -1,24 +1,40 @@
 """An entry test as two MTurk documents: the form that workers get, and the key that marks it."""
 
+import re
 from collections.abc import Iterator
 from html import escape
 
+import nh3
+
+from annotate.markdown import render_markdown
+from annotate.messages import phrase
 from annotate.mturk.elements import NOT_XML, SCHEMAS
 from annotate.questions.question import Key, Question, Shown
 from annotate.tasks.model import Task, answer_field
 from annotate.tasks.settings import EntryTest
 
 PASSED, FAILED = 1, 0
+_ALT_TEXTS = {
+    "image": phrase("The image to label"),
+    "audio": phrase("The recording to label"),
+    "video": phrase("The video to label"),
+}
+
+
+def description(task: Task, test: EntryTest) -> str:
+    return phrase("The entry test for “{title}”. {terms}", title=task.title, terms=test.terms)
 
 
 def question_form(task: Task, test: EntryTest) -> str:
-    overviews = [_text("Title", task.title) + _lines(*task.paragraphs, test.terms)]
+    is_markdown = task.instructions_format == "markdown"
+    instructions = _markdown(task.instructions) if is_markdown else _lines(*task.paragraphs)
+    overviews = [_text("Title", task.title) + instructions + _lines(test.terms)]
     for number, example in enumerate(task.examples, 1):
         answers = "; ".join(answer.text for answer in task.example_answers(example))
-        shown = _item(task, example.item) + _lines(f"Answer: {answers}. {example.why}")
+        answer = phrase("Answer: {answers}", answers=answers)
         if number == 1:
-            overviews.append(_text("Title", "Examples"))
-        overviews[-1] += shown
+            overviews.append(_text("Title", phrase("Examples")))
+        overviews[-1] += _item(task, example.item) + _lines(answer, example.why)
     parts = [_tag("Overview", overview) for overview in overviews]
     parts += [_question(task, *asked) for asked in _asked(task, test)]
     return _document("QuestionForm", *parts)
@@ -77,21 +93,40 @@ def _selection(number: int) -> str:
 def _item(task: Task, item: Shown) -> str:
     parts = [_bold(task.item_line(item))] if task.item_text else []
     for field in task.fields:
-        if field.kind == "image" and item[field.name].startswith("data:"):
-            parts.append(_lines("(This image is shown in the HIT's instructions.)"))
-        elif field.kind == "image":
-            kind = _tag("MimeType", _text("Type", "image"))
-            address = _text("DataURL", item[field.name])
-            parts.append(_tag("Binary", kind, address, _text("AltText", "The image to label")))
-        elif not task.item_text:
-            caption = f"{field.name.replace('_', ' ')}: " if len(task.fields) > 1 else ""
-            parts.append(_bold(item[field.name], caption))
+        value = item[field.name]
+        if field.kind == "text":
+            parts += [] if task.item_text else [_lines(field.caption), _bold(value)]
+        elif field.kind == "markdown":
+            parts += [_lines(field.caption), _markdown(value)]
+        elif re.match("https?://", value):
+            kind = _tag("MimeType", _text("Type", field.kind))
+            about = _text("AltText", field.caption or _ALT_TEXTS[field.kind])
+            parts += [_lines(field.caption), _tag("Binary", kind, _text("DataURL", value), about)]
+        else:
+            parts.append(_lines(phrase("(This file is in the instructions of the task.)")))
     return "".join(parts)
 
 
-def _bold(text: str, caption: str = "") -> str:
+def _bold(text: str) -> str:
     lines = _escaped(text).replace("\n", "<br/>")
-    markup = f"<p>{_escaped(caption)}<b>{lines}</b></p>"
+    return _formatted(f"<p><b>{lines}</b></p>")
+
+
+def _markdown(text: str) -> str:
+    """Render Markdown in the little XHTML that a form may hold. A local image is left out."""
+    html = nh3.clean(
+        render_markdown(NOT_XML.sub("\ufffd", text)),
+        tags=nh3.ALLOWED_TAGS - {"thead", "tbody", "s"},
+        attributes={"a": {"href"}, "img": {"src", "alt"}},
+        link_rel=None,
+        url_relative="deny",
+    )
+    closed = re.sub(r"""<((?:br|hr|img)(?: \w+="[^"]*")*)>""", r"<\1/>", html)
+    xhtml = closed.replace("&nbsp;", "&#160;").replace("]]>", "]]&gt;")
+    return _formatted(xhtml.encode("ascii", "xmlcharrefreplace").decode()) if xhtml else ""
+
+
+def _formatted(markup: str) -> str:
     return _tag("FormattedContent", f"<![CDATA[{markup}]]>")
 
 

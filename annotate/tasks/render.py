@@ -7,12 +7,13 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from jinja2 import FileSystemLoader, StrictUndefined, Template, TemplateSyntaxError, UndefinedError
+from jinja2 import FunctionLoader, StrictUndefined, Template, TemplateSyntaxError, UndefinedError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
 from annotate.errors import StudyError
 from annotate.languages import catalogs
+from annotate.languages.direction import direction, isolated
 from annotate.languages.language import Language
 from annotate.markdown import render_markdown
 from annotate.messages import suggestion
@@ -25,6 +26,7 @@ from annotate.tasks.settings import EntryTest, Guide
 _FOLDERS = [Path(__file__).with_name("pages"), catalogs.FOLDER.with_name("static")]
 _LAYOUT = re.compile(r"""include\s+["']layout-1\.html""")
 _STYLE = re.compile("<style>.*?</style>", re.DOTALL)
+_INDENT_OR_COMMENT = re.compile(r"^ *(//.*\n|/\*.*\*/\n)?", re.MULTILINE)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -94,8 +96,9 @@ def check_template(task: Task, *, items_per_hit: int = 12) -> None:
 
 
 def page_text(task: Task) -> str:
-    """Return the words on a sample page, with single spaces between them."""
-    return " ".join(outline(_render_body(task, _samples(task, 1))).text.split())
+    """Return the words on a sample page, with single spaces between them. Markdown is left raw."""
+    plain = task.model_copy(update={"instructions_format": "text"})
+    return " ".join(outline(_render_body(plain, _samples(task, 1))).text.split())
 
 
 class _Record(dict[str, Any]):
@@ -124,16 +127,25 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return self.undefined(hint)
 
 
+def _compact(source: str) -> str:
+    """Drop the indents and comment lines of our own files: Amazon limits a page's size."""
+    return _INDENT_OR_COMMENT.sub("", source)
+
+
+def _page_part(name: str) -> str | None:
+    paths = (path for folder in _FOLDERS for path in folder.iterdir() if path.name == name)
+    return next((_compact(path.read_text(encoding="utf-8")) for path in paths), None)
+
+
 _SANDBOX = _Sandbox(
-    loader=FileSystemLoader(
-        [Path(__file__).with_name("pages"), catalogs.FOLDER.with_name("static")]
-    ),
+    loader=FunctionLoader(_page_part),
     auto_reload=False,
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_SANDBOX.filters.update(direction=direction, isolated=isolated)
 
 
 @cache
@@ -148,7 +160,7 @@ def _widget(question: Question, field: str, item: Shown) -> Markup:
 
 def _assets(task: Task, name: str) -> Markup:
     """Join the widget.css or the widget.js of each kind in the task."""
-    return Markup("".join(dict.fromkeys(question.asset(name) for question in task.questions)))
+    return Markup(_compact("".join(dict.fromkeys(q.asset(name) for q in task.questions))))
 
 
 def _practice(

@@ -11,7 +11,7 @@ from typing import Annotated, Literal, NamedTuple
 import pydantic
 from pydantic import AfterValidator, BaseModel, BeforeValidator
 
-from annotate.messages import counted
+from annotate.messages import phrase
 from annotate.questions.question import Answer, Question, Shown
 from annotate.questions.tables import Field, Line, Name, Prose, Text
 from annotate.toml_files import duration
@@ -82,10 +82,12 @@ class EntryTest(BaseModel):
     @property
     def terms(self) -> str:
         """What a worker should know before starting."""
-        tries = "You have one try." if self.retry_after is None else "You can try again if need be."
-        return (
-            f"{counted(self.questions, 'question')}, of which you need {self.needed} right. "
-            f"The test is not paid. {tries}"
+        once, again = phrase("You have one try."), phrase("You can try again if need be.")
+        return phrase(
+            "Questions: {total}. Right answers needed: {needed}. The test is not paid. {tries}",
+            total=self.questions,
+            needed=self.needed,
+            tries=once if self.retry_after is None else again,
         )
 
 
@@ -112,6 +114,10 @@ class TaskSettings(BaseModel, frozen=True):
     def is_batch(self) -> bool:
         """The template is from MTurk's website: `${name}` placeholders, and its own questions."""
         return self.syntax == "mturk"
+
+    @property
+    def may_show_media(self) -> bool:
+        return self.instructions_format != "text" or any(f.kind != "text" for f in self.fields)
 
     @property
     def paragraphs(self) -> list[str]:

@@ -130,5 +130,5 @@ def test_its_widget_works_in_the_shared_layout(lab, page, tmp_path):
         box.fill("4")
     page.get_by_role("button", name="Submit").click()
 
-    assert page.locator("output").inner_text() == "15 of 15 done"
+    assert page.locator("output").inner_text() == "Answered: 15 of 15"
     assert "every item is answered" in page.locator("#task-notice").inner_text()

@@ -16,7 +16,7 @@ def test_eleven_of_twelve_answers_outlast_a_restart(new_lab, page):
     with running_site(lab.market) as url:
         page.goto(lab.market.invite(["ann"], base_url=url)[0].url)
         page.get_by_role("button", name="Start").click()
-        expect(task.locator("output")).to_have_text("0 of 12 done")
+        expect(task.locator("output")).to_have_text("Answered: 0 of 12")
         page.wait_for_load_state()
         with page.expect_response(lambda reply: "_12" in (reply.request.post_data or "")):
             for key in [*"1234", "ArrowRight", *"1231231"]:
@@ -27,7 +27,7 @@ def test_eleven_of_twelve_answers_outlast_a_restart(new_lab, page):
 
     with running_site(lab.market, port=urlsplit(url).port):
         page.reload()
-        expect(task.locator("output")).to_have_text("11 of 12 done")
+        expect(task.locator("output")).to_have_text("Answered: 11 of 12")
         assert task.locator(".blank").all_inner_texts() == sentences
         expect(task.locator(".question").nth(4)).to_have_class(re.compile("current"))
         with page.expect_response("**/externalSubmit"):

@@ -1,9 +1,10 @@
 """Keeps the catalogs in step with the code: `python -m tests.support.phrases`.
 
 A phrase is the first argument of `phrase`, `_` or `translate`, or the first two of `ngettext`, in
-Python, in a page's template or in a script.
+Python, in a page's template or in a script; or it is the value of a `data-phrase` attribute.
 """
 
+import html
 import io
 import re
 from pathlib import Path
@@ -26,6 +27,7 @@ NAMES = {
     "zh": "Chinese",
 }
 _SCRIPT = re.compile(r"<script>(.*?)</script>", re.DOTALL)
+_MARKED = re.compile(r'data-phrase="([^"]+)"')
 
 
 def used_phrases(path):
@@ -39,6 +41,8 @@ def used_phrases(path):
     for method, source in sources:
         file = io.BytesIO(source.encode())
         yield from extract(method, file, KEYWORDS, ["Translators:"], options, True)
+    for marked in _MARKED.finditer(text):
+        yield text.count("\n", 0, marked.start()) + 1, html.unescape(marked[1]), [], None
 
 
 def template():

@@ -71,7 +71,7 @@ def test_a_task_from_a_later_release_is_called_newer_not_damaged(lab, old, new, 
 
 def test_the_first_releases_pages_render_as_they_were_sent(lab):
     def form(page):
-        return page[page.index('<form id="mturk_form"') :]
+        return page[page.index('<form id="mturk_form"') : page.index("</form>")]
 
     record = read_record(lab.folder)
     assert record.hits

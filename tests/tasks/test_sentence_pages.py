@@ -33,12 +33,12 @@ def test_both_orders_by_keyboard(page, new_lab, tmp_path, task, keys, labels):
     frame = page.frame_locator("#task")
 
     for key, shown in zip(keys, [[FIRST, SECOND], [SECOND, FIRST]], strict=True):
-        frame.get_by_text("0 of 3 done").wait_for()
+        frame.get_by_text("Answered: 0 of 3").wait_for()
         sentences = frame.locator(".item bdi").all_inner_texts()
         assert shown in [sentences[n : n + 2] for n in (0, 2, 4)]
         frame.locator(".question").first.focus()
         page.keyboard.type(key * 3)
-        frame.get_by_text("3 of 3 done").wait_for()
+        frame.get_by_text("Answered: 3 of 3").wait_for()
         scheme, size = ("light", LAPTOP) if shown[0] == FIRST else ("dark", PHONE)
         page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
         page.set_viewport_size(size)

@@ -121,7 +121,6 @@ def test_a_scaffold_that_cannot_work_is_refused(name, changes, message):
         ('relation = "G"', 'relation = "hypernim"', "example 3: .* 'hypernym'"),
         ('relation = "G"', 'relaton = "G"', "example 3: no question"),
         ('p1 = "baker", ', "", "example 6: .* p1, p2"),
-        ('"p1", kind = "text"', '"p1", kind = "image"', "example 1: .* URL"),
     ],
 )
 def test_a_slip_in_task_toml_is_explained(old, new, message):

@@ -1,15 +1,11 @@
-"""The task pages in Chromium, served under the sandbox policy of a task frame."""
-
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlencode
+"""The task pages in both browsers, served under the sandbox policy of a task frame."""
 
 import pytest
 
 from annotate.questions.tables import Field
 from annotate.tasks.model import parse_task
-from annotate.tasks.render import render_page
 from annotate.tasks.scaffold import new_task
+from tests.support.task_frames import Worker
 
 pytestmark = pytest.mark.slow
 
@@ -18,80 +14,10 @@ PAIRS = [{"p1": f"left {n}", "p2": f"right {n}"} for n in range(1, 9)]
 TEXTS = [{"text": "one"}, {"text": "two"}]
 
 
-class Frame(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.reply(self.server.html)
-
-    def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"])).decode()
-        self.server.posts.append((self.path, dict(parse_qsl(body))))
-        self.reply("<p id=thanks>Thanks")
-
-    def reply(self, html):
-        self.send_response(200)
-        self.send_header("Content-Type", "text/html; charset=utf-8")
-        self.send_header("Content-Security-Policy", "sandbox allow-scripts allow-forms")
-        self.end_headers()
-        self.wfile.write(html.encode())
-
-    def log_message(self, *args):
-        pass
-
-
-@pytest.fixture(scope="module")
-def server():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Frame) as running:
-        threading.Thread(target=running.serve_forever, args=[0.02], daemon=True).start()
-        yield running
-        running.shutdown()
-
-
-class Worker:
-    def __init__(self, page, server):
-        self.page, self.server = page, server
-
-    def open(self, task, rows, assignment="A1", preview=False):
-        self.server.html, self.server.posts = render_page(task, rows, preview=preview), []
-        site = f"http://127.0.0.1:{self.server.server_port}"
-        query = urlencode({"assignmentId": assignment, "turkSubmitTo": f"{site}/market"})
-        self.page.goto(f"{site}/?{query}")
-
-    def press(self, keys):
-        for key in keys.split():
-            self.page.keyboard.press(key)
-
-    def chosen(self):
-        return self.page.locator("input:checked").evaluate_all("all => all.map(i => i.value)")
-
-    def posted(self):
-        self.page.wait_for_selector("#thanks")
-        ((path, answers),) = self.server.posts
-        assert (path, answers.pop("assignmentId")) == ("/market/mturk/externalSubmit", "A1")
-        return answers
-
-    def wait_until_in_view(self, selector):
-        self.page.locator(selector).evaluate(
-            """element => new Promise((resolve, reject) => {
-                new IntersectionObserver(
-                    (seen) => seen.at(-1).intersectionRatio > 0.99 && resolve(), {threshold: 0.99}
-                ).observe(element);
-                setTimeout(reject, 15000, "never came into view");
-            })"""
-        )
-
-
-@pytest.fixture
-def worker(page, server):
-    errors = []
-    page.on("pageerror", lambda error: errors.append(error))
-    yield Worker(page, server)
-    assert errors == []
-
-
 def test_a_hit_is_done_from_the_keyboard(worker):
     worker.open(RELATIONS, PAIRS)
     worker.press("1 2 3 4 5 6 7 8 1")
-    assert worker.page.inner_text("output") == "8 of 8 done"
+    assert worker.page.inner_text("output") == "Answered: 8 of 8"
     worker.press("Enter")
     assert worker.posted() == {f"relation_{n}": key for n, key in enumerate("ESGOMRNX", 1)}
 
@@ -147,10 +73,8 @@ def test_submitting_early_leads_to_the_unanswered_item(worker):
 
 
 def test_a_key_does_not_answer_an_item_out_of_sight(worker):
-    worker.page.clock.install()
     worker.open(RELATIONS, PAIRS)
     worker.page.evaluate("scrollTo(0, 2000)")
-    worker.page.clock.fast_forward(5000)
     worker.press("1")
     assert worker.chosen() == []
     worker.wait_until_in_view(".current")
@@ -179,7 +103,7 @@ def test_text_shows_as_typed(worker):
 def test_a_hit_that_is_not_accepted_cannot_be_answered(worker):
     worker.open(RELATIONS, PAIRS, assignment="ASSIGNMENT_ID_NOT_AVAILABLE")
     worker.press("1 Enter")
-    assert "Accept the HIT" in worker.page.inner_text("#task-notice")
+    assert "Accept the task" in worker.page.inner_text("#task-notice")
     assert worker.page.locator("input:enabled, button:enabled").count() == 0
     assert worker.chosen() == []
 
@@ -215,7 +139,7 @@ def test_images_and_several_questions(worker):
     rows = [{"photo": dot}, {"photo": "/media/gone"}]
     worker.open(parse_task(task.toml_source + scale, task.html_source), rows)
     assert worker.page.locator("img").first.evaluate("image => image.naturalWidth") == 1
-    assert worker.page.locator("img[alt*='did not load']").count() == 1
+    assert worker.page.get_by_text("did not load").count() == 1
     worker.press("1 3 2 1 Enter")
     assert worker.posted() == {"label_1": "cat", "blur_1": "3", "label_2": "dog", "blur_2": "1"}
 

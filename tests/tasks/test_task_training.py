@@ -245,7 +245,7 @@ def test_a_newcomer_is_tested_then_practises_then_works(lab, page):
     for key in ("Enter", "Tab", "Tab", "ArrowDown", "ArrowDown", "Enter"):
         page.keyboard.press(key)
     assert feedback.inner_text().startswith("Right.\nA soup spoon")
-    assert task.locator("output").inner_text() == "0 of 12 done"
+    assert task.locator("output").inner_text() == "Answered: 0 of 12"
     for key in ("Escape", *"7" * 12, "Enter"):
         page.keyboard.press(key)
 
@@ -254,7 +254,7 @@ def test_a_newcomer_is_tested_then_practises_then_works(lab, page):
     assert not task.locator("dialog").is_visible()
     (done,) = lab.assignments()
     assert re.findall("<FreeText>(.*?)<", done["Answer"]) == ["N"] * 12
-    task.get_by_role("button", name="Try 5 practice items").press("Enter")
+    task.get_by_role("button", name="Try the practice").press("Enter")
     assert task.locator("dialog").is_visible()
 
 
@@ -265,7 +265,7 @@ def test_practice_works_before_accepting_and_text_stays_text(page):
     page.set_content(render_page(task, [{"photo": "data:,", "caption": "a"}]))
     dialog = page.locator("dialog")
     for _ in range(2):
-        page.get_by_role("button", name="Try 1 practice item").click()
+        page.get_by_role("button", name="Try the practice").click()
         assert "<script>]]> 🙂 {x}" in dialog.inner_text()
         dialog.get_by_label("no <b>").check()
         dialog.get_by_role("button", name="Check").click()

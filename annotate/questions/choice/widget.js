@@ -3,6 +3,14 @@ addEventListener("DOMContentLoaded", () => {
   addEventListener("keydown", ({ key, target }) => { arrowKey = key.startsWith("Arrow") && target.type === "radio" });
   for (const name of ["keyup", "pointerdown"]) addEventListener(name, () => { arrowKey = false });
 
+  // A mouse points at an option only by moving: not by resting, or trembling, as the page scrolls.
+  let mouse, rest;
+  addEventListener("pointermove", (event) => {
+    mouse = event;
+    if (rest && Math.hypot(mouse.x - rest.x, mouse.y - rest.y) > 8) rest = null;
+  }, true);
+  addEventListener("scroll", () => { rest = mouse });
+
   // No shortcut begins another, and on a numbered scale each option's key is its number.
   function shortcuts(labels) {
     const numbers = labels.map((text) => text.replace("−", "-").match(/^(-?\d|\d\d)(?=$|[\s:)])/)?.[1]);
@@ -26,17 +34,22 @@ addEventListener("DOMContentLoaded", () => {
       typed = text;
       radios.forEach((radio, i) => radio.parentNode.classList.toggle("typed", text !== "" && codes[i].startsWith(text)));
     }
-    // An answer keeps its blank: moving on scrolls other options under a resting pointer.
+    function answered() {
+      type("");
+      step.dispatchEvent(new Event("answered"));
+    }
     function fill(pointed) {
+      for (const each of radios) each.parentNode.classList.toggle("pointed", each === pointed);
       const radio = step.querySelector(":checked") ?? pointed;
       if (blank) blank.textContent = radio?.matches("[data-abstain]") ? "?" : texts[radios.indexOf(radio)] ?? "___";
       blank?.classList.toggle("filled", Boolean(radio?.checked));
     }
     radios.forEach((radio, i) => {
       if (codes[i] !== texts[i]) radio.after(Object.assign(document.createElement("kbd"), { textContent: codes[i], ariaHidden: true }));
-      radio.parentNode.onpointerenter = (event) => event.pointerType === "mouse" && fill(radio);
+      radio.parentNode.onpointermove = (event) => { if (event.pointerType === "mouse" && !rest) fill(radio) };
       radio.parentNode.onpointerleave = () => fill();
-      radio.onclick = () => { type(""); if (!arrowKey) step.dispatchEvent(new Event("answered")) };
+      // A click by a script restores a draft, which is no reason to move on.
+      radio.onclick = ({ isTrusted }) => { if (isTrusted && !arrowKey) answered() };
     });
     step.addEventListener("focusout", () => type(""));
     for (const name of ["change", "pageshow"]) addEventListener(name, () => fill(), true);
@@ -44,7 +57,8 @@ addEventListener("DOMContentLoaded", () => {
       // Some layouts need Shift for digits, so the key's place counts too.
       const text = typed + (/^[\da-z]$/i.test(key) ? key.toLowerCase() : code.match(/^Digit(\d)/)?.[1] ?? key);
       const fit = codes.findIndex((each) => each.startsWith(text));
-      if (fit >= 0) return () => codes[fit] === text ? radios[fit].click() : type(text);
+      if (codes[fit] === text) return () => { radios[fit].click(); answered() };
+      if (fit >= 0) return () => type(text);
       if (typed && key !== "Shift") return () => type("");
     };
   }

@@ -12,7 +12,7 @@ from annotate.errors import InputError, StudyError
 from annotate.files import PRIVATE, write_text
 from annotate.messages import raise_problems
 from annotate.mturk.layout import placeholders
-from annotate.questions.tables import Field
+from annotate.questions.tables import Field, repeated
 from annotate.study.folder.controls import GOLD_FILE, controls_source, read_controls
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.items import (
@@ -26,10 +26,11 @@ from annotate.study.folder.items import (
 )
 from annotate.study.folder.pages import page_count
 from annotate.study.folder.sentence_pairs import read_sentence_pairs, starting_gold, starting_votes
-from annotate.study.folder.settings import SETTINGS_FILE, Settings, settings_source
+from annotate.study.folder.settings import SETTINGS_FILE, HitSettings, Settings, settings_source
 from annotate.tables.read import Table
 from annotate.tables.text import read_text
-from annotate.tasks.media import copy_images, local_images, looks_like_image
+from annotate.tasks.fitting import MEDIA_COLUMNS, guess_field, items_per_page
+from annotate.tasks.media import copy_media, local_media
 from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task
 from annotate.tasks.mturk_template import batch_task
 from annotate.tasks.scaffold import new_task
@@ -83,7 +84,7 @@ def create_study(
     rows = parse_items(table, field_columns, is_batch=made.is_batch)
     if not table.find(id_name(made.is_batch)):
         rows = [replace(item, id=str(number)) for number, item in enumerate(rows, 1)]
-    images = local_images(made, (item.shown for item in rows), items.parent)
+    images = local_media(made, (item.shown for item in rows), items.parent)
     files = {TASK_FILE: made.toml_source, TEMPLATE_FILE: made.html_source}
     files[ITEMS_FILE] = items_source(rows, is_batch=made.is_batch)
     votes, vote_notes = starting_votes(made, votes)
@@ -91,7 +92,7 @@ def create_study(
     notes += [*vote_notes, *gold_notes]
     if gold:
         controls = read_controls(gold, made, field_columns, source=GOLD_FILE)
-        own = local_images(made, (control.shown for control in controls), gold.parent)
+        own = local_media(made, (control.shown for control in controls), gold.parent)
         # A control's 1.png need not be an item's 1.png.
         moved = {
             c: f"gold/{c}" for c, file in own.items() if not file.samefile(images.get(c, file))
@@ -102,12 +103,19 @@ def create_study(
             for c in controls
         ]
         files[GOLD_FILE] = controls_source(controls, made)
+    usual = 1 if made.is_batch else HitSettings().items_per_hit
+    size = items_per_page(made, [item.shown for item in rows], usual) if usual > 1 else 1
+    if size < usual:
+        notes.append(
+            f"The items are long, so each HIT holds {size}, not {usual}. "
+            f"Check items_per_hit and the reward in {SETTINGS_FILE}."
+        )
     quality["gold"] = GOLD_FILE if gold else "wordnet" if made.name == "relations" else "none"
     settings = _checked_settings(
         made,
         seed=secrets.randbelow(100_000) if seed is None else seed,
         items={"columns": list(field_columns.values())},
-        hits={"votes_per_item": votes} | ({"items_per_hit": 1} if made.is_batch else {}),
+        hits={"votes_per_item": votes, "items_per_hit": size},
         quality=quality,
         pay={"reward": reward, "budget": "0" if budget is None else budget},
     )
@@ -134,13 +142,26 @@ def _bundled(
         table, columns = read_sentence_pairs(items, columns)
         return task, table, _columns(table, task, columns), []
     own_fields = [field.name for field in task.fields]
-    table = read_item_table(items, columns or [*own_fields, *([] if task.examples else ["image"])])
+    usual = own_fields if task.examples else [*own_fields, *MEDIA_COLUMNS]
+    table = read_item_table(items, columns or usual)
     notes = []
     if not task.examples:
         task = new_task(name, fields=_fields(table, columns), options=options, prompt=prompt)
         if options is None:
             notes.append(f"The question and its options are examples: edit {TASK_FILE}.")
+        notes += _field_notes(task)
     return task, table, _columns(table, task, columns), notes
+
+
+def _field_notes(task: Task) -> list[str]:
+    notes = [
+        f'{field.name} is shown as Markdown. For plain text, set kind = "text" in {TASK_FILE}.'
+        for field in task.fields
+        if field.kind == "markdown"
+    ]
+    if repeated("media" if field.is_media else "text" for field in task.fields):
+        notes.append(f"Workers see no column names. Give each field a caption in {TASK_FILE}.")
+    return notes
 
 
 def add_items(inputs: Inputs, path: Path, taken: Collection[str]) -> Addition:
@@ -171,8 +192,8 @@ def add_items(inputs: Inputs, path: Path, taken: Collection[str]) -> Addition:
         free = (id_ for id_ in free if id_ not in taken)
         new = [replace(i, id=next(free)) for i in rows if tuple(i.shown.values()) not in texts]
     if new:
-        images = local_images(inputs.task, (item.shown for item in new), path.parent)
-        copy_images(images, inputs.folder)
+        images = local_media(inputs.task, (item.shown for item in new), path.parent)
+        copy_media(images, inputs.folder)
         write_text(
             inputs.folder / ITEMS_FILE, items_source([*inputs.items, *new], is_batch=is_batch)
         )
@@ -185,18 +206,14 @@ def _fields(table: Table, columns: Sequence[str] | None) -> list[Field]:
         named = find_columns(table, {column: column for column in columns}, _NAME_COLUMNS)
         names = list(named.values())
     else:
-        names = [column for column in map(table.find, ("text", "image")) if column]
+        names = [column for column in map(table.find, ("text", *MEDIA_COLUMNS)) if column]
         names = names or [column for column in table.columns if column != table.find("id")]
         if not names or (len(names) > 1 and not table.find("text")):
             listed = ", ".join(map(repr, table.columns[:20]))
             raise InputError(f"{table.path} has the columns {listed}. {_NAME_COLUMNS}")
 
-    def is_image(name: str) -> bool:
-        index = table.columns.index(name)
-        images = sum(looks_like_image(row[index]) for row in table.rows)
-        return name.lower() in ("image", "image_url") or 2 * images > len(table.rows)
-
-    return [Field(name=name, kind="image" if is_image(name) else "text") for name in names]
+    places = {name: table.columns.index(name) for name in names}
+    return [guess_field(name, [row[place] for row in table.rows]) for name, place in places.items()]
 
 
 def _columns(table: Table, task: Task, columns: Sequence[str] | None) -> dict[str, str]:
@@ -243,7 +260,7 @@ def _write_new(
             missing[path] = text
         elif not (is_written or any(map(path.samefile, sources))):
             raise StudyError(f"{path} is in the way. Move it, or choose another folder.")
-    copy_images(images, folder)
+    copy_media(images, folder)
     for path, text in missing.items():
         write_text(path, text)
 

@@ -11,7 +11,7 @@ from typing import Any
 from annotate.errors import StudyError, UnavailableError
 from annotate.mturk.client import AMAZON_QUESTION_BYTES, RefusalError
 from annotate.study.hits.endpoint import Endpoint
-from annotate.tasks.entry_test_form import PASSED, answer_key, question_form
+from annotate.tasks.entry_test_form import PASSED, answer_key, description, question_form
 from annotate.tasks.model import TASK_FILE, Task
 from annotate.tasks.settings import EntryTest
 
@@ -103,7 +103,7 @@ def _test_of(endpoint: Endpoint, task: Task) -> EntryTest | None:
 def _definition(task: Task, test: EntryTest) -> _Json:
     retries = {} if test.retry_after is None else {"RetryDelayInSeconds": test.retry_after}
     return retries | {
-        "Description": f"The entry test for “{task.title}”: {test.terms}",
+        "Description": description(task, test),
         "Test": question_form(task, test),
         "AnswerKey": answer_key(task, test),
         "TestDurationInSeconds": test.time_allowed,

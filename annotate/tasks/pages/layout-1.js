@@ -1,13 +1,17 @@
 addEventListener("DOMContentLoaded", () => {
+  // Milliseconds. After a tap the page holds still, so that a second tap or a correction lands
+  // where it was aimed. Once it has moved, it takes no tap until the worker can have seen that.
+  const AFTER_KEY = 250, AFTER_TAP = 750, AFTER_SCROLL = 350;
+  const { translate, say } = annotateLanguage;
   const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-  const add = (parent, tag, className = "", textContent = "") =>
-    parent?.appendChild(Object.assign(document.createElement(tag), { className, textContent }));
+  const add = (parent, tag, className = "") =>
+    parent?.appendChild(Object.assign(document.createElement(tag), { className }));
   const [header] = all("header"), [guide] = all(".guide"), [submit] = all("[type=submit]");
-  const steps = all(".question:has([required])");
+  const steps = all(".question:has([required])"), page = document.body.classList;
   const chosen = (step) => new FormData(submit.form).get(step.querySelector("[required]").name);
   const count = add(header, "output"), bar = add(header, "div", "progress");
   const pips = steps.map(() => add(bar, "i"));
-  let current, timer, movedAt = 0, clicked;
+  let current, lastInput, scrollTimer, settleTimer;
 
   function update() {
     const done = steps.filter(chosen).length;
@@ -17,7 +21,7 @@ addEventListener("DOMContentLoaded", () => {
       step.classList.remove("missed");
       step.querySelector(".reminder")?.remove();
     });
-    if (count) count.textContent = `${done} of ${steps.length} done`;
+    if (count) say(count, translate("Answered: {done} of {total}", { done, total: steps.length }));
     submit.classList.toggle("waiting", done < steps.length);
   }
 
@@ -26,90 +30,106 @@ addEventListener("DOMContentLoaded", () => {
     for (const other of steps) other.classList.toggle("current", other === step);
   }
 
-  // Centre the item. One too tall for that is read from its top, then question by question.
-  function reveal(target) {
-    const item = target.closest(".item") ?? target;
-    const top = (header?.getBoundingClientRect().bottom ?? 0) + 4, room = innerHeight - top;
-    const later = item.offsetHeight > room && all(".question", item).indexOf(target) > 0;
-    const box = (later ? target : item).getBoundingClientRect();
-    const still = matchMedia("(prefers-reduced-motion)").matches;
-    scrollBy({ top: box.top - top - Math.max(0, (room - box.height) / 2), behavior: still ? "auto" : "smooth" });
+  const viewTop = () => (header?.getBoundingClientRect().bottom ?? 0) + 4;
+
+  function isOnScreen(element) {
+    const { top, bottom, height } = element.getBoundingClientRect();
+    return Math.min(bottom, innerHeight) - Math.max(top, viewTop()) >= Math.min(height, innerHeight - viewTop()) / 2;
   }
 
-  function go(step, pause = 0) {
+  function settle() {
+    clearTimeout(settleTimer);
+    settleTimer = setTimeout(() => page.remove("moving"), AFTER_SCROLL);
+  }
+
+  // Centre the element, or show its top if it is too tall for that.
+  function reveal(element, behavior) {
+    const box = element.getBoundingClientRect(), room = innerHeight - viewTop();
+    page.add("moving");
+    settle();
+    if (matchMedia("(prefers-reduced-motion)").matches) behavior = "instant";
+    scrollBy({ top: box.top - viewTop() - Math.max(0, (room - box.height) / 2), behavior });
+  }
+
+  // An item that is taller than the screen is read from its top, then question by question.
+  function surroundings(target) {
+    const item = target.closest(".item") ?? target;
+    const later = item.offsetHeight > innerHeight - viewTop() && all(".question", item).indexOf(target) > 0;
+    return later ? target : item;
+  }
+
+  function go(step, pause = 0, shown = surroundings(step ?? submit)) {
     const target = step ?? submit;
     mark(step);
     target.focus({ preventScroll: true });
-    movedAt = Date.now();
-    clearTimeout(timer);
-    timer = setTimeout(reveal, pause, target);
+    clearTimeout(scrollTimer);
+    // The next key may come at once, and must find its question in sight.
+    if (lastInput === "keydown" && !isOnScreen(target)) reveal(shown, "instant");
+    else scrollTimer = setTimeout(reveal, pause, shown, "smooth");
   }
 
-  // The pause lets the worker see their answer; the next key counts at once.
   function moveOn(step) {
     const later = steps.slice(steps.indexOf(step));
-    go([...later, ...steps].find((other) => !chosen(other)), 250);
+    go([...later, ...steps].find((other) => !chosen(other)), lastInput === "keydown" ? AFTER_KEY : AFTER_TAP);
+  }
+
+  function goToQuestion(step) {
+    const fits = surroundings(step).offsetHeight <= innerHeight - viewTop();
+    go(step, 0, fits ? surroundings(step) : step);
   }
 
   for (const step of steps) {
     step.tabIndex = -1;
     step.addEventListener("answered", () => moveOn(step));
     step.addEventListener("focusin", () => step === current || mark(step));
-    // The second half of a double click must not land on the item that has scrolled into place.
-    step.addEventListener("click", (event) => {
-      if (event.detail > 1 && clicked !== step) event.preventDefault(); else clicked = step;
-    }, true);
   }
 
-  addEventListener("keydown", (event) => {
-    const { key, target } = event;
-    const writing = target.matches("textarea, select, input:not([type=radio])");
+  for (const name of ["keydown", "pointerdown", "wheel"]) addEventListener(name, () => { lastInput = name }, true);
+  for (const name of ["pointerdown", "wheel"]) addEventListener(name, () => clearTimeout(scrollTimer), true);
+  for (const name of ["scroll", "pointerdown"]) addEventListener(name, settle);
+  for (const name of ["wheel", "touchmove"]) addEventListener(name, () => page.remove("moving"));
+
+  // On the document, where the site also sends the keys that were pressed outside this frame.
+  document.addEventListener("keydown", (event) => {
+    const { key } = event, isIn = (selector) => event.target.matches?.(selector);
+    const writing = event.target.isContentEditable || isIn("textarea, select, input:not([type=radio], [type=checkbox])");
     if (writing || submit.disabled || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (key.startsWith("Arrow") && target.type === "radio") return;
+    if (key.startsWith("Arrow") && isIn("audio, video, pre, table")) return;
     const index = current ? steps.indexOf(current) : steps.length;
     const shortcut = current?.shortcut?.(event);
     let act;
     if (key === "?" && guide) act = () => { guide.open = !guide.open; if (guide.open) guide.scrollIntoView({ block: "nearest" }); else go(current) };
-    else if (shortcut) act = () => {
-      const box = (current.closest(".item") ?? current).getBoundingClientRect();
-      // Never answer an item that the worker has scrolled out of sight.
-      if (Date.now() - movedAt > 1500 && (box.bottom < 80 || box.top > innerHeight - 40)) go(current); else shortcut();
-    };
     else if (key === "Backspace" || key === "ArrowLeft") act = () => go(steps[Math.max(0, index - 1)]);
     else if (key === "ArrowRight") act = () => go(steps[index + 1]);
-    else if (key === "Enter" && !target.matches("summary, a, [type=button]")) act = () => submit.click();
+    else if (shortcut) act = isOnScreen(current) ? shortcut : () => goToQuestion(current);
+    else if (key === "Enter" && !isIn("summary, a, [type=button], audio, video")) act = () => submit.click();
     if (!act) return;
     event.preventDefault();
     if (!event.repeat) act();
   });
-  for (const name of ["change", "pageshow"]) addEventListener(name, update, true);
+  for (const name of ["input", "change", "pageshow"]) addEventListener(name, update, true);
 
-  addEventListener("draftrestored", () => go(steps.find((step) => !chosen(step))));
+  // A page that is opened again resumes where it stopped, unless the worker has begun.
+  addEventListener("draftrestored", () => lastInput || go(steps.find((step) => !chosen(step))), { once: true });
 
   addEventListener("invalid", (event) => {
     const step = steps.find((other) => !chosen(other));
     if (!step) return;
     event.preventDefault();
     step.classList.add("missed");
-    if (!step.querySelector(".reminder")) add(step, "p", "reminder", "Please answer this one first.").role = "alert";
-    go(step);
+    if (!step.querySelector(".reminder")) say(add(step, "p", "reminder"), translate("Please answer this one first.")).role = "alert";
+    goToQuestion(step);
   }, true);
 
-  for (const image of all("img")) {
-    image.onerror = () => { image.alt = "This image did not load. Please return the HIT rather than guess." };
-    if (image.complete && !image.naturalWidth) image.onerror();
-  }
-  all("summary", guide)[0]?.insertAdjacentHTML("afterend", `<p class="keys">An option's key answers and moves on.
-<kbd>←</kbd> back <kbd>→</kbd> skip <kbd>Enter</kbd> submit</p>`);
+  window.annotateMedia?.(document);
   // On a wide screen the guide has its own column. Elsewhere it opens only for a newcomer:
-  // before accepting, and on the first HIT, since Start skips the preview.
+  // before accepting, and on the first task, since Start skips the preview.
   const isNew = submit.disabled || new URLSearchParams(location.search).has("firstHit");
   if (guide) guide.open = isNew || matchMedia("(min-width: 1040px)").matches;
   const [notice] = all("#task-notice");
   new ResizeObserver(() => document.body.style.setProperty("--notice", notice.offsetHeight + "px")).observe(notice);
   update();
   if (submit.disabled) return;
-  movedAt = Date.now();
   mark(steps[0]);
   steps[0]?.focus({ preventScroll: true });
 });

@@ -200,7 +200,7 @@ def test_forms_are_read_as_mturk_reads_them(client, publish, hire, browse):
     assert parse_answers(answer) == {"extra": "1", "box": "a|é"}
 
 
-def test_only_images_are_served_and_never_as_the_site(client, browse, refused):
+def test_only_media_are_served_and_never_as_the_site(client, browse, refused):
     extension, content = Extension(client), bytes(range(256))
     extension.put_media(content, "image/svg+xml")
     extension.put_media(content, "image/svg+xml")
