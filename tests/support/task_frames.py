@@ -53,6 +53,15 @@ class Worker:
         for key in keys.split():
             self.page.keyboard.press(key)
 
+    def tap(self, x, y):
+        """Playwright's taps do not reach a stock Firefox, so there it is a click."""
+        is_firefox = self.page.context.browser.browser_type.name == "firefox"
+        (self.page.mouse.click if is_firefox else self.page.touchscreen.tap)(x, y)
+
+    def tap_on(self, element):
+        box = element.bounding_box()
+        self.tap(box["x"] + box["width"] / 2, box["y"] + min(box["height"] / 2, 50))
+
     def chosen(self):
         return self.page.locator("input:checked").evaluate_all("all => all.map(i => i.value)")
 

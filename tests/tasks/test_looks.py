@@ -112,11 +112,11 @@ def test_an_image_zooms_by_touch_inside_the_practice(new_worker):
     worker = new_worker(viewport=PHONE, has_touch=True)
     page, image = worker.page, screenshot()
     worker.open(classify("image", practice(image)), [{"raw_name": image}])
-    page.get_by_role("button", name="Try the practice").tap()
-    page.locator(".exercise img").tap()
+    worker.tap_on(page.get_by_role("button", name="Try the practice"))
+    worker.tap_on(page.locator(".exercise img"))
     large = page.locator(".stage img")
     before = width(large)
-    page.get_by_role("button", name="Zoom in").tap()
+    worker.tap_on(page.get_by_role("button", name="Zoom in"))
     assert width(large) == pytest.approx(before * 1.5, abs=1)
     for event, finger, x in (("down", 7, 100), ("down", 8, 200), ("move", 8, 300)):
         touch = {"pointerId": finger, "pointerType": "touch", "clientX": x, "clientY": 300}

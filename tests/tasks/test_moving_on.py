@@ -54,22 +54,22 @@ def answers(worker):
 def test_a_second_tap_lands_where_it_was_aimed(new_worker, gap, second):
     worker = start(new_worker, **PHONE)
     first, then = spot(worker, "G"), spot(worker, second)
-    worker.page.touchscreen.tap(*first)
+    worker.tap(*first)
     wait(worker, gap)
-    worker.page.touchscreen.tap(*then)
+    worker.tap(*then)
     assert answers(worker) == {"relation_1": second}
 
 
 def test_a_page_that_has_just_moved_takes_no_tap(new_worker):
     worker = start(new_worker, **PHONE)
     place = spot(worker, "G")
-    worker.page.touchscreen.tap(*place)
+    worker.tap(*place)
     wait(worker, 800)
     assert worker.page.evaluate("scrollY") > 300
-    worker.page.touchscreen.tap(*place)
+    worker.tap(*place)
     assert answers(worker) == {"relation_1": "G"}
     wait(worker, 400)
-    worker.page.touchscreen.tap(*place)
+    worker.tap(*place)
     assert list(answers(worker)) == ["relation_1", "relation_2"]
 
 
