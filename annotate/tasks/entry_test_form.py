@@ -6,6 +6,7 @@ from html import escape
 
 import nh3
 
+from annotate.languages.direction import direction
 from annotate.markdown import render_markdown
 from annotate.messages import phrase
 from annotate.mturk.elements import NOT_XML, SCHEMAS
@@ -109,7 +110,8 @@ def _item(task: Task, item: Shown) -> str:
 
 def _bold(text: str) -> str:
     lines = _escaped(text).replace("\n", "<br/>")
-    return _formatted(f"<p><b>{lines}</b></p>")
+    way = ' dir="rtl"' if direction(text) == "rtl" else ""
+    return _formatted(f"<p{way}><b>{lines}</b></p>")
 
 
 def _markdown(text: str) -> str:
@@ -118,6 +120,8 @@ def _markdown(text: str) -> str:
         render_markdown(NOT_XML.sub("\ufffd", text)),
         tags=nh3.ALLOWED_TAGS - {"thead", "tbody", "s"},
         attributes={"a": {"href"}, "img": {"src", "alt"}},
+        # XHTML has no dir="auto".
+        tag_attribute_values={tag: {"dir": {"rtl"}} for tag in nh3.ALLOWED_TAGS},
         link_rel=None,
         url_relative="deny",
     )

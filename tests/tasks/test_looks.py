@@ -167,6 +167,14 @@ def test_arabic_runs_right_to_left(worker, judge):
     judge("arabic")
 
 
+def test_the_layout_runs_the_way_of_the_title(worker):
+    task = classify("text")
+    toml = task.toml_source.replace(task.title, "اختر التصنيف")
+    worker.open(parse_task(toml, task.html_source), [{"raw_name": "a"}])
+    title, count = (worker.page.locator(part).bounding_box()["x"] for part in ("h1", "output"))
+    assert title > count
+
+
 def test_a_caption_shows_and_a_column_name_does_not(worker):
     fields = [Field(name="user_msg", caption="Question"), Field(name="model_out")]
     worker.open(new_task("classify", fields=fields), [{"user_msg": "a", "model_out": "b"}])

@@ -9,6 +9,7 @@ import pytest
 
 from annotate import AnnotateError, Study
 from annotate.mturk.question_form import parse_form
+from annotate.questions.tables import Field
 from annotate.study.folder.settings import load_settings
 from annotate.tasks.entry_test_form import question_form
 from annotate.tasks.media import hosted_markdown, inline_address
@@ -151,3 +152,14 @@ def test_an_entry_test_shows_every_kind_and_no_column_name():
     assert "<code>x &lt; 1</code>" in code.text
     assert "<strong>Listen</strong>" in xml
     assert "raw" not in xml
+
+
+@pytest.mark.parametrize("kind", ["text", "markdown"])
+def test_an_arabic_item_in_an_entry_test_runs_right_to_left(kind):
+    task = new_task("classify", fields=[Field(name="text", kind=kind)], options=["a", "b"])
+    item = '[[entry_test.items]]\nitem = {{ text = "{}" }}\nanswers = {{ label = "a" }}\n'
+    items = item.format("@user خبر جيد") + item.format("Good news")
+    task = parse_task(task.toml_source + items, task.html_source)
+    arabic, english = parse_form(question_form(task, task.entry_test)).questions
+    assert arabic.content[-1].text.startswith('<p dir="rtl">')
+    assert english.content[-1].text.startswith("<p>")

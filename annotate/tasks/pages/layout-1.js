@@ -121,6 +121,7 @@ addEventListener("DOMContentLoaded", () => {
     goToQuestion(step);
   }, true);
 
+  for (const keys of all(".keys")) keys.dir = annotateLanguage.direction;
   window.annotateMedia?.(document);
   // On a wide screen the guide has its own column. Elsewhere it opens only for a newcomer:
   // before accepting, and on the first task, since Start skips the preview.
