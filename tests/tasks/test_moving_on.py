@@ -74,7 +74,7 @@ def test_a_page_that_has_just_moved_takes_no_tap(new_worker):
 
 
 def test_a_resting_pointer_previews_nothing(new_worker):
-    worker = start(new_worker, viewport={"width": 800, "height": 420})
+    worker = start(new_worker, viewport={"width": 800, "height": 450})
     x, y = spot(worker, "G")
     worker.page.mouse.click(x, y)
     for _ in range(2):
@@ -112,11 +112,13 @@ def test_the_side_arrows_never_change_an_answer(worker):
     assert "left 2" in worker.page.inner_text(".current")
 
 
-def test_keys_that_the_site_forwards_work(worker):
+@pytest.mark.parametrize("target", ["document", "document.body", "document.activeElement"])
+def test_keys_that_the_site_forwards_work(worker, target):
     worker.open(RELATIONS, PAIRS)
     for key in ("2", "ArrowRight", "3"):
         worker.page.evaluate(
-            "key => document.dispatchEvent(new KeyboardEvent('keydown', {key}))", key
+            f"key => {target}.dispatchEvent(new KeyboardEvent('keydown', {{key, bubbles: true}}))",
+            key,
         )
     assert answers(worker) == {"relation_1": "S", "relation_3": "G"}
 
@@ -135,7 +137,7 @@ def test_a_restored_answer_moves_nothing(new_worker, restore):
     worker = start(new_worker)
     worker.press("ArrowRight")
     wait(worker, 2000)
-    place = "[scrollY, document.activeElement.textContent]"
+    place = "[scrollY, document.activeElement.querySelector('input').name]"
     before = worker.page.evaluate(place)
     for position in (2, 7):
         radio = worker.page.locator(f"[name=relation_{position}][value=O]")

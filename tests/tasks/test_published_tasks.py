@@ -1,7 +1,9 @@
 """A task that was once published stays readable, whatever later releases require."""
 
 import sqlite3
+import zipfile
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 
@@ -78,3 +80,14 @@ def test_the_first_releases_pages_render_as_they_were_sent(lab):
     for hit in record.hits:
         sent = lab.api.get_hit(HITId=hit.hit_id)["HIT"]["Question"]
         assert form(page_question(record.pages[hit.page], lab.folder, None)) == form(sent)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["audit", "panel"])
+def test_the_first_releases_own_task_html_is_answered_and_sent(worker, name):
+    stored = zipfile.Path(Path(__file__).parents[1] / "data/stored/format-1.zip", f"{name}/")
+    task = parse_task(*((stored / f"task.{end}").read_text("utf-8") for end in ("toml", "html")))
+    worker.open(task, [{field.name: text for field in task.fields} for text in "ab"])
+    worker.press("1 2 Enter")
+    keys = [option.key for option in task.questions[0].options]
+    assert list(worker.posted().values()) == keys[:2]
