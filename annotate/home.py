@@ -56,4 +56,6 @@ def apply_settings(folder: Path, home: Market | Study) -> list[str]:
         study = home if isinstance(home, Study) else Study(folder, client=home.client())
         return study.apply_settings()
     except AnnotateError as error:
-        return [f"Any edit of consent.txt is not in force until `annotate collect` runs. {error}"]
+        return [
+            f"Any edit of the consent text is not in force until `annotate collect` runs. {error}"
+        ]

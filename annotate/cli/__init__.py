@@ -38,7 +38,14 @@ app = typer.Typer(
 )
 
 _PANELS: dict[str, list[Any]] = {
-    "Prepare a study": [rehearsal.demo, setup.init, setup.add, setup.preview, rehearsal.rehearse],
+    "Prepare a study": [
+        rehearsal.demo,
+        setup.init,
+        setup.add,
+        setup.preview,
+        setup.translate,
+        rehearsal.rehearse,
+    ],
     "Run it": [
         running.publish,
         running.status,

@@ -5,6 +5,7 @@ EXAMPLES = {
     "init": "my-study --items pairs.csv",
     "add": "my-study --items more.csv",
     "preview": "my-study",
+    "translate": "my-study --language es",
     "rehearse": "my-study --limit 2",
     "gold list": "my-study",
     "gold retire": "my-study --flagged",

@@ -97,3 +97,15 @@ def preview(
     print_out(f"Wrote {path}. Open it in a browser; answers given there are not sent.")
     if open_browser and sys.stdout.isatty():
         webbrowser.open(path.resolve().as_uri())
+
+
+def translate(
+    language: Annotated[str, typer.Option(help="Its code, such as es, sw or pt-BR.")],
+    folder: Folder = HERE,
+) -> None:
+    """Correct the worker site's phrases, or add a language."""
+    path = annotate.Study(folder).translate(language)
+    print_out(
+        f"Wrote {path}. Fill in `msgstr` for the phrases that you want to change.",
+        "Workers get them after the next `publish`, `collect` or `serve`.",
+    )

@@ -75,14 +75,17 @@ def unknown_phrases(text: str, code: str, name: str) -> list[str]:
     ]
 
 
-def blank_text(code: str) -> str:
-    """Return a .po file to fill in, with any shipped translation as a comment."""
+def text_to_fill(text: str, code: str, name: str) -> str:
+    """Add every missing phrase to a .po file, with any shipped translation as a comment."""
     shipped = _parsed(shipped_text(code.partition("-")[0]) or "", code, code)
     catalog = new_catalog(code, "Fill in the phrases that you want to change, and leave the rest.")
+    if text:
+        catalog = _parsed(text, code, name)
     for message in phrases():
-        present = shipped.get(forms(message.id)[0])
-        now = [f"Now: {form}" for form in forms(present.string if present else None) if form]
-        catalog.add(message.id, auto_comments=[*message.auto_comments, *now])
+        if forms(message.id)[0] not in catalog:
+            present = shipped.get(forms(message.id)[0])
+            now = [f"Now: {form}" for form in forms(present.string if present else None) if form]
+            catalog.add(message.id, auto_comments=[*message.auto_comments, *now]).flags.clear()
     return po_text(catalog)
 
 

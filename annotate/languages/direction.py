@@ -24,3 +24,8 @@ def isolated(text: str) -> str:
     parts = _HANDLE_OR_URL.split(text)
     parts[1::2] = map(Markup('<bdi dir="ltr">{}</bdi>').format, parts[1::2])
     return Markup().join(parts)
+
+
+def marked(text: str) -> str:
+    """Do as `isolated` does, with an invisible mark, where there can be no markup."""
+    return _HANDLE_OR_URL.sub("\u200e\\1", text) if direction(text) == "rtl" else text

@@ -1,9 +1,9 @@
 """One language: its phrases, and how it writes numbers, money and time."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import cache, cached_property, lru_cache
@@ -19,6 +19,7 @@ from annotate.messages import PLACEHOLDER
 
 _UNITS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
 _LONGEST_PHRASE = 1200
+_AMOUNT = re.compile(r"([A-Z]{3}) ([0-9]{1,12})\.([0-9]{2})")
 # The phrases of these files are looked up in the browser.
 _IN_BROWSER = re.compile(r"\.js$|^(annotate/tasks|annotate/questions|templates)/.*\.html$")
 
@@ -48,6 +49,8 @@ class Language:
 
     def recognise(self, text: str) -> str:
         """Translate text that `messages.phrase` made, as stored or raised. Other text stays."""
+        if amount := _AMOUNT.fullmatch(text):
+            return self.money(int(amount[2] + amount[3]), amount[1])
         for phrase, pattern in _patterns() if len(text) <= _LONGEST_PHRASE else ():
             if match := pattern.fullmatch(text):
                 translation = self._translations.gettext(phrase)
@@ -120,18 +123,17 @@ class Languages:
         return {code: name[0].upper() + name[1:] for code, name in names.items()}
 
     def dumps(self) -> str:
-        return json.dumps({"default": self.default, "own": self.own}, sort_keys=True)
-
-    @property
-    def version(self) -> str | None:
-        """What names these settings. None if the study has none of its own."""
-        digest = hashlib.sha256(self.dumps().encode()).hexdigest()[:16]
-        return digest if self.default or self.own else None
+        """Write what a market needs to know, which is nothing for the shipped languages alone."""
+        settings = {"default": self.default, "own": self.own}
+        return json.dumps(settings, sort_keys=True) if self.default or self.own else ""
 
     @staticmethod
     def loads(text: str) -> "Languages":
         """Read and check what `dumps` wrote."""
-        match json.loads(text):
+        settings = None
+        with suppress(ValueError, RecursionError):
+            settings = json.loads(text)
+        match settings:
             case {"default": str() | None as default, "own": dict(own)}:
                 languages = Languages(default, own)
                 for code in languages.codes:
@@ -170,7 +172,9 @@ def _number(value: int, locale: Locale) -> str:
 @lru_cache(4096)
 def _money(cents: int, currency: str, locale: Locale) -> str:
     amount = Decimal(cents) / 100
-    return numbers.format_currency(amount, currency, locale=locale, decimal_quantization=False)
+    text = numbers.format_currency(amount, currency, locale=locale, decimal_quantization=False)
+    # Or "US$" would show as "$US".
+    return text.replace("$", "$\u200e") if locale.text_direction == "rtl" else text
 
 
 @lru_cache(4096)

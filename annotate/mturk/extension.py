@@ -9,6 +9,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+NO_TIME_LIMIT = 365 * 86_400
+"""The longest time that the protocol allows for a HIT. The site shows no clock for it."""
+INTRODUCTION, LANGUAGES = "Introduction", "Languages"
+"""The names of a project's pages."""
+ENTRY_TEST = "Entry test ({study})"
+"""The name of a study's own qualification, whose value says only passed or failed."""
+
 
 def present(**members: object) -> dict[str, Any]:
     """Leave out what is None: the protocol has absent members, and no nulls."""
@@ -20,11 +27,15 @@ def media_url(content: bytes) -> str:
     return f"/media/{hashlib.sha256(content).hexdigest()}"
 
 
-def consent_version(text: str) -> str:
+def consent_version(text: str, *, is_markdown: bool = False) -> str:
     """Return the digest that names a consent page's wording, whatever its spacing in a line."""
     lines = unicodedata.normalize("NFC", text).strip().splitlines()
     wording = "\n".join(" ".join(line.split()) for line in lines)
-    return hashlib.sha256(wording.encode()).hexdigest()[:12]
+    return hashlib.sha256(wording.encode() + (b"\0" if is_markdown else b"")).hexdigest()[:12]
+
+
+def page_version(content: str) -> str:
+    return hashlib.sha256(content.encode()).hexdigest()[:16] if content else ""
 
 
 @dataclass(frozen=True)
@@ -52,6 +63,8 @@ class Project:
     """From all of the requester's work, as MTurk's own blocks are."""
     unwilling: frozenset[str]
     """Those who have withdrawn, or declined the present consent text."""
+    languages_version: str = ""
+    """The `page_version` of its languages, if it has any of its own."""
 
 
 @dataclass(frozen=True)
@@ -166,7 +179,10 @@ class Extension:
             project["HasWork"],
             project.get("MaxHITsPerWorker"),
             project.get("ConsentVersion"),
-            *(frozenset(project[who]) for who in ("Blocked", "BlockedEverywhere", "Unwilling")),
+            frozenset(project["Blocked"]),
+            frozenset(project["BlockedEverywhere"]),
+            frozenset(project["Unwilling"]),
+            languages_version=project.get("LanguagesVersion", ""),
         )
 
     def put_project(
@@ -177,21 +193,27 @@ class Extension:
         max_hits_per_worker: int | None,
         currency: str,
         consent: str | None = None,
+        consent_is_markdown: bool = False,
         former_hit_ids: Sequence[str] = (),
     ) -> None:
         """Add HIT types to a project, and set its currency and its limit on one worker's HITs.
 
-        `consent` is the plain text of a page that comes before any work. A new text asks again.
+        `consent` is the text of a page that comes before any work. A new text asks again.
         The projects that hold `former_hit_ids` were this one under another name, and join it.
         """
         optional = present(
             MaxHITsPerWorker=max_hits_per_worker,
             Consent=consent,
+            ConsentIsMarkdown=consent_is_markdown or None,
             FormerHITIds=list(former_hit_ids) or None,
         )
         self.client.put_project(
             Name=name, HITTypeIds=list(hit_type_ids), Currency=currency, **optional
         )
+
+    def put_page(self, project: str, name: str, content: str) -> None:
+        """Set a project's introduction or its languages. Empty content removes the page."""
+        self.client.put_page(ProjectName=project, Name=name, Content=content)
 
     def put_entry(self, project: str, entry: Entry) -> None:
         """Make an entry link, or change the one of that name. The project must have been put."""

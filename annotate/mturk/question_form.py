@@ -12,6 +12,7 @@ from xml.etree.ElementTree import Element
 import regex
 
 from annotate.errors import InputError
+from annotate.messages import phrase
 from annotate.mturk import elements
 from annotate.mturk.elements import UnsupportedQuestionError, child, integer, name_of, text_of
 
@@ -119,7 +120,9 @@ def read_answers(form: Form, fields: Sequence[tuple[str, str]]) -> dict[str, lis
         has_other = isinstance(question.answer, Choice) and question.answer.other
         other = posted.get(question.other_field, [])[:1] if has_other else []
         if fault := _fault(question, values, other, deadline):
-            raise InputError(f"Question {question.number}: {fault}")
+            raise InputError(
+                phrase("Question {number}: {fault}", number=question.number, fault=fault)
+            )
         answers |= {question.identifier: values, question.other_field: other}
     return {name: values for name, values in answers.items() if values}
 
@@ -140,31 +143,35 @@ def _fault(question: Question, values: list[str], other: list[str], deadline: fl
     answer = question.answer
     if not values and not other:
         may_be_empty = isinstance(answer, Choice) and not answer.fewest
-        return "Please answer it." if question.required and not may_be_empty else None
+        return phrase("Please answer it.") if question.required and not may_be_empty else None
     if isinstance(answer, FreeText):
-        return "Give one answer." if len(values) > 1 else _text_fault(answer, values[0], deadline)
+        return (
+            phrase("Give one answer.")
+            if len(values) > 1
+            else _text_fault(answer, values[0], deadline)
+        )
     if not set(values) <= answer.options.keys():
-        return "Choose from the options shown."
+        return phrase("Choose from the options shown.")
     if len(values) + len(other) < answer.fewest:
-        return f"Choose at least {answer.fewest}."
+        return phrase("Choose at least {number}.", number=answer.fewest)
     if len(values) > answer.most:
-        return f"Choose at most {answer.most}."
+        return phrase("Choose at most {number}.", number=answer.most)
     return _text_fault(answer.other, other[0], deadline) if answer.other and other else None
 
 
 def _text_fault(rules: FreeText, text: str, deadline: float) -> str | None:
     if len(text) < rules.shortest:
-        return f"Write at least {rules.shortest} characters."
+        return phrase("Write at least {number} characters.", number=rules.shortest)
     if rules.longest is not None and len(text) > rules.longest:
-        return f"Write at most {rules.longest} characters."
+        return phrase("Write at most {number} characters.", number=rules.longest)
     if rules.numeric:
         value = elements.decimal(text)
         if value is None:
-            return "Give a number, such as 12 or 3.5."
+            return phrase("Give a number, such as 12 or 3.5.")
         if rules.least is not None and value < rules.least:
-            return f"Give a number of at least {rules.least}."
+            return phrase("Give a number of at least {number}.", number=rules.least)
         if rules.most is not None and value > rules.most:
-            return f"Give a number of at most {rules.most}."
+            return phrase("Give a number of at most {number}.", number=rules.most)
     for pattern, complaint in rules.patterns:
         try:
             if not pattern.search(text, timeout=max(deadline - time.monotonic(), 0.001)):
@@ -248,7 +255,7 @@ def _pattern(element: Element) -> tuple[regex.Pattern[str], str]:
         pattern = regex.compile(source, regex.IGNORECASE if "i" in element.get("flags", "") else 0)
     except (regex.error, RecursionError) as error:
         raise InputError(f"The AnswerFormatRegex {source!r} is not valid: {error}.") from error
-    return pattern, element.get("errorText") or "The answer is not in the expected format."
+    return pattern, element.get("errorText") or phrase("The answer is not in the expected format.")
 
 
 def _content(parent: Element) -> tuple[Block, ...]:

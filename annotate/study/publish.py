@@ -13,9 +13,10 @@ from annotate.mturk.elements import UnsupportedQuestionError
 from annotate.mturk.xml import check_question
 from annotate.study.folder.both_orders import row_ids
 from annotate.study.folder.controls import GOLD_FILE
-from annotate.study.folder.inputs import CONSENT_FILE, Inputs
+from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.items import ITEMS_FILE, Item
 from annotate.study.folder.pages import Page, controls_on, plan_pages
+from annotate.study.folder.wording import consent_path
 from annotate.study.hits.collect import collect
 from annotate.study.hits.edits import fixed_settings, hit_terms
 from annotate.study.hits.endpoint import Endpoint
@@ -207,6 +208,7 @@ def _describe(
             *_edit_notes(inputs, published),
             *_gold_notes(inputs, [*record.pages.values(), *pages], record.rulings.retire),
             *stopping_notes(inputs),
+            *inputs.languages[1],
             *entry_test_notes(endpoint, inputs.task, [page.task for page in published]),
             *reward_notes(inputs.settings, record, pages),
             *publish_notes(record, (places for _, places, _ in orders), spend),
@@ -272,9 +274,9 @@ def _check_endpoint_fits(endpoint: Endpoint, pages: Sequence[Page]) -> None:
             f"{place}: {endpoint.endpoint} cannot hold workers to max_hits_per_worker. "
             "Remove the setting, or use an annotate market."
         )
-    if endpoint.roster is None and inputs.consent:
+    if endpoint.consent_text(endpoint.image_address) and endpoint.roster is None:
         raise StudyError(
-            f"{endpoint.endpoint} cannot show {inputs.folder / CONSENT_FILE} before the work. "
+            f"{endpoint.endpoint} cannot show {consent_path(inputs.folder)} before the work. "
             "Put its text in the task's instructions, or use an annotate market."
         )
     check_payable(settings.pay.reward, settings.pay.currency, f"{place}: `reward`")

@@ -18,6 +18,7 @@ from annotate.study.current import current_record
 from annotate.study.folder.create import DEFAULT_REWARD, Addition, add_items, create_study
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.memory import Memory
+from annotate.study.folder.wording import start_catalog
 from annotate.study.hits.collect import Collected, collect
 from annotate.study.hits.edits import apply_edits, pending_edits, restore_fixed
 from annotate.study.hits.endpoint import Endpoint, batch_preview, connect
@@ -150,6 +151,16 @@ class Study:
             return batch_preview(page_question(page, self.folder, inline_address))
         return page_html(page, self.folder, inline_address, preview=True)
 
+    def translate(self, language: str) -> Path:
+        """Write the worker site's phrases to a .po file, to correct some or add a language.
+
+        A file that is there keeps its translations, and gains the phrases that it lacks.
+
+        >>> draft.translate("sw").name
+        'sw.po'
+        """
+        return start_catalog(self.folder, language)
+
     def publish(
         self,
         limit: int | None = None,
@@ -198,7 +209,7 @@ class Study:
         return apply_once(plan, self._inputs(), getattr(study, plan._method))
 
     def apply_settings(self) -> list[str]:
-        """Put edits of consent.txt and `max_hits_per_worker` in force, and say what changed.
+        """Put edits of consent, languages and `max_hits_per_worker` in force, and name them.
 
         Every method that collects does this too.
 

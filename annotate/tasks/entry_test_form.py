@@ -6,7 +6,7 @@ from html import escape
 
 import nh3
 
-from annotate.languages.direction import direction
+from annotate.languages.direction import direction, marked
 from annotate.markdown import render_markdown
 from annotate.messages import phrase
 from annotate.mturk.elements import NOT_XML, SCHEMAS
@@ -109,7 +109,7 @@ def _item(task: Task, item: Shown) -> str:
 
 
 def _bold(text: str) -> str:
-    lines = _escaped(text).replace("\n", "<br/>")
+    lines = _escaped(marked(text)).replace("\n", "<br/>")
     way = ' dir="rtl"' if direction(text) == "rtl" else ""
     return _formatted(f"<p{way}><b>{lines}</b></p>")
 

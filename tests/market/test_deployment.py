@@ -73,4 +73,4 @@ def test_the_guides_proxy_serves_requesters_and_workers(market, proxy, monkeypat
         assert "Secure" in browser.get(invitation.url).headers["set-cookie"]
         assert "Ann Smith" in browser.get("/").text
         large = browser.post("/mturk/externalSubmit", data={"label": "x" * 2**21})
-        assert (large.status_code, "2 MB" in large.text) == (413, True)
+        assert (large.status_code, "Shorten your answers" in large.text) == (413, True)

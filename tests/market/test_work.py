@@ -90,7 +90,7 @@ def test_a_returned_hit_goes_to_the_back_and_does_not_use_up_the_limit(client, p
     ann.give_back(returned)
 
     assert do_all(ann) == [hit["HITId"] for hit in hits[1:] + hits[:1]]
-    with pytest.raises(Refused, match="You returned this HIT"):
+    with pytest.raises(Refused, match="You returned this task"):
         ann.submit(returned, {"label": "E"})
 
 
@@ -130,7 +130,7 @@ def test_every_refusal_has_its_own_truthful_words(client, publish, hire, complet
         (expired, "has expired"),
         (limited[1], "reached the limit"),
         (publish(QualificationRequirements=[needs]), "not qualified"),
-        ({"HITId": "NOPE"}, "no such HIT"),
+        ({"HITId": "NOPE"}, "no such task"),
     ]:
         with pytest.raises(Refused, match=words):
             ann.accept(hit["HITId"])

@@ -29,6 +29,7 @@ EXTENSION = (
     "PutProject",
     "GetProject",
     "PutMedia",
+    "PutPage",
     "ListChanges",
     "GetAnswers",
     "ListComplaints",

@@ -20,8 +20,8 @@ from annotate.tasks.media import inline_address
 from annotate.tasks.model import bundled_tasks, parse_task
 from annotate.tasks.render import render_page
 from annotate.tasks.scaffold import new_task
-from tests.market.site.test_accessibility import OVERFLOWS, RUN, SETUP
 from tests.support import phrases
+from tests.support.accessibility import OVERFLOWS, RUN, SETUP
 
 pytestmark = pytest.mark.slow
 

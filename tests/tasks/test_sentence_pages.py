@@ -7,7 +7,8 @@ import os
 
 import pytest
 
-from tests.market.site.test_accessibility import LAPTOP, OVERFLOWS, PHONE, RUN, SETUP, press
+from tests.market.site.test_accessibility import press
+from tests.support.accessibility import LAPTOP, OVERFLOWS, PHONE, RUN, SETUP
 from tests.support.lab import write_csv
 
 pytestmark = pytest.mark.slow

@@ -71,8 +71,9 @@ def sit(lab, name, right):
     """Take the test from the list of work, with so many right answers. Returns the last page."""
     answers = {f"relation_{n}": f"option{o if n <= right else 8}" for n, o in enumerate(RIGHT, 1)}
     with Browser(lab.site, link(lab, name)) as http:
-        path = re.search(r'href="(/qualifications/\w+)"', http.get("/").text)[1]
-        test = http.post(path, data=http.csrf)
+        offer = re.search(r'name="type" value="(\w+)"', http.get("/").text)[1]
+        before = http.post("/next", data=http.csrf | {"type": offer})
+        test = http.post(before.url, data=http.csrf)
         return words(http.post(test.url, data=http.csrf | answers))
 
 

@@ -18,10 +18,11 @@ from annotate.market.schema.work import (
     hits,
 )
 from annotate.market.store import Row
+from annotate.messages import phrase
 from annotate.mturk.client import REVERSIBLE_DAYS
 from annotate.mturk.extension import present
 
-_NO_REASON = "No reason was given."
+_NO_REASON = phrase("No reason was given.")
 _CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 _DESCRIBED = (

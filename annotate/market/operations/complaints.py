@@ -12,6 +12,7 @@ from annotate.market.schema.people import appealed, complaints, workers
 from annotate.market.schema.requesters import messages
 from annotate.market.schema.work import hit_types, hits
 from annotate.market.store import Row
+from annotate.messages import phrase
 from annotate.mturk.extension import present
 
 _LONGEST_REPLY = 4096
@@ -51,7 +52,10 @@ def answer_complaint(call: Call, request: Json) -> None:
     reply = text(request, "Reply", _LONGEST_REPLY, required=True)
     named = _in_scope(call, request).where(complaints.c.id == ID).with_for_update(of=workers)
     complaint = call.require("Complaint", request["ComplaintId"], named)
-    subject = f"Your {'appeal' if complaint.assignment_id else 'report'}: {complaint.title}"
+    if complaint.assignment_id:
+        subject = phrase("Your appeal: {title}", title=complaint.title)
+    else:
+        subject = phrase("Your report: {title}", title=complaint.title)
     if complaint.answered_at is None:
         call.db.execute(complaints.update().filter_by(id=complaint.id).values(answered_at=call.now))
     elif complaint.closed_at is not None:

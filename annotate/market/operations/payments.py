@@ -14,10 +14,12 @@ from annotate.market.operations.call import (
     spend_token,
     text,
 )
+from annotate.market.rules import inbox
 from annotate.market.rules.pay import allowance
 from annotate.market.schema.requesters import bonuses
-from annotate.market.schema.work import FILLS_A_PLACE, assignments, hits
+from annotate.market.schema.work import CURRENCY, FILLS_A_PLACE, assignments, hit_types, hits
 from annotate.market.store import Row
+from annotate.messages import phrase
 from annotate.units import decimal_text
 
 _NO_LIMIT = "1000000000.00"
@@ -25,8 +27,8 @@ _NO_LIMIT = "1000000000.00"
 # Deleted HITs are included: scripts often tidy up first and pay bonuses later.
 _OWN = hits.c.requester_id == REQUESTER
 _ASSIGNMENT = (
-    sa.select(*assignments.c["id", "worker_id", "submitted_at"])
-    .join_from(assignments, hits)
+    sa.select(*assignments.c["id", "worker_id", "submitted_at"], CURRENCY)
+    .select_from(assignments.join(hits).join(hit_types))
     .where(_OWN, assignments.c.id == ID)
 )
 _HIT = sa.select(hits.c.seq).where(_OWN, hits.c.id == ID)
@@ -60,6 +62,9 @@ def send_bonus(call: Call, request: Json) -> None:
         reason=reason,
         granted_at=call.now,
     )
+    money = f"{assignment.currency} {decimal_text(amount)}"
+    subject = phrase("A bonus for you: {amount}", amount=money)
+    inbox.send(call, call.requester_id, assignment.worker_id, subject, reason)
 
 
 def list_bonus_payments(call: Call, request: Json) -> Json:

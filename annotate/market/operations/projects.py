@@ -2,19 +2,23 @@
 
 import sqlalchemy as sa
 
-from annotate.market.faults import does_not_exist, request_error
+from annotate.errors import InputError
+from annotate.languages.language import Languages
+from annotate.market.faults import does_not_exist, invalid_value, request_error
 from annotate.market.operations.call import ID, REQUESTER, Call, Json, page, paged, text
+from annotate.market.rules import project_pages
 from annotate.market.rules.accounts import NAME
 from annotate.market.schema.base import new_id
 from annotate.market.schema.people import consent_texts, consents, projects, workers
 from annotate.market.schema.requesters import blocks
 from annotate.market.schema.work import hit_types, hits
 from annotate.market.store import Row
-from annotate.mturk.extension import consent_version, present
+from annotate.mturk.extension import LANGUAGES, consent_version, present
 
 NAMED_PROJECT = sa.and_(projects.c.requester_id == REQUESTER, projects.c.name == ID)
 _FIND = sa.select(projects).where(NAMED_PROJECT)
 _LONGEST_CONSENT = 50_000
+_LONGEST_PAGE = 5_000_000
 _HAS_WORK = sa.exists().where(hits.c.type_id == hit_types.c.id, hits.c.free_places < hits.c.places)
 _CONSENTS = paged(
     sa.select(consents, NAME)
@@ -35,7 +39,8 @@ def scope(call: Call, request: Json) -> str | None:
 
 def put_project(call: Call, request: Json) -> None:
     consent = text(request, "Consent", _LONGEST_CONSENT, required="Consent" in request).strip()
-    version = consent_version(consent) if consent else None
+    is_markdown = request.get("ConsentIsMarkdown", False)
+    version = consent_version(consent, is_markdown=is_markdown) if consent else None
     settings = {
         "max_hits_per_worker": request.get("MaxHITsPerWorker"),
         "currency": request["Currency"],
@@ -49,7 +54,8 @@ def put_project(call: Call, request: Json) -> None:
         call.insert(projects, id=project_id, name=request["Name"], **settings)
     wording = {"project_id": project_id, "version": version}
     if consent and not call.db.scalar(sa.select(consent_texts.c.version).filter_by(**wording)):
-        call.db.execute(consent_texts.insert(), wording | {"text": consent})
+        written = {"text": consent, "is_markdown": is_markdown}
+        call.db.execute(consent_texts.insert(), wording | written)
     # Under format 1 a study could change its id, which left its earlier HITs in another project.
     former = sa.select(hit_types.c.project_id).join(hits).where(hits.c.requester_id == REQUESTER)
     if former_ids := call.run(former.where(hits.c.id.in_(request.get("FormerHITIds", ())))).all():
@@ -63,6 +69,17 @@ def put_project(call: Call, request: Json) -> None:
     _keep_currency_of_work(call, changing, request["Currency"])
     terms = {"project_id": project_id, "currency": request["Currency"]}
     call.db.execute(hit_types.update().where(changing).values(terms))
+
+
+def put_page(call: Call, request: Json) -> None:
+    project = require_project(call, request["ProjectName"])
+    content = text(request, "Content", _LONGEST_PAGE)
+    if content and request["Name"] == LANGUAGES:
+        try:
+            Languages.loads(content)
+        except InputError as error:
+            raise invalid_value("Content", "", str(error)) from error
+    project_pages.put(call, project.id, request["Name"], content)
 
 
 def get_project(call: Call, request: Json) -> Json:
@@ -82,6 +99,7 @@ def get_project(call: Call, request: Json) -> Json:
         HasWork=bool(call.db.scalar(worked)),
         MaxHITsPerWorker=project.max_hits_per_worker,
         ConsentVersion=project.consent,
+        LanguagesVersion=project_pages.version(call, project.id, LANGUAGES),
         Blocked=call.db.scalars(blocked.filter_by(project_id=project.id)).all(),
         BlockedEverywhere=call.db.scalars(blocked.filter_by(project_id=None)).all(),
         Unwilling=call.db.scalars(unwilling).all(),

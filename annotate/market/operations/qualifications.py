@@ -16,6 +16,7 @@ from annotate.market.schema.qualifications import (
     qualifications,
 )
 from annotate.market.store import Row
+from annotate.messages import phrase
 from annotate.mturk.extension import present
 
 _LONGEST_REASON = 4096
@@ -40,8 +41,14 @@ def associate_qualification_with_worker(call: Call, request: Json) -> None:
     qualifying.grant(call, worker_id, kind.id, value)
     # Only when asked: many types are private lists, such as of whom to leave out.
     if request.get("SendNotification"):
-        subject = f"Qualification granted: {kind.name}"
-        inbox.send(call, call.requester_id, worker_id, subject, f"Your score is {value}.")
+        subject = phrase("Qualification granted: {name}", name=kind.name)
+        inbox.send(
+            call,
+            call.requester_id,
+            worker_id,
+            subject,
+            phrase("Your score is {score}.", score=value),
+        )
 
 
 def disassociate_qualification_from_worker(call: Call, request: Json) -> None:
@@ -49,7 +56,7 @@ def disassociate_qualification_from_worker(call: Call, request: Json) -> None:
     held = _granted(call, kind, require_worker(call, request["WorkerId"], lock=True))
     revoke = qualifications.update().where(qualifications.c.seq == held.seq)
     call.db.execute(revoke.values(revoked=True, revoked_at=call.now))
-    _explain(call, request, held.worker_id, f"Qualification revoked: {kind.name}")
+    _explain(call, request, held.worker_id, phrase("Qualification revoked: {name}", name=kind.name))
 
 
 def get_qualification_score(call: Call, request: Json) -> Json:
@@ -80,7 +87,12 @@ def accept_qualification_request(call: Call, request: Json) -> None:
 
 def reject_qualification_request(call: Call, request: Json) -> None:
     asked = _answer(call, request, REFUSED)
-    _explain(call, request, asked.worker_id, f"Qualification request rejected: {asked.name}")
+    _explain(
+        call,
+        request,
+        asked.worker_id,
+        phrase("Qualification request rejected: {name}", name=asked.name),
+    )
 
 
 def _answer(call: Call, request: Json, status: str) -> Row:

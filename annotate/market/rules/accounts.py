@@ -18,8 +18,9 @@ from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.schema.base import LOCAL_REQUESTER, new_id
 from annotate.market.schema.panels import shifts
 from annotate.market.schema.people import class_links, sign_ins, workers
-from annotate.market.schema.work import IN_PROGRESS, assignments
+from annotate.market.schema.work import ABANDONED, ACCEPTED, assignments
 from annotate.market.store import Row, Transaction
+from annotate.messages import phrase
 
 LARGEST_CLASS = 100_000
 
@@ -159,8 +160,10 @@ def join_class(tx: Transaction, class_token: str, name: str, form_secret: str) -
         tx, name, token, _inviters_locale(link.locale) | {"invited_by": link.invited_by}
     ):
         raise MarketError(
-            "Someone has joined under that name. If it was you, open your private link. If not, "
-            "add something to tell you apart, such as a middle name."
+            phrase(
+                "Someone has joined under that name. If it was you, open your private link. If "
+                "not, add something to tell you apart, such as a middle name."
+            )
         )
     one_more = class_links.update().values(arrivals=class_links.c.arrivals + 1)
     tx.db.execute(one_more.filter_by(link_hash=token_hash(class_token)))
@@ -270,17 +273,20 @@ def _check_inviter(name: str, invited_by: str | None, inviter: str) -> None:
 
 
 def _sign_out_everywhere(tx: Transaction, worker_id: str) -> None:
-    """End all sign-ins, and give each held HIT a new id, since the id alone can submit it."""
+    """End all sign-ins, and give each unfinished HIT a new id: the id alone can submit it."""
     tx.db.execute(sign_ins.delete().filter_by(worker_id=worker_id))
-    held = sa.select(assignments.c.seq).filter_by(worker_id=worker_id).where(IN_PROGRESS)
-    for seq in tx.db.scalars(held).all():
-        tx.db.execute(assignments.update().filter_by(seq=seq).where(IN_PROGRESS), {"id": new_id()})
+    unfinished = assignments.c.status.in_((ACCEPTED, ABANDONED))
+    own = sa.select(assignments.c.seq).filter_by(worker_id=worker_id).where(unfinished)
+    for seq in tx.db.scalars(own).all():
+        tx.db.execute(assignments.update().filter_by(seq=seq).where(unfinished), {"id": new_id()})
 
 
 def _create(tx: Transaction, name: str, token: str, place: dict[str, object]) -> str | None:
     """Return the new worker's id, or None if the name is taken."""
     if tx.db.scalar(sa.select(workers.c.id).where(_has_code(fold(name)))):
-        raise MarketError(f"{name!r} is a worker's id or receipt. Use a name.")
+        raise MarketError(
+            phrase("{name} is a worker's id or receipt. Use a name.", name=repr(name))
+        )
     worker_id = f"A{new_id(13)}"
     row = {"id": worker_id, "name": name, "folded_name": fold(name), "link_hash": token_hash(token)}
     return worker_id if _insert_new(tx, workers, row | place) else None
@@ -319,6 +325,10 @@ def _tidy(name: str) -> str:
     unreadable = any(unicodedata.category(character) in ("Cc", "Cs") for character in tidy)
     if unreadable or len(tidy) > _LONGEST_NAME or not fold(tidy):
         raise MarketError(
-            f"{name[:40]!r} cannot be a name. Use 1 to {_LONGEST_NAME} visible characters."
+            phrase(
+                "{name} cannot be a name. Use 1 to {most} visible characters.",
+                name=repr(name[:40]),
+                most=_LONGEST_NAME,
+            )
         )
     return tidy

@@ -13,6 +13,8 @@ from annotate.market.store import Row, Transaction
 
 # Brackets and the like mark a placeholder that the panel did not fill in, which all would share.
 _PARTICIPANT = re.compile(r"[^%$#{}<>\[\]]{1,128}")
+# So do the word in our own example of a link, and what scripts write for a missing value.
+_NO_IDS = ("", "id", "none", "null", "undefined")
 _OF_PROJECT = hit_types.c.project_id == panels.entries.c.project_id
 _ENTRY = sa.select(
     panels.entries,
@@ -28,10 +30,11 @@ def find_entry(tx: Transaction, link_token: str) -> Row:
     return entry
 
 
-def participant_id(given: str) -> str:
+def participant_id(given: str, parameter: str) -> str:
     participant = given.strip()
     readable = participant.isprintable() and "\ufffd" not in participant
-    if not (readable and _PARTICIPANT.fullmatch(participant) and accounts.fold(participant)):
+    is_unfilled = accounts.fold(participant) in (*_NO_IDS, accounts.fold(parameter))
+    if is_unfilled or not (readable and _PARTICIPANT.fullmatch(participant)):
         raise RefusedError(Refusal.NO_PARTICIPANT)
     return participant
 

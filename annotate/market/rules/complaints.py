@@ -14,6 +14,7 @@ from annotate.market.schema.base import new_id
 from annotate.market.schema.people import appealed, complaints
 from annotate.market.schema.work import REJECTED, assignments, hits
 from annotate.market.store import Row, Transaction
+from annotate.messages import phrase
 
 LONGEST_TEXT = 2000
 MOST_OPEN_REPORTS = 10
@@ -93,7 +94,10 @@ def _file(
 def _tidy(text: str) -> str:
     tidy = _CONTROL_CHARACTERS.sub("", text).strip()
     if not tidy:
-        raise InputError("Say what went wrong, in a sentence or two.")
+        raise InputError(phrase("Say what went wrong, in a sentence or two."))
     if len(tidy) > LONGEST_TEXT:
-        raise InputError(f"That is {len(tidy):,} characters. Shorten it to {LONGEST_TEXT:,}.")
+        length, most = f"{len(tidy):,}", f"{LONGEST_TEXT:,}"
+        raise InputError(
+            phrase("That is {length} characters. Shorten it to {most}.", length=length, most=most)
+        )
     return tidy

@@ -26,10 +26,13 @@ _OF_PROJECT = hit_types.c.project_id == projects.c.id
 _PROJECTS = sa.select(
     projects.c.id,
     projects.c.consent.label("version"),
-    sa.select(consent_texts.c.text)
-    .filter_by(project_id=projects.c.id, version=projects.c.consent)
-    .scalar_subquery()
-    .label("text"),
+    *(
+        sa.select(column)
+        .filter_by(project_id=projects.c.id, version=projects.c.consent)
+        .scalar_subquery()
+        .label(column.name)
+        for column in consent_texts.c["text", "is_markdown"]
+    ),
     sa.select(sa.func.min(hit_types.c.title)).where(_OF_PROJECT).scalar_subquery().label("title"),
     sa.select(sa.func.min(hit_types.c.id)).where(_OF_PROJECT).scalar_subquery().label("type_id"),
     _AGREED,

@@ -41,3 +41,9 @@ def required_tests(tx: Transaction, worker_id: str) -> list[RequiredTest]:
                 ahead = test.status in ("available", "testing")
                 required.append(RequiredTest(test, offer.terms, "ahead" if ahead else "failed"))
     return required
+
+
+def by_test(tx: Transaction, worker_id: str) -> dict[str, RequiredTest]:
+    """Return one for each test. A test is passed only if it opens all the work that asks for it."""
+    ordered = sorted(required_tests(tx, worker_id), key=lambda each: each.state != "passed")
+    return {each.test.type_id: each for each in ordered}

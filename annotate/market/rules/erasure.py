@@ -19,9 +19,10 @@ from annotate.market.schema.work import (
     hits,
 )
 from annotate.market.store import Transaction, free_places
+from annotate.messages import phrase
 from annotate.mturk.xml import answers_xml
 
-_ERASED = "Erased at the worker's request."
+_ERASED = phrase("Erased at the worker's request.")
 
 
 def erase_work(tx: Transaction, worker_id: str, project_id: str | None) -> None:
@@ -52,6 +53,8 @@ def erase_work(tx: Transaction, worker_id: str, project_id: str | None) -> None:
     submitted = seqs.where(assignments.c.submitted_at.is_not(None), unlisted)
     db.execute(erasures.insert().from_select(["assignment_seq"], submitted))
     rewarded = bonuses.c.assignment_id.in_(sa.select(assignments.c.id).where(own))
+    told = messages.c.text.in_(sa.select(bonuses.c.reason).where(rewarded))
+    db.execute(messages.update().filter_by(worker_id=worker_id).where(told).values(text=_ERASED))
     db.execute(bonuses.update().where(rewarded).values(reason=_ERASED))
     # An open appeal stays open, for the sake of the pay that it claims.
     db.execute(complaints.update().where(complained).values(text=""))

@@ -21,7 +21,9 @@ from annotate.market.schema.qualifications import (
 from annotate.market.schema.requesters import blocks
 from annotate.market.schema.work import OPEN, hit_types, hits
 from annotate.market.store import Row, Transaction
+from annotate.messages import phrase
 from annotate.mturk.answer_key import parse_answer_key
+from annotate.mturk.extension import ENTRY_TEST
 from annotate.mturk.question_form import form_answers_xml, parse_form
 
 Status = Literal["available", "pending", "granted", "rejected", "revoked", "testing"]
@@ -46,6 +48,7 @@ _IS_BLOCKED = sa.exists().where(
 _PROGRESS = (
     sa.select(
         *_types["id", "name", "description", "retry_delay", "auto_granted_value"],
+        _types.test_duration,
         _types.test.is_not(None).label("has_test"),
         sa.and_(_types.status == "Active", ~_IS_BLOCKED).label("is_open"),
         *qualifications.c["value", "granted_at", "revoked", "revoked_at"],
@@ -82,6 +85,9 @@ class Offered:
     has_test: bool
     retry_at: float | None
     may_request: bool
+    test_seconds: int | None
+    is_entry_test: bool
+    """A study's own, whose name and score mean nothing to a worker."""
 
 
 @dataclass(frozen=True)
@@ -120,7 +126,7 @@ def start_request(tx: Transaction, worker_id: str, type_id: str) -> Test | None:
     tx.db.execute(_LOCK_WORKER, {"worker": worker_id}).close()
     progress = _progress(tx, worker_id, type_id, _is_shown(tx, worker_id))
     if progress is None:
-        raise NotRequestableError("There is no such qualification here.")
+        raise NotRequestableError(phrase("There is no such qualification here."))
     offered = _offered(progress, tx.now)
     if offered.status == "testing":
         return current_test(tx, worker_id, type_id)
@@ -155,11 +161,15 @@ def submit_test(
     tx.db.execute(_LOCK_WORKER, {"worker": worker_id}).close()
     request = _latest_request(tx, worker_id, type_id)
     if request is None or request.test is None:
-        raise NotRequestableError("You have not started this test, or it has been withdrawn.")
+        raise NotRequestableError(
+            phrase("You have not started this test, or it has been withdrawn.")
+        )
     if request.status != TESTING:
         return
     if request.deadline <= tx.now:
-        raise NotRequestableError("The time for this test ran out before your answers arrived.")
+        raise NotRequestableError(
+            phrase("The time for this test ran out before your answers arrived.")
+        )
     form = parse_form(request.test)
     submission = {
         "status": PENDING if request.answer_key is None else GRANTED,
@@ -229,7 +239,9 @@ def _status(progress: Row, now: float) -> Status:
 def _offered(progress: Row, now: float) -> Offered:
     status = _status(progress, now)
     # Only a test can better a score: asking again must not undo what the requester set.
-    may_improve = status in ("rejected", "revoked") or (status == "granted" and progress.has_test)
+    is_entry_test = progress.name.startswith(ENTRY_TEST.partition("{")[0]) and progress.has_test
+    has_room = progress.has_test and not (is_entry_test and progress.value)
+    may_improve = status in ("rejected", "revoked") or (status == "granted" and has_room)
     may_request, retry_at = status in ("available", "testing"), None
     if may_improve and progress.retry_delay is not None:
         attempt = progress.submitted_at or progress.deadline or progress.granted_at
@@ -244,16 +256,20 @@ def _offered(progress: Row, now: float) -> Offered:
         has_test=bool(progress.has_test),
         retry_at=retry_at if progress.is_open else None,
         may_request=may_request and bool(progress.is_open),
+        test_seconds=progress.test_duration,
+        is_entry_test=bool(is_entry_test),
     )
 
 
 def _why_not(offered: Offered, progress: Row) -> str:
     if offered.status == "pending":
-        return "You have already asked for this qualification. The requester has yet to answer."
+        return phrase(
+            "You have already asked for this qualification. The requester has yet to answer."
+        )
     if not progress.is_open:
-        return "The requester is not taking requests from you for this qualification."
+        return phrase("The requester is not taking requests from you for this qualification.")
     if offered.retry_at is not None:
-        return "It is too soon to ask for this qualification again."
+        return phrase("It is too soon to ask for this qualification again.")
     if offered.status == "granted":
-        return "You already have this qualification."
-    return "The requester allows only one request for this qualification."
+        return phrase("You already have this qualification.")
+    return phrase("The requester allows only one request for this qualification.")

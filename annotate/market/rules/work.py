@@ -36,7 +36,7 @@ WITH_TERMS = sa.select(
     CURRENCY,
     hits.c.id.label("hit_id"),
     hits.c.type_id,
-    *hit_types.c["title", "reward", "auto_approval_delay"],
+    *hit_types.c["title", "reward", "duration", "auto_approval_delay"],
     PROJECT,
     panel_pays(assignments.c.worker_id),
 ).select_from(assignments.join(hits).join(hit_types))
@@ -74,7 +74,7 @@ def in_progress(tx: Transaction, worker_id: str) -> Sequence[Row]:
 
 def accept(tx: Transaction, worker_id: str, hit_id: str) -> str:
     """Return the id of the worker's assignment on this HIT: the one they hold, or a new one."""
-    for assignment in _lock_worker(tx, worker_id):
+    for assignment in lock_worker(tx, worker_id):
         if assignment.hit_id == hit_id:
             return str(assignment.id)
     while True:
@@ -89,7 +89,7 @@ def accept_next(
     tx: Transaction, worker_id: str, like: Row | None, *, skip: int | None = None
 ) -> str | None:
     """Go on with held work, or else accept the next HIT: any, or one in the project of `like`."""
-    for assignment in _lock_worker(tx, worker_id):
+    for assignment in lock_worker(tx, worker_id):
         if like is None or assignment.project == like.project:
             return str(assignment.id)
     while hit := offers.next_hit(tx, worker_id, like, skip=skip):
@@ -122,6 +122,10 @@ def submit(tx: Transaction, assignment_id: str, answer_xml: str | None) -> bool:
     return False
 
 
+def recorded_answers(tx: Transaction, assignment_seq: int) -> str:
+    return str(tx.db.scalar(sa.select(answers.c.xml).filter_by(assignment_seq=assignment_seq)))
+
+
 def give_back(tx: Transaction, assignment: Row) -> bool:
     """Free the place, if it is still held."""
     if not _END.change(tx.db, assignment=assignment.seq, status=RETURNED):
@@ -130,15 +134,19 @@ def give_back(tx: Transaction, assignment: Row) -> bool:
     return True
 
 
-def _lock_worker(tx: Transaction, worker_id: str) -> Sequence[Row]:
+def lock_worker(tx: Transaction, worker_id: str) -> Sequence[Row]:
     """Queue one worker's accepts, so that two cannot both pass a limit; return what they hold."""
     _LOCK_WORKER.first(tx.db, worker=worker_id)
     return in_progress(tx, worker_id)
 
 
+def claim_place(tx: Transaction, hit: Row) -> bool:
+    return bool(_TAKE_PLACE.change(tx.db, hit=hit.hit_seq))
+
+
 def _take_place(tx: Transaction, worker_id: str, hit: Row) -> str | None:
     consent.require(tx, worker_id, hit)
-    if not _TAKE_PLACE.change(tx.db, hit=hit.hit_seq):
+    if not claim_place(tx, hit):
         return None
     assignment_id = new_id()
     assignment = {

@@ -54,6 +54,13 @@ def _to_format_2(db: sa.Connection) -> None:
         "ALTER TABLE hit_types ADD COLUMN currency TEXT DEFAULT 'USD' NOT NULL",
         """UPDATE hit_types SET currency = (SELECT currency FROM projects WHERE id = project_id)
            WHERE project_id IS NOT NULL""",
+        "ALTER TABLE consent_texts ADD COLUMN is_markdown BOOLEAN",
+        """CREATE TABLE project_pages (
+               project_id TEXT NOT NULL REFERENCES projects (id),
+               name TEXT NOT NULL,
+               version TEXT NOT NULL,
+               content TEXT NOT NULL,
+               PRIMARY KEY (project_id, name))""",
         """CREATE TABLE appealed (
                assignment_id TEXT NOT NULL PRIMARY KEY REFERENCES assignments (id),
                complaint_id TEXT NOT NULL REFERENCES complaints (id))""",

@@ -14,17 +14,24 @@ from annotate.market.site import (
     shift,
 )
 from annotate.market.site.endpoints import Visit, account_route, position
+from annotate.market.site.language import language_of
 from annotate.market.site.rendering import redirect
+from annotate.messages import phrase
 
 _MOST_TRANSFERS = 200
 _NEWS = {
-    "stopped": "Your answers are saved. Thank you!",
-    "finished": "Your answers are saved, and that was the last HIT open to you there. Thank you!",
-    "returned": "The HIT was returned. That does not count against you.",
-    "none": "There is no HIT that you can take there right now.",
-    "declined": "You have declined. That does not count against you, and you may change your mind.",
-    "withdrawn": "You have withdrawn, and your answers to that project are erased.",
-    "reported": "Your report was sent to the requester. Thank you!",
+    "stopped": phrase("Your answers are saved. Thank you!"),
+    "finished": phrase(
+        "Your answers are saved, and that was the last task open to you there. Thank you!"
+    ),
+    "returned": phrase("The task was returned. That does not count against you."),
+    "none": phrase("There is no task that you can take there right now."),
+    "declined": phrase(
+        "You have declined. That does not count against you, and you may change your mind. "
+        "Nothing is owed for declining, and you can close this page."
+    ),
+    "withdrawn": phrase("You have withdrawn, and your answers to that project are erased."),
+    "reported": phrase("Your report was sent to the requester. Thank you!"),
 }
 
 
@@ -65,13 +72,15 @@ def history_page(visit: Visit) -> Response:
 
 def profile_page(visit: Visit, problem: str = "") -> Response:
     profile = accounts.profile(visit.tx, visit.worker.id)
+    names = language_of(visit.request).locale.territories
+    countries = {code: names.get(code, name) for code, name in locales.countries().items()}
     return visit.account_page(
         "account.html",
         400 if problem else 200,
         problem=problem,
         saved="saved" in visit.request.query_params,
         profile=profile,
-        countries=locales.countries(),
+        countries=locales.by_name(countries),
         regions=locales.regions(profile.country) if profile.country else {},
         projects=consent.answered(visit.tx, visit.worker.id),
         qualifications=qualifying.requestable(visit.tx, visit.worker.id),

@@ -2,7 +2,7 @@
 
 import hashlib
 import mimetypes
-from pathlib import Path
+from contextlib import suppress
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -15,7 +15,9 @@ from starlette.staticfiles import StaticFiles
 from annotate.errors import StorageError
 from annotate.market.batching import Batches
 from annotate.market.core import Market
-from annotate.market.site import account, frame, media, working
+from annotate.market.rules import outages
+from annotate.market.site import account, frame, media, way_in, working
+from annotate.market.site.assets import STATIC_PACKAGES
 from annotate.market.site.endpoints import Fields, http_error, open_route, storage_error
 from annotate.market.site.gate import RequestLog, SignInLimit
 from annotate.market.site.rendering import PRIVATE_HEADERS
@@ -31,14 +33,18 @@ def create_app(
 ) -> Starlette:
     for ending, content_type in _STATIC_TYPES.items():
         mimetypes.add_type(content_type, ending)
+    # A market that cannot be written to can still be shown.
+    with suppress(StorageError):
+        market.store.run(outages.restore_places, write=True)
     routes: list[Route | Mount] = [
         *frame.ROUTES,
         *media.ROUTES,
+        *way_in.ROUTES,
         *working.ROUTES,
         *account.ROUTES,
         *http.ROUTES,
         open_route("GET", "/health", _health),
-        Mount("/static", StaticFiles(directory=Path(__file__).parent / "static")),
+        Mount("/static", StaticFiles(packages=[*STATIC_PACKAGES])),
     ]
     log = [Middleware(RequestLog)] if log_requests else []
     app = Starlette(

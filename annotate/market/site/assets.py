@@ -5,7 +5,7 @@ import hashlib
 import re
 from functools import cache
 from html import escape
-from pathlib import Path
+from importlib.resources import files
 
 # A script before the doctype would change how the page is laid out.
 _DOCTYPE = re.compile(
@@ -24,14 +24,21 @@ _AMAZON = re.compile(
 _HOSTS = ("mturk.com", "mturk-public", "assets.crowd.aws")
 _SUBSTITUTES = {"crowd": "crowd.js", "helper": "external-hit.js", "style": "old-template.css"}
 
-_STATIC = Path(__file__).parent / "static"
+STATIC_PACKAGES = [
+    (package, "static") for package in ("annotate.market.site", "annotate.languages")
+]
+_STATIC = {
+    file.name: file
+    for package, folder in STATIC_PACKAGES
+    for file in (files(package) / folder).iterdir()
+}
 _ASSET = re.compile(r"/static/([\w-]+\.(js|css))\?v=[0-9a-f]+")
 _TYPES = {"js": "text/javascript", "css": "text/css"}
 
 
 @cache
 def asset_url(name: str) -> str:
-    return f"/static/{name}?v={hashlib.sha256((_STATIC / name).read_bytes()).hexdigest()[:8]}"
+    return f"/static/{name}?v={hashlib.sha256(_STATIC[name].read_bytes()).hexdigest()[:8]}"
 
 
 def retarget(html: str, origin: str) -> str:
@@ -44,22 +51,23 @@ def retarget(html: str, origin: str) -> str:
     return _AMAZON.sub(ours, html) if any(host in html for host in _HOSTS) else html
 
 
-def with_task_script(html: str) -> str:
+def with_task_scripts(html: str, phrases: str = "") -> str:
     doctype = _DOCTYPE.match(html)
     start = doctype.end() if doctype else 0
-    return f'{html[:start]}<script src="{asset_url("task.js")}"></script>{html[start:]}'
+    scripts = (f'<script src="{asset_url(name)}"></script>' for name in ("phrases.js", "task.js"))
+    return "".join([html[:start], phrases, *scripts, html[start:]])
 
 
 def standalone_page(html: str) -> str:
     """Return the page as the site previews it, with the site's scripts and styles inside."""
 
     def inlined(asset: re.Match[str]) -> str:
-        if not (path := _STATIC / asset[1]).is_file():
+        if asset[1] not in _STATIC:
             return asset[0]
-        content = base64.b64encode(path.read_bytes()).decode()
+        content = base64.b64encode(_STATIC[asset[1]].read_bytes()).decode()
         return f"data:{_TYPES[asset[2]]};charset=utf-8;base64,{content}"
 
-    page = with_task_script(retarget(html, origin=""))
+    page = with_task_scripts(retarget(html, origin=""))
     # The crowd elements look for their styles beside their script, which is now nowhere.
     if asset_url("crowd.js") in page:
         page += f'<link rel="stylesheet" href="{asset_url("crowd.css")}">'

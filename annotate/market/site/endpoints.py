@@ -4,6 +4,7 @@ import hmac
 import logging
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import parse_qsl
 
@@ -13,10 +14,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import Message
 
+from annotate.errors import StorageError
 from annotate.market.batching import Batches
 from annotate.market.rules import accounts, inbox
 from annotate.market.rules.consent import ConsentNeededError
 from annotate.market.rules.refusals import Refusal, RefusedError
+from annotate.market.site.language import use_study
 from annotate.market.site.rendering import frame_notice, notice, page, redirect
 from annotate.market.store import Store, Transaction
 
@@ -41,7 +44,9 @@ class Visit:
 
     def page(self, name: str, status: int = 200, /, **context: object) -> Response:
         csrf = _csrf_token(self.token)
-        return page(name, status, worker=self.worker, csrf=csrf, now=self.tx.now, **context)
+        return page(
+            self.request, name, status, worker=self.worker, csrf=csrf, now=self.tx.now, **context
+        )
 
     def account_page(self, name: str, status: int = 200, /, **context: object) -> Response:
         """Render a page that has the navigation bar, with its count of unread messages."""
@@ -65,43 +70,38 @@ def open_route(
                 lambda store: handler(request, fields, store), likely_writes=method == "POST"
             )
         except RefusedError as error:
-            return frame_notice(error.refusal.title, error.refusal.message, _status(error))
+            return frame_notice(request, error.refusal, _status(error))
 
     return Route(path, endpoint, methods=[method])
 
 
-def account_route(method: str, path: str, handler: Callable[[Visit], Response]) -> Route:
+def account_route(
+    method: str,
+    path: str,
+    handler: Callable[[Visit], Response],
+    signed_out: Callable[[Mapping[str, str]], Response | None] = lambda _form: None,
+) -> Route:
     """Make a route for signed-in workers. Only a POST can write, and it needs the CSRF token."""
 
     def respond(request: Request, fields: Fields, store: Store) -> Response:
         token = request.cookies.get(request.app.state.cookie, "")
         form = dict(fields)
         if token and method == "POST" and not matches(form.get("csrf", ""), _csrf_token(token)):
-            message = "Nothing was changed. Go back to the list of work and try again."
-            return notice("That page was out of date", message, 403)
+            return notice(request, Refusal.OUT_OF_DATE, 403)
         try:
             with store.write() if token and method == "POST" else store.read() as tx:
-                if worker := accounts.signed_in(tx, token):
+                worker = accounts.signed_in(tx, token)
+                use_study(request, tx, **request.path_params, worker=worker.id if worker else None)
+                if worker:
                     return handler(Visit(request, form, fields, tx, worker, token))
         except ConsentNeededError as error:
             return redirect(f"/consent/{error.project_id}")
         except RefusedError as error:
-            return notice(error.refusal.title, error.refusal.message, _status(error))
-        message = (
-            "The private link that you were sent signs you in, with no password. If you have lost "
-            "it, ask the person who invited you for a new one. If a panel such as Prolific "
-            "sent you, open the study from there again."
-        )
+            return notice(request, error.refusal, _status(error))
         status = 200 if path == "/" else 403
-        return notice("Open your private link", message, status, way_back=False)
+        return signed_out(form) or notice(request, Refusal.SIGNED_OUT, status, way_back=False)
 
     return open_route(method, path, respond)
-
-
-def origin(request: Request) -> str:
-    """Return the site's address as workers reach it."""
-    public: str | None = request.app.state.base_url
-    return public or f"{request.url.scheme}://{request.url.netloc}"
 
 
 def position(values: Mapping[str, str], name: str) -> int | None:
@@ -113,26 +113,34 @@ def matches(given: str, secret: str) -> bool:
     return hmac.compare_digest(given.encode(errors="replace"), secret.encode())
 
 
-def http_error(request: Request, error: Exception) -> Response:
+async def http_error(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
-    if error.status_code in (404, 405):
-        return _failure(request, "Not found", "There is no such page here.", error.status_code)
-    return _failure(request, "That could not be sent", error.detail, error.status_code)
+    if token := request.cookies.get(request.app.state.cookie):
+
+        def find_language(store: Store) -> None:
+            with suppress(StorageError), store.read() as tx:
+                if worker := accounts.signed_in(tx, token):
+                    use_study(request, tx, worker=worker.id)
+
+        await request.app.state.batches.run(find_language, likely_writes=False)
+    refusals = {404: Refusal.NO_PAGE, 405: Refusal.NO_PAGE, 413: Refusal.TOO_LARGE}
+    return _failure(request, refusals.get(error.status_code, Refusal.INCOMPLETE), error.status_code)
 
 
 def storage_error(request: Request, error: Exception) -> Response:
     _log.error("%s", error)
-    message = "The site could not save or read just now. Go back and try again in a moment."
-    return _failure(request, "Please try again", message, 503)
+    return _failure(request, Refusal.UNAVAILABLE, 503)
 
 
-def _failure(request: Request, title: str, message: str, status: int) -> Response:
+def _failure(request: Request, refusal: Refusal, status: int) -> Response:
     in_frame = request.scope["path"].startswith(("/mturk/", "/task/"))
-    return (frame_notice if in_frame else notice)(title, message, status)
+    return frame_notice(request, refusal, status) if in_frame else notice(request, refusal, status)
 
 
 def _status(error: RefusedError) -> int:
-    return {Refusal.UNKNOWN: 404, Refusal.BLANK: 400}.get(error.refusal, 409)
+    return {Refusal.UNKNOWN: 404, Refusal.BLANK: 400, Refusal.TOO_LARGE: 413}.get(
+        error.refusal, 409
+    )
 
 
 def _csrf_token(sign_in_token: str) -> str:
@@ -158,7 +166,7 @@ async def _read_form(request: Request) -> Fields:
             text = body.decode(errors="replace")
             return parse_qsl(text, keep_blank_values=True, max_num_fields=MAX_FIELDS)
         except ValueError as error:
-            raise HTTPException(413, f"A form may hold {MAX_FIELDS:,} fields.") from error
+            raise HTTPException(413) from error
 
     async def replay() -> Message:
         return {"type": "http.request", "body": body}
@@ -175,7 +183,7 @@ async def _read_body(request: Request) -> bytes:
         async for chunk in request.stream():
             body += chunk
             if len(body) > MAX_BODY_BYTES:
-                raise HTTPException(413, f"A form may hold {MAX_BODY_BYTES // 2**20} MB.")
+                raise HTTPException(413)
     except ClientDisconnect as error:
-        raise HTTPException(400, "The form arrived incomplete. Send it again.") from error
+        raise HTTPException(400) from error
     return bytes(body)

@@ -21,9 +21,10 @@ from annotate.errors import AnnotateError
 from annotate.market.batching import Batches
 from annotate.market.rules import accounts, arrivals, shifts
 from annotate.market.rules.refusals import Refusal, RefusedError
-from annotate.market.site.joining import set_cookie, signed_in
-from annotate.market.site.rendering import notice, page, redirect
-from annotate.market.site.shift import advance
+from annotate.market.site.joining import signed_in
+from annotate.market.site.language import use_study
+from annotate.market.site.rendering import notice, page, redirect, set_cookie
+from annotate.market.site.way_in import start_shift
 from annotate.market.store import Row, Store, Transaction
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ async def welcome(request: Request) -> Response:
         claim = _claim(request, entry, secret)
         response = await request.app.state.batches.run(greet, likely_writes=False)
     except RefusedError as error:
-        return _refusal_page(error.refusal)
+        return _refusal_page(request, error.refusal)
     return set_cookie(request, response, _secret_cookie(request), secret)
 
 
@@ -90,7 +91,7 @@ async def enter(request: Request) -> Response:
             worker_id = arrivals.admit(tx, link, claim.participant, claim.submission, token)
             if receipt := accounts.profile(tx, worker_id).receipt:
                 return redirect(f"/receipt/{receipt}")
-            return signed_in(request, advance(tx, worker_id), token)
+            return signed_in(request, start_shift(tx, worker_id), token)
 
     try:
         claim = _claim(request, await _entry(request), secret)
@@ -101,20 +102,24 @@ async def enter(request: Request) -> Response:
             await asyncio.to_thread(_ask_prolific, claim)
         return await batches.run(admit, likely_writes=True)
     except RefusedError as error:
-        return _refusal_page(error.refusal)
+        return _refusal_page(request, error.refusal)
 
 
 async def _entry(request: Request) -> Row:
     def find(store: Store) -> Row:
         with store.read() as tx:
-            return arrivals.find_entry(tx, request.path_params["token"])
+            entry = arrivals.find_entry(tx, request.path_params["token"])
+            use_study(request, tx, project=entry.project_id)
+            return entry
 
     batches: Batches = request.app.state.batches
     return await batches.run(find, likely_writes=False)
 
 
 def _claim(request: Request, entry: Row, secret: str) -> _Claim:
-    participant = arrivals.participant_id(request.query_params.get(entry.parameter, ""))
+    participant = arrivals.participant_id(
+        request.query_params.get(entry.parameter, ""), entry.parameter
+    )
     submission = None
     if entry.prolific_study:
         submission = request.query_params.get("SESSION_ID", "")
@@ -136,7 +141,7 @@ def _greet(request: Request, tx: Transaction, claim: _Claim) -> Response:
                 return signed_in(request, redirect("/"), token)
         if not claim.submission:
             raise RefusedError(Refusal.ACCOUNT_CLOSED if earlier.receipt else Refusal.OTHER_BROWSER)
-    return page("enter.html", entry=claim.entry, participant=claim.participant)
+    return page(request, "enter.html", entry=claim.entry, participant=claim.participant)
 
 
 @contextmanager
@@ -170,9 +175,9 @@ def _ask_prolific(claim: _Claim) -> None:
         raise RefusedError(Refusal.NOT_STARTED if reserved else Refusal.NOT_ACTIVE)
 
 
-def _refusal_page(refusal: Refusal) -> Response:
+def _refusal_page(request: Request, refusal: Refusal) -> Response:
     status, again = _STATUSES.get(refusal, 409), refusal in _WORTH_RETRYING
-    return notice(refusal.title, refusal.message, status, way_back=False, again=again)
+    return notice(request, refusal, status, way_back=False, again=again)
 
 
 def _secret_cookie(request: Request) -> str:

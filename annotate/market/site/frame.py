@@ -1,22 +1,26 @@
 """What a task's frame loads and posts. None of it reads the worker's cookie."""
 
+import math
+from collections.abc import Mapping
+
 import sqlalchemy as sa
 from starlette.requests import Request
 from starlette.responses import Response
 
 from annotate.database.prepared import Prepared
 from annotate.errors import InputError
-from annotate.market.rules import accounts, drafts, offers, work
+from annotate.market.rules import accounts, drafts, offers, outages, project_pages, work
 from annotate.market.rules.eligibility import Standing
 from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.schema.questions import questions
-from annotate.market.schema.work import ACCEPTED, assignments
-from annotate.market.site.assets import retarget, with_task_script
-from annotate.market.site.endpoints import Fields, matches, open_route, origin
-from annotate.market.site.questions import form_page
-from annotate.market.site.rendering import frame_notice, framed
-from annotate.market.store import Row, Store
-from annotate.mturk.question_form import form_answers_xml, parse_form, read_answers
+from annotate.market.schema.work import ABANDONED, ACCEPTED, assignments
+from annotate.market.site.assets import retarget, with_task_scripts
+from annotate.market.site.endpoints import Fields, matches, open_route
+from annotate.market.site.language import language_of, use_study
+from annotate.market.site.rendering import frame_notice, framed, origin, render
+from annotate.market.store import Row, Store, Transaction
+from annotate.mturk.extension import INTRODUCTION
+from annotate.mturk.question_form import Form, form_answers_xml, parse_form, read_answers
 from annotate.mturk.xml import EXTERNAL_QUESTION, QUESTION_FORM, answers_xml, checked_question_html
 
 _QUESTION = sa.select(*questions.c["kind", "xml"]).where(questions.c.hit_seq == sa.bindparam("hit"))
@@ -42,27 +46,38 @@ def task(request: Request, _fields: Fields, store: Store) -> Response:
     """Serve a HIT's page to whoever knows the id of an assignment in progress on it."""
     assignment_id = request.query_params.get("assignmentId", "")
     with store.read() as tx:
+        use_study(request, tx, assignment=assignment_id)
         assignment = _TASK.first(tx.db, assignment=assignment_id)
     if assignment is None:
         raise RefusedError(Refusal.PREVIEW if assignment_id == work.PREVIEW_ID else Refusal.UNKNOWN)
     if assignment.status in work.ENDINGS:
         raise RefusedError(work.ENDINGS[assignment.status])
     if assignment.status != ACCEPTED:
-        return _already_received()
+        return frame_notice(request, Refusal.RECEIVED)
     return _show(request, assignment, assignment_id)
 
 
 def preview(request: Request, _fields: Fields, store: Store) -> Response:
     hit_id, worker_id, given = (request.path_params[name] for name in ("hit", "worker", "pass"))
     with store.read() as tx:
-        expected = accounts.preview_pass(tx, worker_id, hit_id)
-        if expected is None or not matches(given, expected):
-            raise RefusedError(Refusal.UNKNOWN)
+        _check_pass(tx, given, worker_id, hit_id)
+        use_study(request, tx, hit=hit_id)
         hit = offers.find_hit(tx, worker_id, hit_id)
         if not Standing(tx, worker_id).may_preview(hit):
             raise RefusedError(Refusal.BLOCKED if hit.blocked else Refusal.NOT_QUALIFIED)
         question = tx.db.execute(_QUESTION, {"hit": hit.hit_seq}).one()
     return _show(request, question, work.PREVIEW_ID)
+
+
+def introduction(request: Request, _fields: Fields, store: Store) -> Response:
+    project_id, worker_id, given = (request.path_params[n] for n in ("project", "worker", "pass"))
+    with store.read() as tx:
+        _check_pass(tx, given, worker_id, project_id)
+        use_study(request, tx, project=project_id)
+        html = project_pages.content(tx, project_id, INTRODUCTION)
+    if html is None:
+        raise RefusedError(Refusal.UNKNOWN)
+    return _with_scripts(request, html)
 
 
 def submit(request: Request, fields: Fields, store: Store) -> Response:
@@ -76,35 +91,67 @@ def submit(request: Request, fields: Fields, store: Store) -> Response:
     answers = {name: "|".join(parts) for name, parts in values.items()}
     xml = answers_xml(answers) if answers else None
     with store.write() as tx:
+        use_study(request, tx, assignment=assignment_id)
         assignment = _RULES.first(tx.db, assignment=assignment_id)
-        if assignment and assignment.form and assignment.status == ACCEPTED:
+        if assignment and assignment.form:
             form = parse_form(assignment.form)
             try:
                 xml = form_answers_xml(form, read_answers(form, posted))
             except InputError as fault:
-                return framed(form_page(form, assignment_id, values, str(fault)), 400)
-        is_first = work.submit(tx, assignment_id, xml)
-        if assignment and is_first:
+                if assignment.status == ACCEPTED:
+                    page = _form_page(request, form, assignment_id, values, str(fault))
+                    return _with_scripts(request, page, 400)
+                xml = None
+        is_late = xml and assignment and assignment.status == ABANDONED
+        if is_late and not outages.admit_held_up(tx, assignment_id, _made_at(request)):
+            return frame_notice(request, Refusal.HELD_UP, 409)
+        if work.submit(tx, assignment_id, xml):
             drafts.discard(tx, assignment.seq)
-    return frame_notice("Submitted", "Your answers are saved.") if is_first else _already_received()
+            return frame_notice(request, None)
+        is_repeat = xml in (None, work.recorded_answers(tx, assignment.seq))
+    return frame_notice(request, Refusal.RECEIVED if is_repeat else Refusal.DIFFERENT)
+
+
+def _made_at(request: Request) -> float:
+    """Return when the worker submitted, by the site's clock, as their browser reports it."""
+    try:
+        return float(request.headers.get("submitted-at", "inf"))
+    except ValueError:
+        return math.inf
+
+
+def _check_pass(tx: Transaction, given: str, worker_id: str, subject: str) -> None:
+    expected = accounts.preview_pass(tx, worker_id, subject)
+    if expected is None or not matches(given, expected):
+        raise RefusedError(Refusal.UNKNOWN)
 
 
 def _show(request: Request, question: Row, assignment_id: str) -> Response:
     if question.kind == EXTERNAL_QUESTION:
-        return frame_notice("Not found", "This task is on the requester's own site.", 404)
+        raise RefusedError(Refusal.UNKNOWN)
     if question.kind == QUESTION_FORM:
-        return framed(with_task_script(form_page(parse_form(question.xml), assignment_id)))
-    html = retarget(checked_question_html(question.xml), origin(request))
-    return framed(with_task_script(html))
+        return _with_scripts(request, _form_page(request, parse_form(question.xml), assignment_id))
+    return _with_scripts(request, retarget(checked_question_html(question.xml), origin(request)))
 
 
-def _already_received() -> Response:
-    message = "Your answers were already received, and they are safe. There is nothing more to do."
-    return frame_notice("Already received", message)
+def _form_page(
+    request: Request,
+    form: Form,
+    assignment_id: str,
+    values: Mapping[str, list[str]] | None = None,
+    fault: str = "",
+) -> str:
+    shown = {"form": form, "values": values or {}, "assignment": assignment_id, "fault": fault}
+    return render(language_of(request), "question_form.html", **shown)
+
+
+def _with_scripts(request: Request, html: str, status: int = 200) -> Response:
+    return framed(with_task_scripts(html, language_of(request).script_phrases), status)
 
 
 ROUTES = [
     open_route("POST", "/mturk/externalSubmit", submit),
+    open_route("GET", "/task/introduction/{project}/{worker}/{pass}", introduction),
     open_route("GET", "/task/{hit}", task),
     open_route("GET", "/task/{hit}/{worker}/{pass}", preview),
 ]

@@ -9,9 +9,11 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 
+from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from annotate.market.rules.refusals import Refusal
 from annotate.market.site.rendering import notice
 
 MAX_FAILED_SIGN_INS = 30
@@ -77,7 +79,7 @@ class SignInLimit:
         await self._app(scope, receive, hold_back)
         if over_limit:
             await asyncio.sleep(PENALTY_SECONDS)
-            await _too_many(is_link)(scope, receive, send)
+            await _too_many(Request(scope), is_link)(scope, receive, send)
 
     def _count(self, network: str) -> int:
         if self._clock() >= self._since + WINDOW_SECONDS:
@@ -102,14 +104,10 @@ def _network(scope: Scope) -> str:
     return str(address)
 
 
-def _too_many(is_link: bool) -> Response:
+def _too_many(request: Request, is_link: bool) -> Response:
     response: Response
     if is_link:
-        message = (
-            "Too many links that do not work have come from your network. A correct link still "
-            "works: copy the whole of yours, or ask the person who invited you for a new one."
-        )
-        response = notice("This link does not work", message, 429, way_back=False)
+        response = notice(request, Refusal.TOO_MANY_LINKS, 429, way_back=False)
     else:
         message = "Too many requests from your address had a bad key or signature, as this one has."
         body = {"__type": "ThrottlingException", "Message": message}

@@ -6,18 +6,21 @@ from starlette.responses import Response
 from annotate.errors import MarketError
 from annotate.market.rules import accounts
 from annotate.market.rules.refusals import Refusal, RefusedError
-from annotate.market.site.endpoints import Fields, Visit, account_route, open_route, origin
-from annotate.market.site.rendering import notice, page, redirect
-from annotate.market.store import Store
-
-_COOKIE_SECONDS = 90 * 86_400
+from annotate.market.site.endpoints import Fields, Visit, account_route, open_route
+from annotate.market.site.language import use_study
+from annotate.market.site.rendering import notice, origin, page, redirect, set_cookie
+from annotate.market.store import Store, Transaction
 
 
 def join(request: Request, _fields: Fields, store: Store) -> Response:
     """Trade the link for a cookie and redirect, so that it leaves the address bar at once."""
     with store.write() as tx:
         token = accounts.sign_in(tx, request.path_params["token"])
-    return signed_in(request, redirect("/"), token) if token else _refusal_page(Refusal.BAD_LINK)
+    return (
+        signed_in(request, redirect("/"), token)
+        if token
+        else _refusal_page(request, Refusal.BAD_LINK)
+    )
 
 
 def class_page(request: Request, _fields: Fields, store: Store) -> Response:
@@ -29,14 +32,17 @@ def join_class(request: Request, fields: Fields, store: Store) -> Response:
     name, secret = (dict(fields).get(field, "") for field in ("name", "secret"))
     try:
         with store.write() as tx:
+            _use_class_study(request, tx)
             arrival = accounts.join_class(tx, request.path_params["token"], name, secret)
             token = accounts.sign_in(tx, arrival.token)
     except RefusedError as error:
-        return _refusal_page(error.refusal)
+        return _refusal_page(request, error.refusal)
     except MarketError as error:
         return _ask_name(request, store, typed=name, secret=secret, problem=str(error))
     assert token is not None
-    welcome = page("joined.html", name=arrival.name, link=f"{origin(request)}/join/{arrival.token}")
+    welcome = page(
+        request, "joined.html", name=arrival.name, link=f"{origin(request)}/join/{arrival.token}"
+    )
     return signed_in(request, welcome, token)
 
 
@@ -51,36 +57,28 @@ def _ask_name(
     request: Request, store: Store, *, typed: str, secret: str, problem: str | None
 ) -> Response:
     with store.read() as tx:
+        _use_class_study(request, tx)
         known = accounts.signed_in(tx, request.cookies.get(request.app.state.cookie, ""))
         try:
             name = accounts.find_class(tx, request.path_params["token"])
         except RefusedError as error:
             # For most people, the class link is the one that they remember.
-            return redirect("/") if known else _refusal_page(error.refusal)
+            return redirect("/") if known else _refusal_page(request, error.refusal)
     form = {"typed": typed, "secret": secret, "problem": problem}
-    return page("class.html", 400 if problem else 200, name=name, known=known, **form)
+    return page(request, "class.html", 400 if problem else 200, name=name, known=known, **form)
 
 
-def _refusal_page(refusal: Refusal) -> Response:
+def _use_class_study(request: Request, tx: Transaction) -> None:
+    use_study(request, tx, class_link=accounts.token_hash(request.path_params["token"]))
+
+
+def _refusal_page(request: Request, refusal: Refusal) -> Response:
     status = 404 if refusal is Refusal.BAD_LINK else 410
-    return notice(refusal.title, refusal.message, status, way_back=False)
+    return notice(request, refusal, status, way_back=False)
 
 
 def signed_in(request: Request, response: Response, token: str) -> Response:
     return set_cookie(request, response, request.app.state.cookie, token)
-
-
-def set_cookie(request: Request, response: Response, name: str, secret: str) -> Response:
-    response.set_cookie(
-        name,
-        secret,
-        max_age=_COOKIE_SECONDS,
-        httponly=True,
-        # Strict would withhold the cookie when the link is followed from an email.
-        samesite="lax",
-        secure=origin(request).startswith("https:"),
-    )
-    return response
 
 
 ROUTES = [

@@ -6,30 +6,44 @@ from dataclasses import dataclass
 from starlette.responses import Response
 
 from annotate.errors import InputError
-from annotate.market.rules import entry_tests, qualifying, requirements
+from annotate.market.rules import consent, entry_tests, project_pages, qualifying, requirements
 from annotate.market.rules.eligibility import Standing
 from annotate.market.rules.offers import Offer
 from annotate.market.rules.refusals import Refusal
-from annotate.market.site import shift
 from annotate.market.site.endpoints import Visit, account_route
-from annotate.market.site.questions import form_fields
-from annotate.market.site.rendering import notice, redirect
+from annotate.market.site.rendering import redirect, with_media
+from annotate.market.site.way_in import advance_shift
+from annotate.messages import phrase
 from annotate.mturk.question_form import parse_form, read_answers
 
 
 @dataclass(frozen=True)
 class Remedy:
-    """What may open work that a worker is not qualified for."""
+    """What may open work that a worker is not qualified for. Without a path, it is to start."""
 
     message: str
     action: str
-    path: str
-    title: str = "You are not qualified for this work yet."
+    path: str | None
+    title: str = phrase("You are not qualified for this work yet.")
 
 
-_REQUEST = Remedy("It asks for a qualification that you can request.", "Qualify", "/qualifications")
-_PENDING = Remedy("Your request is with the requester.", "See your request", "/qualifications")
-_PROFILE = Remedy("It asks where you live, or if you are an adult.", "Fill in profile", "/account")
+_REQUEST = Remedy(
+    phrase("It asks for a qualification that you can request."),
+    phrase("Qualify"),
+    "/qualifications",
+)
+_PENDING = Remedy(
+    phrase("Your request is with the requester."), phrase("See your request"), "/qualifications"
+)
+_PROFILE = Remedy(
+    phrase("It asks where you live, or if you are an adult."), phrase("Fill in profile"), "/account"
+)
+_TEST = Remedy(
+    phrase("Once you pass, you can start at once."),
+    phrase("Start"),
+    None,
+    phrase("A test comes first."),
+)
 
 
 def remedies(visit: Visit, offers: Sequence[Offer]) -> dict[str, Remedy]:
@@ -45,12 +59,12 @@ def remedies(visit: Visit, offers: Sequence[Offer]) -> dict[str, Remedy]:
         if required.state == "passed":
             ways.pop(required.test.type_id, None)
         elif required.state == "failed":
-            title, message = "You have not passed its test.", "That does not count against you."
-            action = "Try again" if required.test.may_request else "See your result"
+            title = phrase("You have not passed its test.")
+            message = phrase("That does not count against you.")
+            action = phrase("Try again") if required.test.may_request else phrase("See your result")
             ways[required.test.type_id] = Remedy(message, action, required.path, title)
         elif required.test.may_request:
-            title, message = "A test comes first.", "Once you pass, you can start at once."
-            ways[required.test.type_id] = Remedy(message, "Take the test", required.path, title)
+            ways[required.test.type_id] = _TEST
     standing = Standing(visit.tx, visit.worker.id)
     # No step helps a worker whose record falls short, so none is offered.
     record = (requirements.NUMBER_APPROVED, requirements.APPROVAL_RATE)
@@ -67,53 +81,57 @@ def remedies(visit: Visit, offers: Sequence[Offer]) -> dict[str, Remedy]:
 def list_page(visit: Visit) -> Response:
     if visit.worker.in_shift:
         return redirect("/")
-    offered = qualifying.requestable(visit.tx, visit.worker.id)
-    return visit.account_page("qualifications.html", qualifications=offered)
+    return visit.account_page(
+        "qualifications.html",
+        qualifications=qualifying.requestable(visit.tx, visit.worker.id),
+        required=entry_tests.by_test(visit.tx, visit.worker.id),
+    )
 
 
 def standing_page(visit: Visit) -> Response:
     """Show the page before or after a test that open work asks for."""
-    for required in entry_tests.required_tests(visit.tx, visit.worker.id):
-        if required.test.type_id == visit.request.path_params["type"]:
-            return visit.account_page("entry_test.html", required=required)
-    return redirect("/qualifications")
+    if (required := _required_test(visit)) is None:
+        return redirect("/qualifications")
+    introduced = project_pages.has_introduction(visit.tx, required.terms.project)
+    return visit.account_page("entry_test.html", required=required, introduced=introduced)
 
 
 def request(visit: Visit) -> Response:
-    type_id = visit.request.path_params["type"]
+    type_id, required = _type_id(visit), _required_test(visit)
+    if required and required.state == "passed":
+        return redirect(required.path)  # Another try could only lose the pass.
     try:
         test = qualifying.start_request(visit.tx, visit.worker.id, type_id)
     except qualifying.NotRequestableError as error:
-        return notice("Nothing was requested", str(error), 409)
+        return _refuse(visit, phrase("Nothing was requested"), error)
     return (
         redirect(f"/qualifications/{type_id}/test") if test else _onward(visit, "/qualifications")
     )
 
 
 def show_test(visit: Visit, fields: Sequence[tuple[str, str]] = (), problem: str = "") -> Response:
-    type_id = visit.request.path_params["type"]
+    type_id = _type_id(visit)
     test = qualifying.current_test(visit.tx, visit.worker.id, type_id)
     if test is None:
-        return redirect("/qualifications")
+        return redirect(f"/qualifications/{type_id}")
     posted: dict[str, list[str]] = {}
     for name, value in fields:
         posted.setdefault(name, []).append(value)
-    names = {each.type_id: each.name for each in qualifying.requestable(visit.tx, visit.worker.id)}
+    offered = {each.type_id: each for each in qualifying.requestable(visit.tx, visit.worker.id)}
     response = visit.account_page(
         "test.html",
         400 if problem else 200,
-        name=names[type_id],
+        offered=offered[type_id],
         test=test,
-        fields=form_fields(parse_form(test.xml), posted),
+        form=parse_form(test.xml),
+        values=posted,
         problem=problem,
     )
-    # A test may show the requester's pictures and recordings, which cannot run anything.
-    response.headers["Content-Security-Policy"] += "; img-src * data:; media-src *"
-    return response
+    return with_media(response)
 
 
 def submit_test(visit: Visit) -> Response:
-    type_id = visit.request.path_params["type"]
+    type_id = _type_id(visit)
     test = qualifying.current_test(visit.tx, visit.worker.id, type_id)
     try:
         # With no test under way, the rules tell a repeat from a late answer.
@@ -122,18 +140,35 @@ def submit_test(visit: Visit) -> Response:
     except InputError as error:
         return show_test(visit, visit.fields, str(error))
     except qualifying.NotRequestableError as error:
-        return notice("Your answers were not recorded", str(error), 409)
+        return _refuse(visit, phrase("Your answers were not recorded"), error)
     return _onward(visit, f"/qualifications/{type_id}")
 
 
+def _type_id(visit: Visit) -> str:
+    return str(visit.request.path_params["qualification"])
+
+
+def _required_test(visit: Visit) -> entry_tests.RequiredTest | None:
+    """Return how the worker stands with the test, once they have agreed to take part."""
+    required = entry_tests.by_test(visit.tx, visit.worker.id).get(_type_id(visit))
+    if required and required.state != "passed":
+        consent.require(visit.tx, visit.worker.id, required.terms)
+    return required
+
+
+def _refuse(visit: Visit, title: str, error: Exception) -> Response:
+    refusal = {"title": title, "sentences": [str(error)]}
+    return visit.account_page("notice.html", 409, refusal=refusal, way_back=True, again=False)
+
+
 def _onward(visit: Visit, path: str) -> Response:
-    return shift.advance(visit.tx, visit.worker.id) if visit.worker.in_shift else redirect(path)
+    return advance_shift(visit.tx, visit.worker.id) if visit.worker.in_shift else redirect(path)
 
 
 ROUTES = [
     account_route("GET", "/qualifications", list_page),
-    account_route("GET", "/qualifications/{type}", standing_page),
-    account_route("POST", "/qualifications/{type}", request),
-    account_route("GET", "/qualifications/{type}/test", show_test),
-    account_route("POST", "/qualifications/{type}/test", submit_test),
+    account_route("GET", "/qualifications/{qualification}", standing_page),
+    account_route("POST", "/qualifications/{qualification}", request),
+    account_route("GET", "/qualifications/{qualification}/test", show_test),
+    account_route("POST", "/qualifications/{qualification}/test", submit_test),
 ]

@@ -1,4 +1,4 @@
-"""Shows a QuestionForm as plain HTML, and an ExternalQuestion in a frame that we never load."""
+"""Makes a requester's own content safe: a QuestionForm's HTML, and an ExternalQuestion's frame."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -7,9 +7,6 @@ from urllib.parse import urlencode, urlsplit
 import nh3
 from markupsafe import Markup
 
-from annotate.market.site.rendering import templates
-from annotate.mturk.question_form import Form
-
 _ATTRIBUTES = nh3.ALLOWED_ATTRIBUTES | {
     "*": {"dir", "lang", "title"},
     "font": {"color", "face", "size"},
@@ -17,22 +14,7 @@ _ATTRIBUTES = nh3.ALLOWED_ATTRIBUTES | {
 }
 
 
-def form_fields(form: Form, values: Mapping[str, list[str]] | None = None) -> Markup:
-    """Render the inside of a <form>. `values` are what was posted, to be shown again."""
-    return Markup(
-        templates.get_template("question_fields.html").render(form=form, values=values or {})
-    )
-
-
-def form_page(
-    form: Form, assignment_id: str, values: Mapping[str, list[str]] | None = None, fault: str = ""
-) -> str:
-    """Render the whole page of a task's frame."""
-    template = templates.get_template("question_form.html")
-    return template.render(fields=form_fields(form, values), assignment=assignment_id, fault=fault)
-
-
-def _sanitise(html: str) -> Markup:
+def sanitise(html: str) -> Markup:
     return Markup(
         nh3.clean(
             html,
@@ -44,9 +26,6 @@ def _sanitise(html: str) -> Markup:
             set_tag_attribute_values={"a": {"target": "_blank"}},
         )
     )
-
-
-templates.filters["sanitise"] = _sanitise
 
 
 @dataclass(frozen=True)

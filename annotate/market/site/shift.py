@@ -7,8 +7,7 @@ from starlette.responses import Response
 from annotate.market.rules import consent, shift_steps, shifts
 from annotate.market.rules.pay import payouts
 from annotate.market.site.endpoints import Visit
-from annotate.market.site.rendering import redirect
-from annotate.market.store import Row, Transaction
+from annotate.market.store import Row
 
 
 def shift_page(visit: Visit, news: str | None) -> Response:
@@ -29,15 +28,6 @@ def shift_page(visit: Visit, news: str | None) -> Response:
     if way_back and shift.state == "done" and "onward" in visit.request.query_params:
         response.headers["Refresh"] = f"0; url={way_back}"
     return response
-
-
-def advance(tx: Transaction, worker_id: str, *, may_wait: bool = True, query: str = "") -> Response:
-    step, assignment_id = shift_steps.advance(tx, worker_id, may_wait=may_wait)
-    if assignment_id:
-        return redirect(f"/work/{assignment_id}{query}")
-    if step.kind == "consent":
-        return redirect(f"/consent/{shifts.find(tx, worker_id).project_id}")
-    return redirect("/?onward" if step.kind == "finished" else "/")
 
 
 def return_address(shift: Row) -> str | None:

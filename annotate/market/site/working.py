@@ -1,20 +1,31 @@
 """The pages around a task: preview, accept, work, return and go on."""
 
+import json
 from urllib.parse import urlencode
 
 import sqlalchemy as sa
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 
 from annotate.database.prepared import Prepared
-from annotate.market.rules import accounts, consent, drafts, offers, shares, shifts, work
+from annotate.market.rules import (
+    accounts,
+    consent,
+    drafts,
+    offers,
+    project_pages,
+    shares,
+    shifts,
+    work,
+)
 from annotate.market.rules.eligibility import Standing
 from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.schema import questions as tables
 from annotate.market.schema.work import ACCEPTED, RETURNED
-from annotate.market.site import shift
-from annotate.market.site.endpoints import Visit, account_route, origin
+from annotate.market.site.endpoints import Visit, account_route
+from annotate.market.site.language import language_of
 from annotate.market.site.questions import external_frame
-from annotate.market.site.rendering import PRIVATE_HEADERS, redirect
+from annotate.market.site.rendering import PRIVATE_HEADERS, origin, redirect
+from annotate.market.site.way_in import advance_shift
 from annotate.market.store import Row
 
 _EXTERNAL_URL = sa.select(tables.questions.c.external_url).where(
@@ -22,11 +33,10 @@ _EXTERNAL_URL = sa.select(tables.questions.c.external_url).where(
 )
 _WITH_DRAFT = Prepared(
     _EXTERNAL_URL.add_columns(
-        sa.select(tables.drafts.c.content)
-        .where(tables.drafts.c.assignment_seq == sa.bindparam("assignment"))
-        .scalar_subquery()
+        sa.exists().where(tables.drafts.c.assignment_seq == sa.bindparam("assignment"))
     )
 )
+_UNRECORDED = {Refusal.RECEIVED: Refusal.DIFFERENT, Refusal.LATE: Refusal.HELD_UP}
 
 
 def preview_next(visit: Visit) -> Response:
@@ -60,25 +70,19 @@ def accept(visit: Visit) -> Response:
     return redirect(f"/work/{assignment_id}")
 
 
-def take_next(visit: Visit) -> Response:
-    if visit.worker.in_shift:
-        return shift.advance(visit.tx, visit.worker.id, may_wait="finish" not in visit.form)
-    type_id = visit.form.get("type")
-    like = offers.find_type(visit.tx, visit.worker.id, type_id) if type_id else None
-    return _to_work(work.accept_next(visit.tx, visit.worker.id, like), otherwise="none")
-
-
 def work_page(visit: Visit) -> Response:
-    assignment = _own_assignment(visit)
+    tx, assignment, asked = visit.tx, _own_assignment(visit), visit.request.query_params
     if assignment.status != ACCEPTED:
-        ending = work.ENDINGS.get(assignment.status)
+        ending = work.ENDINGS.get(assignment.status, Refusal.RECEIVED)
+        # Only the browser knows of answers that never arrived.
+        if ending in _UNRECORDED and "unrecorded" in asked:
+            ending = _UNRECORDED[ending]
         return visit.page("ended.html", assignment=assignment, ending=ending)
     ids = {"hit": assignment.hit_seq, "assignment": assignment.seq}
-    external_url, draft = _WITH_DRAFT.first(visit.tx.db, **ids)
+    external_url, has_draft = _WITH_DRAFT.first(tx.db, **ids)
     query = {"assignmentId": assignment.id, "hitId": assignment.hit_id}
     # A task keeps nothing between HITs, so it cannot tell by itself when to offer its practice.
-    arriving = not external_url and "saved" not in visit.request.query_params
-    if arriving and shares.taken(visit.tx.db, visit.worker.id, assignment.project) == 1:
+    if not external_url and "saved" not in asked and _is_new_to(visit, assignment.project):
         query["firstHit"] = "1"
     return _task_page(
         visit,
@@ -87,18 +91,21 @@ def work_page(visit: Visit) -> Response:
         external_url,
         query | _worker_and_site(visit),
         assignment=assignment,
-        shift=shifts.find(visit.tx, visit.worker.id) if visit.worker.in_shift else None,
-        saved="saved" in visit.request.query_params,
-        draft=draft or "{}",
+        shift=shifts.find(tx, visit.worker.id) if visit.worker.in_shift else None,
+        saved="saved" in asked,
+        draft=json.dumps(drafts.read(tx, assignment.seq) if has_draft else {}),
         draft_limit=drafts.MAX_CHARACTERS,
     )
 
 
 def save_draft(visit: Visit) -> Response:
-    assignment, draft = _own_assignment(visit), visit.form.get("draft", "")
-    if len(draft) > drafts.MAX_CHARACTERS:
-        return Response(status_code=413)
-    return Response(status_code=204 if drafts.save(visit.tx, assignment.seq, draft) else 409)
+    """Merge a page's changes. One that says when it made them is told the state in return."""
+    assignment, changes = _own_assignment(visit), visit.form.get("draft", "")
+    if len(changes) > drafts.MAX_CHARACTERS:
+        raise RefusedError(Refusal.TOO_LARGE)
+    times = drafts.parse(visit.form.get("times", ""))
+    is_kept = drafts.merge(visit.tx, assignment.seq, drafts.parse(changes), times)
+    return work_state(visit) if times else Response(status_code=204 if is_kept else 409)
 
 
 def work_state(visit: Visit) -> Response:
@@ -108,8 +115,10 @@ def work_state(visit: Visit) -> Response:
         "held": assignment.status == ACCEPTED,
         "submitted": assignment.submitted_at is not None,
         "secondsLeft": assignment.deadline - visit.tx.now,
+        "draft": drafts.read(visit.tx, assignment.seq),
     }
-    return JSONResponse(state, headers=PRIVATE_HEADERS)
+    # As ASCII, since a script's strings may hold half of a surrogate pair.
+    return Response(json.dumps(state), headers=PRIVATE_HEADERS, media_type="application/json")
 
 
 def continue_work(visit: Visit) -> Response:
@@ -120,9 +129,16 @@ def continue_work(visit: Visit) -> Response:
     if "stop" in visit.form:
         return redirect("/?news=stopped")
     if visit.worker.in_shift:
-        return shift.advance(visit.tx, visit.worker.id, query="?saved")
+        return advance_shift(visit.tx, visit.worker.id, query="?saved")
     following = work.accept_next(visit.tx, visit.worker.id, assignment)
     return _to_work(following, otherwise="finished", query="?saved")
+
+
+def ask_to_give_back(visit: Visit) -> Response:
+    assignment = _own_assignment(visit)
+    if assignment.status != ACCEPTED:
+        return redirect(f"/work/{assignment.id}")
+    return visit.account_page("return.html", assignment=assignment)
 
 
 def give_back(visit: Visit) -> Response:
@@ -138,6 +154,11 @@ def give_back(visit: Visit) -> Response:
 
 def _to_work(assignment_id: str | None, *, otherwise: str, query: str = "") -> Response:
     return redirect(f"/work/{assignment_id}{query}" if assignment_id else f"/?news={otherwise}")
+
+
+def _is_new_to(visit: Visit, project_id: str) -> bool:
+    is_first = shares.taken(visit.tx.db, visit.worker.id, project_id) == 1
+    return is_first and not project_pages.has_introduction(visit.tx, project_id)
 
 
 def _own_assignment(visit: Visit) -> Row:
@@ -157,6 +178,7 @@ def _task_page(
     **context: object,
 ) -> Response:
     if not external_url:
+        query = query | {"language": language_of(visit.request).code}
         return visit.page(name, frame_url=f"{path}?{urlencode(query)}", external=None, **context)
     own_origins = [origin(visit.request), str(visit.request.base_url)]
     external = external_frame(external_url, query, own_origins)
@@ -167,11 +189,11 @@ def _task_page(
 
 
 ROUTES = [
-    account_route("POST", "/next", take_next),
     account_route("GET", "/work/{assignment}", work_page),
     account_route("GET", "/work/{assignment}/state", work_state),
     account_route("POST", "/work/{assignment}/draft", save_draft),
     account_route("POST", "/work/{assignment}/continue", continue_work),
+    account_route("GET", "/work/{assignment}/return", ask_to_give_back),
     account_route("POST", "/work/{assignment}/return", give_back),
     account_route("GET", "/preview/{type}", preview_next),
     account_route("GET", "/hits/{hit}", preview),

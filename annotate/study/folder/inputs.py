@@ -6,15 +6,14 @@ from pathlib import Path
 
 from annotate.errors import StudyError
 from annotate.files import check_output
+from annotate.languages.language import Languages
 from annotate.study.folder.both_orders import check_ids, with_reversed
 from annotate.study.folder.controls import GOLD_FILE, Control, load_controls, own_gold
 from annotate.study.folder.items import ITEMS_FILE, Item, load_items
 from annotate.study.folder.memory import Memory
 from annotate.study.folder.settings import SETTINGS_FILE, load_settings
-from annotate.tables.text import read_text
+from annotate.study.folder.wording import CONSENT_FILES, catalog_paths, load_languages
 from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task, load_task
-
-CONSENT_FILE = "consent.txt"
 
 
 class Inputs:
@@ -60,14 +59,14 @@ class Inputs:
         return dict(zip(fields, columns, strict=True))
 
     @cached_property
-    def consent(self) -> str | None:
-        """The text that workers must agree to first, if the folder has one."""
-        path = self.folder / CONSENT_FILE
-        if not path.exists():
-            return None
-        if not (text := read_text(path).strip()):
-            raise StudyError(f"{path} is empty. Write what workers must agree to, or delete it.")
-        return text
+    def languages(self) -> tuple[Languages, list[str]]:
+        """The study's languages, and notes on what in them has no effect."""
+        default = self.settings.language
+        basis = (
+            default,
+            [(path, self._content(path.absolute())) for path in catalog_paths(self.folder)],
+        )
+        return self.memory.once("languages", basis, partial(load_languages, self.folder, default))
 
     @cached_property
     def items(self) -> list[Item]:
@@ -93,7 +92,7 @@ class Inputs:
         own = (name := own_gold(gold)) and self._content(name)
         return self.memory.once("controls", (gold, own, self.columns, self.task), load)
 
-    def _content(self, name: str) -> object:
+    def _content(self, name: str | Path) -> object:
         """Return a file's bytes, or what equals nothing, so that its reader says what is wrong."""
         try:
             return (self.folder / name).read_bytes()
@@ -110,5 +109,5 @@ def output_path(folder: Path, chosen: Path | None, default_name: str) -> Path:
 
 def input_paths(folder: Path) -> list[Path]:
     gold = own_gold(load_settings(folder).quality.gold) or GOLD_FILE
-    own = (SETTINGS_FILE, TASK_FILE, TEMPLATE_FILE, ITEMS_FILE, GOLD_FILE, CONSENT_FILE, gold)
-    return [folder / name for name in own]
+    own = (SETTINGS_FILE, TASK_FILE, TEMPLATE_FILE, ITEMS_FILE, GOLD_FILE, *CONSENT_FILES, gold)
+    return [*(folder / name for name in own), *catalog_paths(folder)]

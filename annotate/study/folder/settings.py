@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from annotate.errors import StudyError
 from annotate.files import MARKET_FILE, PRIVATE, bundled_path
+from annotate.languages.catalogs import language_code
+from annotate.mturk.extension import NO_TIME_LIMIT
 from annotate.tables.text import read_text
 from annotate.toml_files import duration, edited, parse_settings
 from annotate.units import decimal_text, parse_cents
@@ -16,6 +18,7 @@ SETTINGS_FILE = "study.toml"
 
 Cents = Annotated[int, BeforeValidator(lambda value: parse_cents(str(value)))]
 Accuracy = Annotated[float, Field(gt=0, lt=1)]
+_NONE_IS_NO_LIMIT = BeforeValidator(lambda time: f"{NO_TIME_LIMIT}s" if time == "none" else time)
 
 
 class _Section(BaseModel):
@@ -30,7 +33,7 @@ class HitSettings(_Section):
     items_per_hit: int = Field(default=10, ge=1, le=200)
     votes_per_item: int = Field(default=5, ge=1, le=1000)
     max_hits_per_worker: int | None = Field(default=None, ge=1, le=1_000_000)
-    time_allowed: Annotated[int, duration("30s", "365d")] = 30 * 60
+    time_allowed: Annotated[int, duration("30s"), _NONE_IS_NO_LIMIT] = 30 * 60
     lifetime: Annotated[int, duration("30s", "365d")] = 7 * 86_400
     stopping: Literal["fixed", "lossless", "confident"] = "fixed"
     confidence: float = Field(default=0.9, gt=0.5, lt=1)
@@ -75,6 +78,7 @@ class Settings(_Section):
     format: Literal[1]
     id: str = Field(pattern=r"^[A-Za-z0-9_-]{1,48}$")
     seed: int = Field(ge=0)
+    language: Annotated[str, AfterValidator(language_code)] | None = None
     items: ItemSettings = ItemSettings()
     hits: HitSettings = HitSettings()
     quality: QualitySettings = QualitySettings()

@@ -8,10 +8,16 @@ from contextlib import suppress
 from typing import Any
 
 from annotate.errors import AnnotateError
-from annotate.mturk.extension import Project, consent_version
-from annotate.study.folder.inputs import CONSENT_FILE, Inputs
+from annotate.mturk.extension import Project, page_version
+from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.items import ITEMS_FILE, read_item_table
 from annotate.study.folder.settings import SETTINGS_FILE, Settings
+from annotate.study.folder.wording import (
+    CONSENT_FILES,
+    LANGUAGES_FOLDER,
+    catalog_paths,
+    consent_path,
+)
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.outbox import hit_mark
 from annotate.study.ledger.records import Hit, Origin
@@ -118,11 +124,15 @@ def _shows_other_columns(inputs: Inputs, published: list[str] | None) -> bool:
 def _market_changes(endpoint: Endpoint, project: Project | None) -> list[str]:
     if project is None:
         return []
-    settings, consent, changes = endpoint.settings, endpoint.consent, []
+    inputs, settings, changes = endpoint.inputs, endpoint.settings, []
+    consent, path = endpoint.consent_text(endpoint.image_address), consent_path(inputs.folder)
     if consent is None and project.consent_version:
-        changes.append(f"{CONSENT_FILE} is gone: nobody is asked, and whoever withdrew stays out.")
-    elif consent and consent_version(consent) != project.consent_version:
-        changes.append(f"{CONSENT_FILE} has a new text, which each worker is to agree to first.")
+        changes.append("The consent text is gone: nobody is asked, and whoever withdrew stays out.")
+    elif consent and path and consent.version != project.consent_version:
+        changes.append(f"{path.name} has a new text, which each worker is to agree to first.")
+    if page_version(endpoint.languages) != project.languages_version:
+        edit = f"`language`, or a file in {LANGUAGES_FOLDER}/, has changed."
+        changes.append(" ".join([*inputs.languages[1], edit]))
     if (limit := settings.hits.max_hits_per_worker) != project.max_hits_per_worker:
         changes.append(f"`max_hits_per_worker` is now {limit or 'unlimited'}.")
     if settings.pay.currency != project.currency:
@@ -132,8 +142,11 @@ def _market_changes(endpoint: Endpoint, project: Project | None) -> list[str]:
 
 
 def _unenforceable(endpoint: Endpoint) -> list[str]:
+    folder = endpoint.inputs.folder
     wanted = {
-        CONSENT_FILE: (endpoint.inputs.folder / CONSENT_FILE).exists(),
+        **{name: (folder / name).exists() for name in CONSENT_FILES},
+        "`language`": endpoint.settings.language,
+        f"{LANGUAGES_FOLDER}/": catalog_paths(folder),
         "`max_hits_per_worker`": endpoint.settings.hits.max_hits_per_worker,
     }
     return [

@@ -13,6 +13,7 @@ from annotate.market import Market, site_origin, standalone_page
 from annotate.messages import Progress
 from annotate.mturk.client import AMAZON, Caller, RefusalError, remote_client
 from annotate.mturk.extension import (
+    LANGUAGES,
     Complaint,
     Consent,
     Entry,
@@ -26,9 +27,10 @@ from annotate.mturk.fees import amazon_fee
 from annotate.mturk.xml import question_html
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.settings import Settings
+from annotate.study.folder.wording import ConsentText, load_consent
 from annotate.study.ledger.records import Record
 from annotate.study.ledger.store import Ledger
-from annotate.tasks.media import inline_address
+from annotate.tasks.media import ImageAddress, inline_address
 
 PanelSync = Callable[[Record, "Endpoint", Ledger | None], Record]
 """Adds what a panel knows of its shifts to a freshly fetched record, and to the ledger if given."""
@@ -127,23 +129,32 @@ class Endpoint(Caller):
         answer = partial(self._extension.answer_complaint, complaint_id, reply, self.settings.id)
         self.patiently("AnswerComplaint", answer)
 
+    def consent_text(self, address: ImageAddress) -> ConsentText | None:
+        return None if self.simulated else load_consent(self.inputs.folder, address)
+
     @property
-    def consent(self) -> str | None:
-        return None if self.simulated else self.inputs.consent
+    def languages(self) -> str:
+        return "" if self.simulated else self.inputs.languages[0].dumps()
 
     def put_project(self, former_hit_ids: Sequence[str] = ()) -> None:
-        """Give the market the study's currency, limit for each worker and consent text."""
+        """Give the market the study's currency, limit for each worker, consent and languages."""
         if self.roster is not None:
+            consent, languages = self.consent_text(self.upload_image), self.languages
             put = partial(
                 self._extension.put_project,
                 self.settings.id,
                 hit_type_ids=(),
                 max_hits_per_worker=self.settings.hits.max_hits_per_worker,
                 currency=self.settings.pay.currency,
-                consent=self.consent,
+                consent=consent.text if consent else None,
+                consent_is_markdown=bool(consent and consent.is_markdown),
                 former_hit_ids=former_hit_ids,
             )
             self.patiently("PutProject", put)
+            self.put_page(LANGUAGES, languages)
+
+    def put_page(self, name: str, content: str) -> None:
+        self.patiently("PutPage", lambda: self._extension.put_page(self.settings.id, name, content))
 
     def put_entry(self, entry: Entry) -> None:
         """Make or change an entry link. It can come before the study's first HIT."""

@@ -10,8 +10,10 @@ from typing import Any
 
 from annotate.errors import StudyError, UnavailableError
 from annotate.mturk.client import AMAZON_QUESTION_BYTES, RefusalError
+from annotate.mturk.extension import ENTRY_TEST, INTRODUCTION
 from annotate.study.hits.endpoint import Endpoint
 from annotate.tasks.entry_test_form import PASSED, answer_key, description, question_form
+from annotate.tasks.introduction import render_introduction
 from annotate.tasks.model import TASK_FILE, Task
 from annotate.tasks.settings import EntryTest
 
@@ -40,8 +42,11 @@ def entry_requirements(endpoint: Endpoint, task: Task) -> list[_Json]:
 
 
 def update_entry_test(endpoint: Endpoint, task: Task) -> None:
-    """Pass on edits of a published test, or of the instructions that it shows."""
+    """Pass on the instructions and practice that come before the test, and any edit of it."""
     test = _test_of(endpoint, task)
+    if test and endpoint.roster is not None:
+        page = render_introduction(task, endpoint.inputs.folder, endpoint.upload_image)
+        endpoint.put_page(INTRODUCTION, page)
     if test is None or (qualification := _find(endpoint)) is None:
         return
     wanted = _definition(task, test)
@@ -112,7 +117,7 @@ def _definition(task: Task, test: EntryTest) -> _Json:
 
 def _name(endpoint: Endpoint) -> str:
     """Name the qualification. Names are unique for a requester, so a repeat is known by it."""
-    return f"Entry test ({endpoint.settings.id})"
+    return ENTRY_TEST.format(study=endpoint.settings.id)
 
 
 def _find(endpoint: Endpoint) -> _Json | None:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
+from annotate.messages import phrase
 from annotate.mturk.client import RefusalError
 from annotate.mturk.layout import layout_question
 from annotate.mturk.xml import html_question
@@ -113,7 +114,9 @@ def _page_qualification(endpoint: Endpoint, name: str) -> str:
         reply = endpoint.call(
             "CreateQualificationType",
             Name=name,
-            Description="You have already answered these questions. This is no judgement of you.",
+            Description=phrase(
+                "You have already answered these questions. This is no judgement of you."
+            ),
             QualificationTypeStatus="Active",
         )
     except RefusalError:

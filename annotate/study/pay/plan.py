@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from annotate.errors import InputError, StudyError
-from annotate.messages import counted, printable
+from annotate.messages import counted, phrase, printable
 from annotate.stats.earnings import LONGEST, Job, by_worker, capped, wage
 from annotate.study.folder.settings import SETTINGS_FILE, Settings
 from annotate.study.hits.outbox import request_token
@@ -114,7 +114,7 @@ def top_ups(settings: Settings, record: Record, now: float) -> tuple[list[Bonus]
                 "pay": pay,
             }
             token = request_token(settings.id, "SendBonus", [worker, "top-up", pay, due])
-            reason = f"This brings your pay for this study to {rate} an hour."
+            reason = phrase("This brings your pay for this study to {rate} an hour.", rate=rate)
             subject = max(job.id for job in own)
             bonuses.append(
                 Bonus(token, worker, subject, due, 0, reason, "top-up", "sending", now, details)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
-from annotate.messages import percent_down
+from annotate.messages import percent_down, phrase
 from annotate.stats.sequential import FAILS_AT
 from annotate.study.folder.settings import Settings
 from annotate.study.hits.endpoint import Endpoint
@@ -149,16 +149,22 @@ def requests(
 
 def _reason(worker: WorkerScore | None, settings: Settings) -> str:
     if worker is None or not worker.fails:
-        return "The requester has ended your part in this study."
+        return phrase("The requester has ended your part in this study.")
     seen = len(worker.answers)
-    score = (
-        f"These HITs include check questions with known answers. You answered {worker.correct} "
-        f"of {seen} correctly ({percent_down(worker.correct, seen)})"
-    )
+    score = {"right": worker.correct, "seen": seen, "share": percent_down(worker.correct, seen)}
     if settings.quality.rule == "sequential":
-        return (
-            f"{score}. Given which ones you missed, that record is at least {FAILS_AT} times "
-            "likelier from guessing or repeating one answer than from work of the accuracy "
-            "that this study expects."
+        return phrase(
+            "These tasks include check questions with known answers. You answered {right} of "
+            "{seen} correctly ({share}). Given which ones you missed, that record is at least "
+            "{odds} times likelier from guessing or repeating one answer than from work of the "
+            "accuracy that this study expects.",
+            **score,
+            odds=FAILS_AT,
         )
-    return f"{score}, and this study needs at least {settings.quality.min_accuracy * 100:g}%."
+    mark = f"{settings.quality.min_accuracy * 100:g}%"
+    return phrase(
+        "These tasks include check questions with known answers. You answered {right} of {seen} "
+        "correctly ({share}), and this study needs at least {needed}.",
+        **score,
+        needed=mark,
+    )

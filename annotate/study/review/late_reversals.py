@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
-from annotate.messages import counted
+from annotate.messages import counted, phrase
 from annotate.mturk.client import REVERSIBLE_DAYS
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.snapshot import Snapshot
@@ -41,7 +41,8 @@ def bonus_offers(late: Sequence[Assignment], record: Record, endpoint: Endpoint)
         # The reason names the work, so that no two offers are one bonus, and none repeats another.
         unpaid = [a for a in work if not any(a.id[:_SHORT_ID] in b.reason for b in bonuses)]
         if cents := sum(record.hits_by_id[assignment.hit_id].reward for assignment in unpaid):
-            reason = f"Pay for rejected work {' '.join(a.id[:_SHORT_ID] for a in unpaid)}"
+            ids = " ".join(a.id[:_SHORT_ID] for a in unpaid)
+            reason = phrase("Pay for rejected work {ids}", ids=ids)
             bonus = ["annotate", "bonus", str(endpoint.inputs.folder), name]
             bonus += ["--amount", amount_text(cents, currency), "--reason", reason[:4096]]
             offer += f" To pay the {format_money(cents, currency)}: {shlex.join(bonus)}"

@@ -1,12 +1,6 @@
-"""Every page of ours passes axe-core, in light and in dark, and fits a phone.
-
-Set SCREENSHOTS to a folder to keep a picture of each.
-"""
-
-import os
+"""Every page of ours passes axe-core, in light and in dark, and fits a phone."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 
 from annotate.market.rules import accounts
 from annotate.market.rules.pay import payouts
@@ -14,14 +8,8 @@ from annotate.mturk.accounts import Payment
 from annotate.mturk.extension import Extension
 from annotate.tasks.render import render_page
 from annotate.tasks.scaffold import new_task
+from tests.support.accessibility import LAPTOP, PHONE, SETUP, faults_of
 from tests.support.browsing import create_tested_type
-
-# Into every frame, so that a task is judged together with the page around it.
-SETUP = Axe().axe_script + ";axe.configure({allowedOrigins: ['<unsafe_all_origins>']})"
-RUN = """async () => (await axe.run({resultTypes: ["violations"]})).violations.flatMap(
-    (rule) => rule.nodes.map((node) => `${rule.id} at ${node.target}`))"""
-OVERFLOWS = "document.documentElement.scrollWidth > innerWidth"
-PHONE, LAPTOP = {"width": 360, "height": 640}, {"width": 1000, "height": 640}
 
 
 @pytest.fixture
@@ -37,11 +25,7 @@ def audit(page, site):
         for scheme, size in (("light", LAPTOP), ("dark", PHONE)):
             page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
             page.set_viewport_size(size)
-            faults.extend(f"{name}, {scheme}: {fault}" for fault in page.evaluate(RUN))
-            if any(frame.evaluate(OVERFLOWS) for frame in page.frames):
-                faults.append(f"{name}, {scheme}: scrolls sideways")
-            if folder := os.environ.get("SCREENSHOTS"):
-                page.screenshot(path=f"{folder}/{name}-{scheme}.png", full_page=True)
+            faults.extend(faults_of(page, f"{name}-{scheme}"))
 
     judge.faults = faults
     return judge
@@ -104,6 +88,8 @@ def test_the_account(page, market, client, publish, hire, complete, audit):
 
     page.goto(ann.link)
     audit("home")
+    press(page, "Return task")
+    audit("return")
     audit("qualifications", "/qualifications")
     press(page, "Take the test")
     audit("test")
@@ -135,7 +121,7 @@ def test_the_bundled_tasks(page, market, site, publish, audit, template, row):
     audit(f"preview-{template}", f"/hits/{hit['HITId']}")
     press(page, "Accept and start")
     audit(f"work-{template}")
-    page.get_by_role("link", name="Leave this HIT").click()
+    page.get_by_role("link", name="Leave this task").click()
     audit(f"leave-{template}")
     assert audit.faults == []
 
@@ -164,11 +150,11 @@ def test_a_shift_from_arrival_to_the_panel(page, project, client, site, audit):
     page.goto(consent_page)
     press(page, "I agree")
     audit("shift-test")
-    press(page, "Take the test")
+    press(page, "Start the test")
     page.get_by_label("cat").check()
     press(page, "Send my answers")
     audit("shift-work")
-    page.get_by_label("Pause after this HIT").check()
+    page.get_by_label("Pause after this task").check()
     page.frame_locator("#task").get_by_role("button", name="Send").click()
     page.wait_for_url("**/?news=stopped")
     audit("shift-paused")

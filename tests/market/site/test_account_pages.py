@@ -6,7 +6,7 @@ import pytest
 
 from annotate.market.rules.requirements import ADULT, LOCALE, NUMBER_APPROVED
 from annotate.mturk.extension import Extension
-from tests.support.browsing import Browser, create_tested_type, words
+from tests.support.browsing import Browser, create_tested_type, hidden, words
 
 
 @pytest.fixture
@@ -98,7 +98,8 @@ def test_passing_a_test_opens_the_work(client, publish, ann, http):
     type_id = create_tested_type(client)
     needs = {"QualificationTypeId": type_id, "Comparator": "EqualTo", "IntegerValues": [7]}
     publish(QualificationRequirements=[needs])
-    assert f'href="/qualifications/{type_id}"' in http.get("/").text
+    before = http.post("/start", data=hidden(http.get("/")))
+    assert "You will have 10 minutes from when you start" in words(before)
     test = http.post(f"/qualifications/{type_id}", data=http.csrf)
     field = re.search(r'type="checkbox" name="([^"]+)"', test.text)[1]
     assert "Question 1:" in words(http.post(test.url, data=http.csrf))
@@ -107,7 +108,7 @@ def test_passing_a_test_opens_the_work(client, publish, ann, http):
         result = http.post(test.url, data=http.csrf | {field: ["cat", "dog"]})
 
     assert "You passed" in words(result)
-    assert "Granted Score 7" in words(http.get("/qualifications"))
+    assert "Passed Score 7" in words(http.get("/qualifications"))
     assert ann.accept_next() is not None
 
 
@@ -128,3 +129,22 @@ def test_a_request_waits_for_the_requester(client, publish, http):
     assert "Your request is with the requester" in words(http.get("/"))
     assert "already asked" in words(http.post(f"/qualifications/{type_id}", data=http.csrf))
     assert client.list_qualification_requests()["NumResults"] == 1
+
+
+def test_a_bonus_sends_one_message(client, publish, complete, ann, http):
+    bonus = {"WorkerId": ann.id, "AssignmentId": complete(ann, publish()), "BonusAmount": "1.50"}
+    client.send_bonus(**bonus, Reason="For your comments.", UniqueRequestToken="once")
+    with pytest.raises(client.exceptions.RequestError):
+        client.send_bonus(**bonus, Reason="For your comments.", UniqueRequestToken="once")
+
+    inbox = words(http.get("/inbox"))
+
+    assert inbox.count("A bonus for you: $1.50") == inbox.count("For your comments.") == 1
+
+
+def test_a_double_tap_on_closing_still_shows_the_receipt(publish, complete, ann, http):
+    complete(ann, publish())
+    form, cookies = hidden(http.get("/close")) | {"sure": "on"}, dict(http.cookies)
+    for _ in range(2):
+        http.cookies = cookies
+        assert form["receipt"] in words(http.post("/close", data=form))

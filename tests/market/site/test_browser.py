@@ -45,7 +45,7 @@ def test_keys_work_at_once_and_the_next_hit_opens_by_itself(page, start, client)
         wait_for_task(page, name)
         page.keyboard.press(key)
 
-    page.get_by_text("that was the last HIT").wait_for()
+    page.get_by_text("that was the last task").wait_for()
     replies = [client.list_assignments_for_hit(HITId=hit["HITId"]) for hit in hits]
     answers = [parse_answers(reply["Assignments"][0]["Answer"]) for reply in replies]
     assert answers == [{"key": "1"}, {"key": "2"}]
@@ -56,19 +56,19 @@ def test_stopping_never_leaves_a_place_held(page, start, client):
     start("first", "second", "third")
     page.get_by_role("button", name="Start").click()
     wait_for_task(page, "first")
-    page.get_by_label("Stop after this HIT").check()
+    page.get_by_label("Stop after this task").check()
     page.keyboard.press("1")
     page.get_by_text("Your answers are saved. Thank you!").wait_for()
     assert pending(client) == [0, 0, 0]
 
     page.get_by_role("button", name="Start").click()
     wait_for_task(page, "second")
-    page.get_by_role("button", name="Return HIT").click()
+    page.get_by_role("button", name="Return task").click()
     page.get_by_role("button", name="Skip to another").click()
     wait_for_task(page, "third")
-    page.get_by_label("Leave this HIT").click()
+    page.get_by_label("Leave this task").click()
     page.get_by_role("button", name="Return and stop").click()
-    page.get_by_text("The HIT was returned").wait_for()
+    page.get_by_text("The task was returned").wait_for()
     assert pending(client) == [0, 0, 0]
 
 
@@ -82,7 +82,7 @@ def test_a_late_worker_is_told_and_can_go_on(page, start, clock):
     page.keyboard.press("1")
 
     page.get_by_role("heading", name="Time ran out").wait_for()
-    page.get_by_role("button", name="Take another HIT").click()
+    page.get_by_role("button", name="Take another task").click()
     wait_for_task(page, "first")
     assert page.get_by_role("timer").inner_text() in ("10 min left", "9 min left")
 

@@ -68,7 +68,17 @@ def test_a_bad_link_an_unfilled_id_and_no_cookies_use_no_place(project, site):
     project.open()
     browser = project.browser()
     assert browser.get(f"{site}/enter/{'x' * 40}?id=ann").status_code == 404
-    for given in ("", " ", "%SURVEY_CODE%", "{{id}}", "${e://Field/id}", "a\0", "a\nb", "x" * 129):
+    for given in (
+        "",
+        " ",
+        "%SURVEY_CODE%",
+        "{{id}}",
+        "${e://Field/id}",
+        "ID",
+        "a\0",
+        "a\nb",
+        "x" * 129,
+    ):
         assert "lacks your participant id" in browser.post(project.link(given)).text
     assert "needs a cookie" in browser.post(project.link("ann")).text
     assert project.shifts() == []
@@ -171,7 +181,7 @@ def test_only_an_active_submission_resumes_its_shift(project, prolific, clock):
     clock.now += 7200
     assert "Open the study again from Prolific" in first.press("/next").text
 
-    assert "HIT 2 of 2" in second.start(link).text
+    assert "Task 2 of 2" in second.start(link).text
     assert code(second.work()) == "C0DE"
     prolific.complete(arrival.id)
     assert code(first.get(link)) == code(second.get(link)) == "C0DE"

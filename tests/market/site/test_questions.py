@@ -1,15 +1,17 @@
 """What the site serves for each kind of question, and how it keeps drafts."""
 
+import json
 import re
 
 import httpx
 import pytest
 import sqlalchemy as sa
 
+from annotate.languages.language import Languages
 from annotate.market.rules.drafts import MAX_CHARACTERS
 from annotate.market.schema.questions import drafts
-from annotate.market.site.assets import retarget, with_task_script
-from annotate.market.site.questions import form_fields
+from annotate.market.site.assets import retarget, with_task_scripts
+from annotate.market.site.rendering import render
 from annotate.mturk.question_form import parse_form
 from tests.mturk.forms import SURVEY, form, question, text
 
@@ -27,6 +29,10 @@ def ann(site, hire):
             ).status_code
         )
         yield visitor
+
+
+def form_fields(form, values=None):
+    return render(Languages()["en"], "question_fields.html", form=form, values=values or {})
 
 
 def test_amazons_addresses_are_replaced_but_not_in_an_items_text():
@@ -47,8 +53,8 @@ def test_amazons_addresses_are_replaced_but_not_in_an_items_text():
 
 def test_our_script_comes_first_but_after_the_doctype():
     start = "\n<!-- a --><!DOCTYPE html>"
-    assert with_task_script(f"{start}<p>").startswith(f'{start}<script src="/static/task.js')
-    assert with_task_script("<p>").startswith("<script")
+    assert with_task_scripts(f"{start}<p>").startswith(f'{start}<script src="/static/')
+    assert with_task_scripts("<p>").startswith("<script")
 
 
 def test_a_forms_content_cannot_run_or_post_on_an_account_page():
@@ -92,11 +98,11 @@ def test_only_another_origin_keeps_its_origin_and_only_it_may_be_framed(publish,
 def test_a_draft_is_bounded_private_and_gone_when_the_work_ends(market, publish, hire, ann, clock):
     def kept():
         with market.store.read() as tx:
-            return sorted(tx.db.scalars(sa.select(drafts.c.content)))
+            return sorted(json.loads(d)["q"] for d in tx.db.scalars(sa.select(drafts.c.content)))
 
     submitted, returned, late = jobs = [ann.accept(publish()["HITId"]) for _ in range(3)]
     for job, draft in [(late, "first"), *zip(jobs, "abc", strict=True)]:
-        assert ann.save(job, draft) == 204
+        assert ann.save(job, json.dumps({"q": draft})) == 204
     assert ann.save(late, "x" * (MAX_CHARACTERS + 1)) == 413
     assert ann.save(late, "x", csrf="") == 403
     assert ann.save(hire("bob").accept(publish()["HITId"]), "x") == 404
@@ -107,5 +113,5 @@ def test_a_draft_is_bounded_private_and_gone_when_the_work_ends(market, publish,
     assert ann.save(submitted, "x") == 409
     assert kept() == ["c"]
     clock.now += 600
-    ann.save(ann.accept(publish()["HITId"]), "d")
+    ann.save(ann.accept(publish()["HITId"]), '{"q": "d"}')
     assert kept() == ["d"]

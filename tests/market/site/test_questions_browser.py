@@ -101,7 +101,7 @@ def accept(page):
 
 
 def received(page, client, hit):
-    page.get_by_text("that was the last HIT").wait_for()
+    page.get_by_text("that was the last task").wait_for()
     (assignment,) = client.list_assignments_for_hit(HITId=hit["HITId"])["Assignments"]
     return parse_answers(assignment["Answer"])
 

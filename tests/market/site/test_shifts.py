@@ -8,7 +8,7 @@ def test_a_shift_is_so_many_hits_of_one_project_and_the_panel_pays(project, mark
     foreign = publish(Title="Other work")
     hits = project.open()
     ann = project.arrive("ann")
-    assert "HIT 1 of 2" in ann.last.text
+    assert "Task 1 of 2" in ann.last.text
     assert "0.40" not in ann.last.text
     assert code(ann.get("/")) is None
     csrf = hidden(ann.last)
@@ -122,7 +122,7 @@ def test_a_requirement_of_the_profile_leads_to_the_profile(project):
     assert "Fill in profile" in ann.last.text
 
     assert "Carry on" in ann.press("/account", adult="on").text
-    assert "HIT 1 of 2" in ann.press("/next").text
+    assert "Task 1 of 2" in ann.press("/next").text
 
 
 def test_work_meant_for_others_is_not_a_failed_test(project, client):

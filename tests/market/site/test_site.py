@@ -102,7 +102,7 @@ def test_a_project_is_one_line_in_its_currency(client, publish, hire, browse):
     home = words(browse(hire("ann").link).get("/"))
 
     assert home.count("<b>R&D</b>") == 1
-    assert "€0.40 per HIT 10 minutes allowed 3 HITs for you" in home
+    assert "€0.40 per task 10 minutes allowed 3 tasks for you" in home
 
 
 def test_the_list_says_why_work_is_closed(client, publish, hire, browse):
@@ -110,7 +110,7 @@ def test_the_list_says_why_work_is_closed(client, publish, hire, browse):
     ann, bob = hire("ann"), hire("bob")
     job = ann.accept_next()
     assert "held by other workers" in words(browse(bob.link).get("/"))
-    assert "10 minutes left Return Resume" in words(browse(ann.link).get("/"))
+    assert "10 minutes left Return task Resume" in words(browse(ann.link).get("/"))
     client.create_additional_assignments_for_hit(HITId=job.hit_id, NumberOfAdditionalAssignments=1)
     ann.submit(job, {"label": "E"})
     assert "already done" in words(browse(ann.link).get("/"))
@@ -153,7 +153,7 @@ def test_a_preview_needs_its_pass_and_cannot_submit(publish, hire, browse):
     assert stranger.get(frame.replace(hit["HITId"], other["HITId"])).status_code == 404
     assert stranger.get(f"/task/{hit['HITId']}").status_code == 404
     form = {"assignmentId": "ASSIGNMENT_ID_NOT_AVAILABLE", "label": "E"}
-    assert "Accept the HIT" in words(stranger.post(SUBMIT, data=form))
+    assert "Accept the task" in words(stranger.post(SUBMIT, data=form))
 
 
 def test_history_shows_earnings_and_the_reason_for_a_rejection(
@@ -168,7 +168,7 @@ def test_history_shows_earnings_and_the_reason_for_a_rejection(
 
     history = words(http.get("/history"))
 
-    assert "Approved $0.40 1 HIT Waiting for review $0.80 2 HITs Rejected 1 HIT" in history
+    assert "Approved $0.40 1 task Waiting for review $0.80 2 tasks Rejected 1 task" in history
     assert "Reason: Only <2> of 10 right." in history
     assert "Reason" not in words(http.get("/history?status=Approved&before=x"))
 
@@ -195,7 +195,8 @@ def test_forms_are_read_as_mturk_reads_them(client, publish, hire, browse):
     first = http.post(url, files=[("box", (None, "a")), ("box", (None, "é"))])
 
     assert "Your answers are saved" in words(first)
-    assert "Already received" in words(http.post(url))
+    assert "Already received" in words(http.post(url, data={"box": ["a", "é"]}))
+    assert "Your changes were not recorded" in words(http.post(url))
     answer = client.get_assignment(AssignmentId=job.assignment_id)["Assignment"]["Answer"]
     assert parse_answers(answer) == {"extra": "1", "box": "a|é"}
 

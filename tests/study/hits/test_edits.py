@@ -23,7 +23,7 @@ KEPT_BY_HITS = {
 # Other tests show each of these at work in mid-study.
 TAKE_EFFECT = {
     *("max_hits_per_worker", "confidence", "min_accuracy", "min_controls", "on_fail", "rule"),
-    *("honest_accuracy", "budget", "target_hourly", "profile", "format"),
+    *("honest_accuracy", "budget", "target_hourly", "profile", "format", "language"),
 }
 
 

@@ -3,5 +3,5 @@ const copy = document.getElementById("copy");
 copy.hidden = !navigator.clipboard;
 copy.addEventListener("click", async () => {
   await navigator.clipboard.writeText(document.querySelector(".code").textContent);
-  copy.textContent = "Copied";
+  copy.textContent = copy.dataset.done;
 });

@@ -156,7 +156,7 @@
 
   class Instructions extends Crowd {
     build() {
-      this.append(folded(this.getAttribute("link-text") ?? "View instructions", ...this.childNodes));
+      this.append(folded(this.getAttribute("link-text") ?? annotateLanguage.translate("View instructions"), ...this.childNodes));
       return this;
     }
   }
@@ -164,14 +164,14 @@
   class Classifier extends Crowd {
     target() { return this.querySelector("classification-target") ?? ""; }
     build() {
-      const options = make("div", { className: "crowd-options", role: "radiogroup", ariaLabel: "Select an option" });
+      const options = make("div", { className: "crowd-options", role: "radiogroup", ariaLabel: annotateLanguage.translate("Select an option") });
       const alone = document.querySelectorAll("crowd-classifier, crowd-image-classifier").length === 1;
       categoriesOf(this.getAttribute("categories") ?? "").forEach((value, i) => {
         const key = alone && i < 9 ? make("kbd", { ariaHidden: true }, i + 1) : "";
         options.append(make("label", {}, radioFor(this, { value, required: true }), make("span", {}, value), key));
       });
       const full = this.querySelector("full-instructions");
-      if (full) this.append(folded(full.getAttribute("header") ?? "Full instructions", full));
+      if (full) this.append(folded(full.getAttribute("header") ?? annotateLanguage.translate("Full instructions"), full));
       this.prepend(
         make("h2", {}, this.getAttribute("header") ?? ""),
         make("div", { className: "crowd-task" }, make("div", {}, this.target()), options),
@@ -185,7 +185,7 @@
   }
 
   class ImageClassifier extends Classifier {
-    target() { return make("img", { src: this.getAttribute("src") ?? "", alt: "The image to classify" }); }
+    target() { return make("img", { src: this.getAttribute("src") ?? "", alt: annotateLanguage.translate("The image to classify") }); }
   }
 
   function answerOf(field) {
@@ -224,8 +224,9 @@
       this.append(form);
       const submits = "[form-action=submit], [formaction=submit], [type=submit], input[type=image]";
       if (!this.querySelector(submits)) {
-        const button = '<p><crowd-button form-action="submit" variant="primary">Submit</crowd-button></p>';
+        const button = '<p><crowd-button form-action="submit" variant="primary"><span></span></crowd-button></p>';
         form.insertAdjacentHTML("beforeend", button);
+        form.lastElementChild.querySelector("span").textContent = annotateLanguage.translate("Submit");
       }
       form.addEventListener("formdata", ({ formData }) => {
         for (const name of new Set(formData.keys())) formData.delete(name);

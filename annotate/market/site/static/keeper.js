@@ -1,119 +1,148 @@
-// Keeps what a task hands over, a draft or a submission, until the site has it.
-// What is unsent also waits in this browser, so that it outlasts a reload while the site is down.
-function startKeeper({ frame, onward, report, onSubmitted }) {
-  const SAVE_MILLISECONDS = 400;
-  const RETRY_MILLISECONDS = 2000;
-  const PREFIX = "annotate-unsent-";
-  const LAST_SAVED = "annotate-last-saved";
-  const WAITING = "The site is not answering. Your answers are kept, and will be sent as soon as it is back.";
-  const { assignment, draftLimit } = frame.dataset;
-  const until = Date.now() + 1000 * document.getElementById("clock").dataset.seconds;
-  let unsent = {}, sending = false, ended = false, timer, draft = frame.dataset.draft;
+// Keeps what a task hands over, changed answers or a submission, until the site has it, and gives
+// the task what other tabs have answered. It asks one thing at a time, so no reply is out of date.
+function startKeeper({ frame, csrf, report, onHeld, onEnded }) {
+  const SAVE_MILLISECONDS = 400, RETRY_MILLISECONDS = 2000, CHECK_MILLISECONDS = 15_000;
+  const LONGEST_OUTAGE_SECONDS = 7 * 86_400;
+  const { translate } = annotateLanguage, { assignment, draftLimit, now, deadline } = frame.dataset;
+  const opened = Date.now(), siteTime = () => Number(now) + (Date.now() - opened) / 1000;
+  const until = opened + 1000 * (deadline - now + LONGEST_OUTAGE_SECONDS);
+  const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+  const tell = (message) => frame.contentWindow.postMessage(message, "*");
+  const draft = JSON.parse(frame.dataset.draft);
+  // Each change is a state and its time. `fault` is what the worker has to act on.
+  let changes = {}, submission, fault = "", isOffline = false, isSubmittedHere = false, unrecorded = false;
+  let isCorrecting = false, isBusy = false, isWanted = false, hasEnded = false, timer, dueAt = Infinity;
 
-  try {
-    for (const key of Object.keys(localStorage).filter((each) => each.startsWith(PREFIX))) {
-      const kept = JSON.parse(localStorage[key]);
-      if (key === PREFIX + assignment) unsent = kept;
-      else if (kept.until < Date.now()) localStorage.removeItem(key);
-    }
-    // The page before a reload may have saved its draft after this one was already drawn up.
-    const last = JSON.parse(sessionStorage.getItem(LAST_SAVED));
-    if (last?.assignment === assignment && last.at > performance.timeOrigin - 1000) draft = last.draft;
-  } catch {} // Without storage, they are kept while this page is open.
-  draft = unsent.draft ?? draft;
+  function note(key, state, at) {
+    if (at < changes[key]?.at) return;
+    draft[key] = state;
+    changes[key] = { state, at };
+  }
 
   function remember() {
-    const kept = { draft: unsent.draft, fields: unsent.secret ? undefined : unsent.fields, until };
-    try {
-      if (kept.draft || kept.fields) localStorage.setItem(PREFIX + assignment, JSON.stringify(kept));
-      else localStorage.removeItem(PREFIX + assignment);
-      if (ended) sessionStorage.removeItem(LAST_SAVED);
-    } catch {}
+    const kept = { assignment, changes, submission: submission?.secret ? undefined : submission, until };
+    unsentStore.keep(!hasEnded && (kept.submission || Object.keys(changes).length) ? kept : null);
+    const waiting = submission
+      ? translate("The site is not answering. Your answers are kept, and will be sent as soon as it is back.")
+      : translate("The site is not answering. Keep this page open; it will keep trying.");
+    report(fault || (isOffline ? waiting : ""));
   }
 
   function forget() {
-    ended = true;
-    unsent = {};
+    hasEnded = true;
+    submission = undefined;
     remember();
-  }
-
-  async function post(path, fields, options) {
-    const reply = await fetch(path, { method: "POST", body: new URLSearchParams(fields), ...options });
-    if (reply.status >= 500 || reply.status === 429) throw new Error(reply.statusText);
-    return reply;
-  }
-
-  const postDraft = (options) =>
-    post(`/work/${assignment}/draft`, { csrf: onward.elements.csrf.value, draft: unsent.draft }, options);
-
-  async function sendDraft() {
-    const sent = unsent.draft;
-    if ((await postDraft()).status === 403) throw new Error("Signed out: it waits for the next sign-in.");
-    if (unsent.draft === sent) delete unsent.draft;
-    try {
-      sessionStorage.setItem(LAST_SAVED, JSON.stringify({ assignment, draft: sent, at: Date.now() }));
-    } catch {}
   }
 
   async function sendSubmission() {
-    const sent = unsent.fields;
-    const fields = [["assignmentId", assignment], ...sent.filter(([name]) => name !== "assignmentId")];
-    const reply = await post("/mturk/externalSubmit", fields, { credentials: "omit" });
+    const sent = submission, { reply, unrecorded: isLost } = await unsentStore.submit(assignment, sent);
     if (reply.ok || reply.status === 409) {
+      [isSubmittedHere, unrecorded] = [true, isLost];
+      // What the worker corrected meanwhile is still to be answered for.
+      if (submission === sent) changes = {};
+    } else {
+      const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+      fault = `${translate("Not submitted.")} ${page.getElementById("message")?.textContent ?? ""}`;
+    }
+    if (submission === sent) submission = undefined;
+  }
+
+  function postChanges(options) {
+    const each = (part) => JSON.stringify(Object.fromEntries(Object.entries(changes).map(([key, change]) => [key, change[part]])));
+    return unsentStore.ask(`/work/${assignment}/draft`, { csrf, draft: each("state"), times: each("at") }, options);
+  }
+
+  async function exchange() {
+    while (submission) await sendSubmission();
+    const sent = { ...changes }, hasChanges = Object.keys(sent).length > 0;
+    const reply = await (hasChanges ? postChanges() : unsentStore.ask(`/work/${assignment}/state`));
+    // Signed out, say. What is unsent waits in the browser for the next sign-in.
+    if (!reply.ok && reply.status !== 413) return location.reload();
+    if (!reply.ok) fault = translate("These answers are too long to keep as a draft. Do not reload the page.");
+    const state = reply.ok && (await reply.json());
+    if (submission) return void (isWanted = true);
+    if (state && !state.held) {
+      unrecorded ||= state.submitted && Object.keys(changes).length > 0;
       forget();
-      onSubmitted();
-      return;
+      return onEnded({ unrecorded, goesOn: state.submitted && isSubmittedHere && !unrecorded });
     }
-    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
-    report(`Not submitted. ${page.getElementById("message")?.textContent ?? reply.statusText}`);
-    if (unsent.fields === sent) delete unsent.fields;
+    for (const key in sent) if (changes[key] === sent[key]) delete changes[key];
+    if (!state) return;
+    isSubmittedHere &&= isWanted;
+    const news = Object.entries(state.draft).filter(([key, theirs]) => !(key in changes) && !same(draft[key], theirs));
+    Object.assign(draft, Object.fromEntries(news));
+    if (news.length) tell({ savedDraft: JSON.stringify(Object.fromEntries(news)), isNews: true });
+    onHeld(state.secondsLeft);
   }
 
-  async function send() {
-    if (sending) return;
-    sending = true;
+  async function run() {
+    dueAt = Infinity;
+    isWanted = true;
+    if (isBusy) return;
+    isBusy = true;
     try {
-      if (unsent.fields) await sendSubmission();
-      else if (unsent.draft) await sendDraft();
-      report("", WAITING);
-      if (unsent.fields || unsent.draft) sendAfter(unsent.fields ? 0 : SAVE_MILLISECONDS);
+      while (isWanted && !hasEnded) {
+        isWanted = false;
+        await exchange();
+      }
+      isOffline = false;
     } catch {
-      if (unsent.fields) report(WAITING);
-      sendAfter(RETRY_MILLISECONDS);
+      isOffline = true;
     }
-    sending = false;
+    isBusy = false;
     remember();
+    if (!hasEnded) runWithin(isOffline ? RETRY_MILLISECONDS : CHECK_MILLISECONDS);
   }
 
-  function sendAfter(milliseconds) {
-    timer ??= setTimeout(() => {
-      timer = undefined;
-      send();
-    }, milliseconds);
+  function runWithin(milliseconds) {
+    if (Date.now() + milliseconds >= dueAt) return;
+    dueAt = Date.now() + milliseconds;
+    clearTimeout(timer);
+    timer = setTimeout(run, milliseconds);
+  }
+
+  function takeChanges(text) {
+    if (text.length > draftLimit) return void (fault = translate("These answers are too long to keep as a draft. Do not reload the page."));
+    for (const [key, state] of Object.entries(JSON.parse(text))) note(key, state, siteTime());
+    if (submission || isCorrecting) {
+      [submission, isCorrecting] = [undefined, true];
+      fault = translate("You changed an answer after submitting. Submit again to send it.");
+      tell({ isCorrecting });
+    }
+    runWithin(SAVE_MILLISECONDS);
   }
 
   const isPair = (pair) => Array.isArray(pair) && pair.length === 2 && pair.every((part) => typeof part === "string");
-  const offerDraft = () => frame.contentWindow.postMessage({ savedDraft: draft }, "*");
 
   // The frame is the requester's code: it can do no more here than answer its own assignment.
   addEventListener("message", ({ source, data }) => {
-    if (source !== frame.contentWindow || ended) return;
-    if (data?.ready) offerDraft();
-    if (typeof data?.draft === "string" && data.draft !== draft) {
-      if (data.draft.length > draftLimit) return report("These answers are too long to keep as a draft. Do not reload the page.");
-      draft = unsent.draft = data.draft;
-      sendAfter(SAVE_MILLISECONDS);
-    }
+    if (source !== frame.contentWindow || hasEnded) return;
+    if (data?.ready) tell({ savedDraft: JSON.stringify(draft) });
+    if (data?.focused) runWithin(0);
+    if (data?.unrecorded) unrecorded = true;
+    if (typeof data?.changes === "string") takeChanges(data.changes);
     if (Array.isArray(data?.fields) && data.fields.every(isPair)) {
-      Object.assign(unsent, { fields: data.fields, secret: data.secret });
-      report("");
-      send();
+      [submission, fault, isCorrecting] = [{ fields: data.fields, secret: data.secret, at: siteTime() }, "", false];
+      runWithin(0);
     }
     remember();
   });
-  addEventListener("pagehide", () => unsent.draft && postDraft({ keepalive: true }).catch(() => {}));
-  addEventListener("beforeunload", (event) => unsent.fields && event.preventDefault());
-  offerDraft();
-  send();
-  return { forget };
+  // A task on another site posts its form itself, and then its frame loads anew.
+  frame.addEventListener("load", () => {
+    isSubmittedHere = true;
+    runWithin(0);
+  });
+  for (const name of ["online", "visibilitychange"]) addEventListener(name, () => runWithin(0));
+  addEventListener("pagehide", () => !hasEnded && Object.keys(changes).length && postChanges({ keepalive: true }).catch(() => {}));
+  addEventListener("beforeunload", (event) => submission && event.preventDefault());
+
+  for (const kept of unsentStore.list().filter((each) => each.assignment === assignment)) {
+    for (const [key, { state, at }] of Object.entries(kept.changes)) note(key, state, at);
+    if (kept.submission && !(kept.submission.at < submission?.at)) submission = kept.submission;
+    kept.remove();
+  }
+  remember();
+  tell({ savedDraft: JSON.stringify(draft) });
+  runWithin(0);
+  return { forget, check: () => runWithin(0) };
 }

@@ -6,6 +6,7 @@
   const assignment = new URLSearchParams(location.search).get("assignmentId") ?? PREVIEW;
   // Taken now, because old scripts use names such as `parent` for their own variables.
   const around = parent === window ? null : parent;
+  const { translate } = annotateLanguage;
   const tell = (message) => around?.postMessage(message, site);
   const supply = (owner, name, property) => Object.defineProperty(owner, name, { configurable: true, ...property });
 
@@ -22,7 +23,7 @@
     const button = named(buttonId, "submitButton");
     if (!button || assignment !== PREVIEW) return;
     button.disabled = true;
-    button.value = "Accept the HIT to submit";
+    button.value = translate("Accept the task to submit");
   };
 
   // In the sandbox, storage and cookies throw. These last as long as the page.
@@ -72,7 +73,10 @@
   }
 
   // Drafts. The page around the task keeps them; null stands for one that has not arrived.
-  let unplaced = null, restoring = false, answeredEarly = false, lastTold;
+  let unplaced = null, restoring = false, answeredEarly = false;
+  // Each input's state when the keeper last heard of it, as JSON, and the last form handed over.
+  const told = new Map();
+  let handedOver = null;
   const secrets = new WeakSet();
   const isSecret = (field) =>
     secrets.has(field) || field.type === "password" || /password|cc-|one-time-code/.test(field.getAttribute("autocomplete"));
@@ -96,16 +100,27 @@
     return isTick(field) ? field.checked : field.value;
   }
 
+  // Only what changed is told, so that a tab cannot undo what another has answered. A radio button
+  // brings its whole group, or two tabs could each leave one of them checked.
   function saveDraft() {
     answeredEarly ||= !unplaced;
-    if (!unplaced || restoring) return;
-    const draft = Object.fromEntries(unplaced);
-    for (const [key, field] of fieldsByKey()) {
-      const state = stateOf(field);
-      if (field.options || state !== (isTick(field) ? field.defaultChecked : field.defaultValue)) draft[key] = state;
-    }
-    const text = JSON.stringify(draft);
-    if (text !== lastTold) tell({ draft: (lastTold = text) });
+    // What a page does to its own form after submitting it is no correction.
+    if (!unplaced || restoring || handedOver?.isTouched === false) return;
+    const fields = [...fieldsByKey()];
+    const changed = new Set(
+      fields.filter(([key, field]) => JSON.stringify(stateOf(field)) !== (told.get(key) ?? JSON.stringify(defaultOf(field)))).map(([, field]) => field),
+    );
+    const groups = new Set([...changed].filter((field) => field.type === "radio" && field.name).map((field) => field.name));
+    const sent = fields.filter(([, field]) => changed.has(field) || (field.type === "radio" && groups.has(field.name)));
+    if (!sent.length) return;
+    for (const [key, field] of sent) told.set(key, JSON.stringify(stateOf(field)));
+    tell({ changes: JSON.stringify(Object.fromEntries(sent.map(([key, field]) => [key, stateOf(field)]))) });
+  }
+
+  function defaultOf(field) {
+    if (!field.options) return isTick(field) ? field.defaultChecked : field.defaultValue;
+    const options = [...field.options], marked = options.filter((option) => option.defaultSelected);
+    return (marked.length || field.multiple ? marked : options.slice(0, 1)).map((option) => option.value);
   }
 
   // Answers are given again as the worker gave them, so that the page's own handlers run.
@@ -122,23 +137,25 @@
     for (const name of ["input", "change"]) field.dispatchEvent(new Event(name, { bubbles: true }));
   }
 
-  function placeDraft() {
+  function placeDraft(isNews) {
     if (!unplaced?.size) return;
     const before = unplaced.size;
     restoring = true;
     try {
       for (const [key, field] of fieldsByKey()) {
         const state = unplaced.get(key);
-        if (unplaced.delete(key)) restore(field, state);
+        if (!unplaced.delete(key)) continue;
+        told.set(key, JSON.stringify(state));
+        restore(field, state);
       }
     } finally {
       restoring = false;
     }
-    if (unplaced.size < before) dispatchEvent(new Event("draftrestored"));
+    if (unplaced.size < before && !isNews) dispatchEvent(new Event("draftrestored"));
   }
 
   // A submission goes through the page around the task, which keeps it until the site has it.
-  function handOver(form, submitter) {
+  function handOver(form, submitter, isRepeatable) {
     const attribute = (name) => Element.prototype.getAttribute.call(form, name);
     const action = new URL(submitter?.getAttribute("formaction") ?? attribute("action") ?? "", location.href);
     if (!action.pathname.endsWith(SUBMIT)) return false;
@@ -152,14 +169,30 @@
       .filter(([, value]) => typeof value === "string" || value.name)
       .map(([name, value]) => [name, typeof value === "string" ? value.replace(/\r\n?|\n/g, "\r\n") : value.name]);
     const secret = [...document.querySelectorAll("input")].some(isSecret);
-    if (!restoring) tell({ fields, secret });
+    if (restoring) return true;
+    saveDraft();
+    clearTimeout(resubmission);
+    tell({ fields, secret });
+    handedOver = { form, submitter, isRepeatable, isTouched: false };
     return true;
+  }
+
+  // A correction replaces a submission that is still waiting, once the worker has paused.
+  let resubmission;
+  function submitAgain() {
+    const { form, submitter, isRepeatable } = handedOver;
+    clearTimeout(resubmission);
+    resubmission = setTimeout(() => {
+      if (!isRepeatable || !Element.prototype.matches.call(form, ":valid")) return;
+      if (submitter) submitter.click();
+      else HTMLFormElement.prototype.requestSubmit.call(form);
+    }, document.activeElement?.matches("textarea, input:not([type=radio], [type=checkbox])") ? 5000 : 0);
   }
 
   function sayPreview() {
     const line = document.body.appendChild(document.createElement("p"));
     line.role = "alert";
-    line.textContent = "This is a preview. Accept the HIT before you send answers.";
+    line.textContent = translate("This is a preview. Accept the task before you send answers.");
     line.style = "position: fixed; inset: 0 0 auto; z-index: 9999; margin: 0; padding: 8px; background: #ffe9a8; color: #3d2f00; font: 15px system-ui; text-align: center";
   }
 
@@ -168,7 +201,7 @@
     if (!handOver(this)) submitNatively.call(this);
   };
   function onSubmit(event) {
-    if (event.isTrusted && !event.defaultPrevented && handOver(event.target, event.submitter)) event.preventDefault();
+    if (event.isTrusted && !event.defaultPrevented && handOver(event.target, event.submitter, true)) event.preventDefault();
   }
   // Added anew each time, so that it comes after every handler that might cancel.
   addEventListener("submit", () => {
@@ -177,6 +210,10 @@
   }, true);
 
   if (assignment === PREVIEW) return;
+  for (const name of ["pointerdown", "keydown", "beforeinput"]) {
+    addEventListener(name, () => handedOver && (handedOver.isTouched = true), true);
+  }
+  addEventListener("focus", () => tell({ focused: true }));
   for (const name of ["input", "change"]) addEventListener(name, saveDraft, true);
   for (const name of ["click", "keyup"]) addEventListener(name, () => setTimeout(saveDraft), true);
   new MutationObserver((changes) => {
@@ -184,13 +221,19 @@
   }).observe(document, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
 
   let ready = false;
+  const whenAdded = new MutationObserver(() => placeDraft());
   addEventListener("message", (event) => {
-    if (event.source !== around || typeof event.data?.savedDraft !== "string") return;
+    const { savedDraft, isNews, pressed, isCorrecting } = event.data ?? {};
+    if (event.source !== around || !(savedDraft || pressed || isCorrecting)) return;
     event.stopImmediatePropagation();
-    if (unplaced || !ready) return;
-    unplaced = new Map(Object.entries(JSON.parse(event.data.savedDraft)));
-    placeDraft();
-    if (unplaced.size) new MutationObserver(placeDraft).observe(document, { subtree: true, childList: true });
+    if (isCorrecting) return submitAgain();
+    if (pressed) return void document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { ...pressed, bubbles: true, cancelable: true }));
+    // The whole draft comes once, and after it the news from other tabs.
+    if (!ready || Boolean(unplaced) !== Boolean(isNews)) return;
+    if (!unplaced && !answeredEarly) for (const [key, field] of fieldsByKey()) told.set(key, JSON.stringify(stateOf(field)));
+    unplaced = new Map([...(unplaced ?? []), ...Object.entries(JSON.parse(savedDraft))]);
+    placeDraft(isNews);
+    if (unplaced.size) whenAdded.observe(document, { subtree: true, childList: true });
     if (answeredEarly) saveDraft();
   });
   // After the page's own start-up, which jQuery delays by two turns.
