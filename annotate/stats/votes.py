@@ -57,7 +57,7 @@ def encode(votes: pd.DataFrame | EncodedVotes) -> EncodedVotes:
     """Encode the votes that count: those with a label, and each worker's first on an item."""
     if isinstance(votes, EncodedVotes):
         return votes
-    item_column, worker_column, label_column = _columns(votes)
+    item_column, worker_column, label_column = vote_columns(votes)
     label, labels = _factorize(label_column)
     item, items = _factorize(item_column)
     worker, workers = _factorize(worker_column)
@@ -97,7 +97,7 @@ def hash_ids(ids: Iterable[object], *, salt: str) -> NDArray[np.uint64]:
     return np.frombuffer(b"".join(digests), dtype=">u8")
 
 
-def _columns(votes: object) -> "list[pd.Series[Any]]":
+def vote_columns(votes: object) -> "list[pd.Series[Any]]":
     if not isinstance(votes, pd.DataFrame):
         raise InputError(
             f"The votes are a {type(votes).__name__}. "

@@ -1,0 +1,1 @@
+"""Labelled rectangles on an image."""

@@ -1,0 +1,1 @@
+"""A number, typed or on a slider."""

@@ -1,0 +1,1 @@
+"""Any number of a question's options."""

@@ -1,0 +1,1 @@
+"""A transcript, a translation or a reason."""
