@@ -36,9 +36,9 @@ def listed(texts: Sequence[str], last: str = "and") -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if words[1:] else words[0]
 
 
-def signed(value: float | None) -> str:
+def signed(value: float | None, digits: int = 2) -> str:
     """Write a coefficient as a journal prints it, with a true minus sign."""
-    return "n/a" if value is None else f"{value:z.2f}".replace("-", "−")
+    return "n/a" if value is None else f"{value:z.{digits}f}".replace("-", "−")
 
 
 def shortened(text: str, length: int = 120) -> str:

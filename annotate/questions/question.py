@@ -1,19 +1,20 @@
 """What every kind of question does, short of analysing votes. It must not import pandas."""
 
 import inspect
+import json
 from abc import abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 from random import Random
-from typing import ClassVar, NamedTuple
+from typing import Annotated, ClassVar, NamedTuple, Self
 
-from pydantic import BaseModel, field_validator
+from pydantic import BaseModel, BeforeValidator, field_validator
 from pydantic_core import PydanticKnownError
 
 from annotate.errors import InputError
 from annotate.questions import DEFAULT_KIND, KINDS
-from annotate.questions.tables import Field, Name, Prose
+from annotate.questions.tables import Field, Name, Prose, Text
 
 Shown = Mapping[str, str]
 """What workers see of an item, by field."""
@@ -35,6 +36,13 @@ class Answer(NamedTuple):
     abstain: bool = False
 
 
+def _conditions(table: object) -> object:
+    """Turn { toxic = "yes" } into pairs, so that a question can be hashed."""
+    if not isinstance(table, dict):
+        raise ValueError('it is not a table. Write it as { question = "answer" }.')
+    return [(name, given if isinstance(given, list) else [given]) for name, given in table.items()]
+
+
 class Question(BaseModel, frozen=True):
     """A [[questions]] table of task.toml. A kind subclasses this, and adds its own settings.
 
@@ -43,12 +51,17 @@ class Question(BaseModel, frozen=True):
 
     analysis: ClassVar[str]
     """The kind's subclass of `Source`, as "module:Class". It is imported when first needed."""
+    is_compound: ClassVar[bool] = False
+    """An answer is a JSON array, which task.toml may write as a TOML one."""
     has_kappa: ClassVar[bool] = False
     """Answers are categories, so `watch` can follow their κ."""
 
     name: Name
     kind: str = DEFAULT_KIND
     prompt: Prose
+    required: bool = True
+    show_if: Annotated[tuple[tuple[str, tuple[Text, ...]], ...], BeforeValidator(_conditions)] = ()
+    """Earlier questions, each with the labels of which it must have been given one."""
 
     @staticmethod
     def variant(table: Mapping[str, object]) -> "type[Question] | None":
@@ -69,6 +82,10 @@ class Question(BaseModel, frozen=True):
         path = Path(inspect.getfile(cls)).with_name(name)
         return path.read_text(encoding="utf-8") if path.exists() else ""
 
+    def bound(self, fields: Sequence[Field]) -> Self:
+        """Return this question with the settings filled in that follow from the task's fields."""
+        return self
+
     def check(self, fields: Sequence[Field]) -> None:
         """Raise InputError if the settings cannot work. A published task is not checked again."""
 
@@ -80,6 +97,25 @@ class Question(BaseModel, frozen=True):
     def labels(self) -> Mapping[str, str]:
         """The names that answers are made of, if any, each with the text that workers read."""
         return {}
+
+    @property
+    def drawn_field(self) -> str | None:
+        """The field that the widget itself shows, since workers answer on it."""
+        return None
+
+    @property
+    def branches(self) -> Mapping[str, str]:
+        """The labels that a follow-up can depend on, each with the key that a page knows it by."""
+        return {}
+
+    def picks(self, answer: str) -> Collection[str]:
+        """Return which of `branches` a canonical answer holds."""
+        return [answer]
+
+    @property
+    def is_always_answered(self) -> bool:
+        """Only such a question can leave an item short of votes."""
+        return self.required and not self.show_if
 
     @property
     def why_no_early_stop(self) -> str | None:
@@ -113,6 +149,21 @@ class Question(BaseModel, frozen=True):
         """Parse a gold file's cell, or raise InputError."""
         return [self.read_answer(cell, item)]
 
+    def write_key(self, key: Key) -> str:
+        """Return the gold file's cell that `read_key` reads as this key."""
+        return key[0] if key else ""
+
+    def key_kind(self, key: Key) -> str:
+        """Name the group of a control that has none. Pages rotate over the groups."""
+        return ""
+
+    def offers(self, key: Key, item: Shown) -> bool:
+        """Return whether this version of the question can be marked with the key."""
+        try:
+            return set(self.read_key(self.write_key(key), item)) == set(key)
+        except InputError:
+            return False
+
     def is_right(self, answer: str, key: Key) -> bool:
         return answer in key
 
@@ -131,9 +182,11 @@ class Question(BaseModel, frozen=True):
 
     def agreed_key(self, answers: Collection[str], item: Shown) -> list[str] | None:
         """Return a key that all these distinct answers bear out, to promote their item."""
-        answer, *others = answers
-        offered = not others and self.parse(answer, item) == answer
-        return [answer] if offered and not self.describe(answer).abstain else None
+        for answer in sorted(answers):
+            offered = self.parse(answer, item) == answer and not self.describe(answer).abstain
+            if offered and all(self.is_right(other, [answer]) for other in answers):
+                return [answer]
+        return None
 
     # Rehearsal
 
@@ -157,4 +210,11 @@ class Question(BaseModel, frozen=True):
 
     def matches(self, label: object, truth: Truth) -> bool:
         """Return whether an exported label is close enough to the truth."""
-        return self.is_right(str(label), [str(truth)])
+        return self.is_right(as_text(label), [str(truth)])
+
+
+def as_text(label: object) -> str:
+    """Write an answer in its own shape as a cell: a list or a table becomes JSON."""
+    if isinstance(label, list | tuple | dict):
+        return json.dumps(label, ensure_ascii=False, separators=(",", ":"))
+    return str(label)

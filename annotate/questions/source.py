@@ -1,17 +1,19 @@
 """One question's votes, from a study or from result files, and what each kind makes of them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pkgutil import resolve_name
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import pandas as pd
+from markupsafe import Markup
 
 from annotate.errors import AnnotateError, InputError
 from annotate.provenance import Conduct, EarlyStop, Payment, Screening
 from annotate.questions.question import Question
 from annotate.stats.votes import spelling
+from annotate.stats.workers import worker_statistics
 
 
 class AgreementTable(Protocol):
@@ -28,11 +30,25 @@ class AgreementTable(Protocol):
     def render(self, format: str = "text") -> str: ...
 
 
+class Files(NamedTuple):
+    """An export in a trainer's format."""
+
+    contents: Iterable[tuple[str, bytes]]
+    """Each file's path inside the export's folder, with `/` between its parts, and its bytes."""
+    notes: Sequence[str] = ()
+
+
+Layout = Callable[[Any, Mapping[str, pd.DataFrame]], Files]
+"""Takes the kind's `Source`, and the rows of the training set by split: "train" alone if none."""
+
+
 class Dispute(NamedTuple):
     item: str
     votes: list[tuple[str, int]]
     """Answer and count, the commonest first."""
     label: str
+    picture: Markup | None = None
+    """The item with its votes and label drawn on it. It holds no script."""
 
 
 class Description(NamedTuple):
@@ -58,6 +74,9 @@ class Source(ABC):
     both_orders: ClassVar[bool] = False
     """The items are pairs, and each pair's other order is the item whose id ends in REVERSED."""
 
+    layouts: ClassVar[Mapping[str, str]] = {}
+    """The kind's own export formats: each names a `Layout`, as "module:function"."""
+
     name: str
     question: str
     votes: pd.DataFrame
@@ -70,6 +89,10 @@ class Source(ABC):
     """Those of the items' columns that workers saw, where known."""
     images: Mapping[str, Callable[[str], bytes | None]] = field(default_factory=dict)
     """For each column of images: reads the one that a cell names, unless it is elsewhere."""
+    sounds: Mapping[str, Callable[[str], bytes | None]] = field(default_factory=dict)
+    """The same for each column of audio."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """The items' column for each of a study's fields."""
     versions: Sequence[Question] = ()
     """The question as each version of a study's task asked it, the newest first."""
     merges: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -97,6 +120,10 @@ class Source(ABC):
         """Take in a study's versions: those that have votes, and the one in task.toml, if any."""
         return replace(self, versions=answered)
 
+    def canonical(self, cell: str, item: str) -> str:
+        """Return a result file's answer on an item as canonical text, or raise InputError."""
+        return cell
+
     @abstractmethod
     def implied_question(self) -> Question:
         """Return a question that fits a result file's votes, to read and grade its gold."""
@@ -122,6 +149,10 @@ class Source(ABC):
     def report_values(self, agreement: Any, method: str) -> Mapping[str, Any]:
         """Return the variables of the kind's report.html."""
         return {}
+
+    def worker_statistics(self, votes: pd.DataFrame) -> pd.DataFrame:
+        """Compare each worker's `votes`, counted or not, with the others' that count."""
+        return worker_statistics(votes, peers=None if votes is self.votes else self.votes)
 
     def labelled(self, method: str, notes: list[str]) -> pd.DataFrame:
         """Aggregate, and mark the rows that are `short` of votes or `simulated`."""

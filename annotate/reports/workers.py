@@ -10,7 +10,6 @@ from annotate.errors import InputError
 from annotate.provenance import Screening
 from annotate.questions.source import Source
 from annotate.stats.pass_mark import accuracy_text
-from annotate.stats.workers import worker_statistics
 from annotate.tables.tabular import Tabular
 
 # Each column's type, heading, and format for people.
@@ -27,7 +26,7 @@ _COLUMNS: dict[str, tuple[str, str, Callable[[Any], str]]] = {
 }
 _NOTES = {
     "control_accuracy": "Right: accuracy on the gold controls, rounded down.",
-    "agreement": "Agrees: how often the other counted votes on an item match the worker's.",
+    "agreement": "Agrees: how far the other counted votes on an item match the worker's.",
     "seconds_per_item": "s/item: median seconds; a HIT's time runs from accepting to submitting.",
     "commonest_share": "Share: how much of the worker's votes their commonest answer makes up.",
 }
@@ -45,11 +44,9 @@ def worker_table(source: Source, *, names: Mapping[str, str] | None = None) -> p
             "or by --raters if each column is one person."
         )
     votes = source.votes
-    if source.left_out is None or source.left_out.empty:
-        table = worker_statistics(votes)
-    else:
+    if source.left_out is not None and not source.left_out.empty:
         votes = pd.concat([votes, source.left_out], ignore_index=True)
-        table = worker_statistics(votes, peers=source.votes)
+    table = source.worker_statistics(votes)
     if "seconds" in votes:
         seconds = votes["seconds"].astype(float).groupby(votes["worker"], observed=True).median()
         table = table.assign(seconds_per_item=seconds)

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -35,7 +35,7 @@ from annotate.study.quality.coverage import first_pages, stopping_of
 from annotate.study.quality.rules import honest_accuracy
 from annotate.study.quality.scoring import Scores, Votes, score, with_current_gold
 from annotate.tables.write import write_table
-from annotate.tasks.media import stored_image
+from annotate.tasks.media import stored_media
 from annotate.tasks.model import Task
 
 
@@ -58,7 +58,6 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
     versions = _asking(answered, question)
     current = [q for q in _asking([inputs.task], question) if q.kind == versions[0].kind]
     left_out = _frame([vote for vote in scores.uncounted() if vote.question == question])
-    images = [inputs.columns[field.name] for field in inputs.task.fields if field.kind == "image"]
     source = Source.of_kind(versions[0])(
         name=inputs.folder.resolve().name,
         question=question,
@@ -66,7 +65,9 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
         left_out=left_out,
         items=_item_frame(inputs, record, task),
         shown=list(inputs.columns.values()),
-        images=dict.fromkeys(images, partial(stored_image, inputs.folder)),
+        images=_readers(inputs, "image"),
+        sounds=_readers(inputs, "audio"),
+        columns=inputs.columns,
         votes_wanted=votes_each(task, settings.hits.votes_per_item),
         early_stop=_early_stop(settings, record, votes),
         seed=settings.seed,
@@ -108,6 +109,11 @@ def batch_source(inputs: Inputs, record: Record, question: str | None) -> Source
     )
     read = [note.replace(str(path), name) for note in source.notes]
     return replace(source, notes=[*read, *_notes(source)])
+
+
+def _readers(inputs: Inputs, kind: str) -> dict[str, Callable[[str], bytes | None]]:
+    columns = (inputs.columns[field.name] for field in inputs.task.fields if field.kind == kind)
+    return dict.fromkeys(columns, partial(stored_media, inputs.folder, kind))
 
 
 def _asking(tasks: Iterable[Task], name: str) -> list[Question]:

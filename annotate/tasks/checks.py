@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from annotate.errors import InputError, StudyError
 from annotate.messages import suggestion
+from annotate.questions.question import Question
 from annotate.questions.tables import repeated
 from annotate.tasks.settings import PLACEHOLDER, Example, Exercise, Practice, TaskSettings
 
@@ -20,9 +21,10 @@ def located(place: str) -> Iterator[None]:
 
 
 def check_task(task: TaskSettings, path: str) -> None:
-    for question in task.questions:
+    for number, question in enumerate(task.questions):
         with located(f"{path}, question {question.name!r}"):
             question.check(task.fields)
+            _check_conditions(question, task.questions[:number])
     with located(path):
         _check_parts(task)
     places: dict[tuple[str, ...], str] = {}
@@ -43,6 +45,22 @@ def check_task(task: TaskSettings, path: str) -> None:
                 _check_answers(task, entry)
     with located(path):
         _check_item_text(task)
+
+
+def _check_conditions(question: Question, earlier: Sequence[Question]) -> None:
+    branches = {each.name: list(each.branches) for each in earlier}
+    for name, labels in question.show_if:
+        if name not in branches:
+            fix = suggestion(name, list(branches)) if branches else "Move that question up."
+            raise InputError(f"show_if names {name!r}, which is not an earlier question. {fix}")
+        if not branches[name]:
+            raise InputError(f"show_if names {name!r}, which has no options. Name one that has.")
+        for label in labels or [""]:
+            if label not in branches[name]:
+                raise InputError(
+                    f"show_if waits for {label!r}, which is not the name of an option of "
+                    f"{name!r}. {suggestion(label, branches[name])}"
+                )
 
 
 def _check_parts(task: TaskSettings) -> None:
@@ -101,8 +119,9 @@ def _check_answers(task: TaskSettings, entry: Example | Exercise) -> None:
     if isinstance(entry, Example):
         task.example_answers(entry)
         return
-    if not entry.answers or not all(entry.answers.values()):
+    keys = task.exercise_keys(entry)
+    if not keys or not all(keys.values()):
         raise InputError("an answer is missing. Give one, or a list of several.")
-    for question, key in task.exercise_keys(entry).items():
+    for question, key in keys.items():
         if all(question.is_right(other, key) for other in question.test_answers(key, entry.item)):
             raise InputError(f"every option of {question.name!r} is accepted. Accept fewer.")

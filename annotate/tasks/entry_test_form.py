@@ -31,7 +31,7 @@ def question_form(task: Task, test: EntryTest) -> str:
     instructions = _markdown(task.instructions) if is_markdown else _lines(*task.paragraphs)
     overviews = [_text("Title", task.title) + instructions + _lines(test.terms)]
     for number, example in enumerate(task.examples, 1):
-        answers = "; ".join(answer.text for answer in task.example_answers(example))
+        answers = "; ".join(answer.text for answer in task.example_answers(example).values())
         answer = phrase("Answer: {answers}", answers=answers)
         if number == 1:
             overviews.append(_text("Title", phrase("Examples")))

@@ -78,12 +78,13 @@ def hosted_guide(task: Task, folder: Path, address: ImageAddress) -> Guide:
     return Guide(instructions, tuple(map(hosted, task.examples)), tuple(map(hosted, task.practice)))
 
 
-def stored_image(folder: Path, cell: str) -> bytes | None:
-    """Return the image that a cell names or holds, or None if it is elsewhere or gone."""
+def stored_media(folder: Path, kind: str, cell: str) -> bytes | None:
+    """Return the file that a cell names or holds, or None if it is elsewhere or gone."""
+    cell = cell.strip()
     try:
-        if cell.lower().startswith("data:image/"):
+        if cell.lower().startswith(f"data:{kind}/"):
             return base64.b64decode(cell.partition(";base64,")[2])
-        return None if is_url(cell) else read_media(_stored(folder, cell), "image")[0]
+        return None if is_url(cell) else read_media(_stored(folder, cell), kind)[0]
     except ValueError:  # bad base64, or an InputError
         return None
 

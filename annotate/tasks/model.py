@@ -51,11 +51,7 @@ class Task(TaskSettings, frozen=True):
     def offers(self, keys: Mapping[str, Key], item: Shown) -> bool:
         """Return whether this version lets a worker give each of these answers, by question."""
         asked = {question.name: question for question in self.questions}
-        return all(
-            name in asked and asked[name].parse(answer, item) == answer
-            for name, key in keys.items()
-            for answer in key
-        )
+        return all(name in asked and asked[name].offers(key, item) for name, key in keys.items())
 
     def forbidden_edit(self, published: "Task") -> str | None:
         """Name a change from a published version that would make their votes incomparable."""
@@ -114,6 +110,7 @@ def parse_published_task(toml_source: str, html_source: str) -> Task:
 
 def _read(toml_source: str, html_source: str, path: str, *, lenient: bool) -> Task:
     settings = dict(parse_settings(toml_source, TaskSettings, name=path, lenient=lenient))
+    settings["questions"] = tuple(q.bound(settings["fields"]) for q in settings["questions"])
     if settings["both_orders"]:
         with located(path):
             settings["questions"] = tuple(q.in_both_orders() for q in settings["questions"])

@@ -17,11 +17,11 @@ from annotate.languages.direction import direction, isolated
 from annotate.languages.language import Language
 from annotate.markdown import render_markdown
 from annotate.messages import suggestion
-from annotate.questions.question import Question, Shown
+from annotate.questions.question import Answer, Question, Shown
 from annotate.questions.tables import Field
 from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task, answer_field
 from annotate.tasks.outline import Outline, outline
-from annotate.tasks.settings import EntryTest, Guide
+from annotate.tasks.settings import EntryTest, Example, Guide
 
 _FOLDERS = [Path(__file__).with_name("pages"), catalogs.FOLDER.with_name("static")]
 _LAYOUT = re.compile(r"""include\s+["']layout-1\.html""")
@@ -44,7 +44,7 @@ def render_page(
     opened from disk: it can be answered, sends nothing, and alone shows the entry test.
     A task whose own texts name local files needs its `hosted_guide`.
     """
-    guide = guide or _own_guide(task)
+    guide, fields = guide or _own_guide(task), _answer_fields(task, len(rows))
     return _document(
         "form.html",
         task,
@@ -52,7 +52,11 @@ def render_page(
         practice=_practice(task, guide, test=task.entry_test if preview else None),
         body=Markup(_render_body(task, rows, guide)),
         preview=preview,
-        answer_fields=list(_answer_fields(task, len(rows))),
+        required=[name for name, (question, _) in fields.items() if question.required],
+        optional=[name for name, (question, _) in fields.items() if not question.required],
+        follow_ups={
+            n: _conditions(task, q, place) for n, (q, place) in fields.items() if q.show_if
+        },
     )
 
 
@@ -153,14 +157,32 @@ def _widget_template(kind: type[Question]) -> Template:
     return _SANDBOX.from_string(kind.asset("widget.html"))
 
 
-def _widget(question: Question, field: str, item: Shown) -> Markup:
+def _widget(question: Question, field: str, item: Shown, value: str = "") -> Markup:
     template = _widget_template(type(question))
-    return Markup(template.render(question=question, field=field, item=item))
+    return Markup(template.render(question=question, field=field, item=item, value=value))
+
+
+def _drawn(question: Question, item: Shown, answer: Answer | None) -> Markup:
+    """Show an answer on its item, in a widget that cannot be changed and posts nothing."""
+    return Markup('<fieldset class="drawn" disabled>{}</fieldset>').format(
+        _widget(question, "", item, answer.key if answer else "")
+    )
+
+
+def _conditions(task: Task, question: Question, position: int) -> dict[str, list[str]]:
+    """Map each field that a follow-up depends on to the keys that show it."""
+    branches = {each.name: each.branches for each in task.questions}
+    return {
+        answer_field(name, position): [branches[name][label] for label in labels]
+        for name, labels in question.show_if
+    }
 
 
 def _assets(task: Task, name: str) -> Markup:
     """Join the widget.css or the widget.js of each kind in the task."""
-    return Markup(_compact("".join(dict.fromkeys(q.asset(name) for q in task.questions))))
+    own = _compact("".join(dict.fromkeys(q.asset(name) for q in task.questions)))
+    is_based = any("AnswerWidget" in q.asset("widget.js") for q in task.questions)
+    return Markup((_page_part(name) or "") * is_based + own)
 
 
 def _practice(
@@ -176,6 +198,7 @@ def _practice(
         is_introduction=is_introduction,
         ready=partial(_ready, task),
         widget=_widget,
+        drawn=_drawn,
         styles=_assets(task, "widget.css"),
     )
     return Markup(page)
@@ -205,15 +228,20 @@ def _ready(task: Task, row: Shown) -> dict[str, str]:
     }
 
 
+def _example(task: Task, example: Example, hosted: Example) -> dict[str, Any]:
+    answers, item = task.example_answers(example), _ready(task, hosted.item)
+    # The first question's widget stands for its field, so it is drawn even with no answer.
+    drawn = (q for q in dict.fromkeys([task.questions[0], *answers]) if q.drawn_field)
+    return {
+        "item": item,
+        "answers": [answer._asdict() for q, answer in answers.items() if not q.drawn_field],
+        "drawn": Markup().join(_drawn(q, item, answers.get(q)) for q in drawn),
+        "why": example.why,
+    }
+
+
 def _variables(task: Task, guide: Guide) -> dict[str, Any]:
-    examples = [
-        {
-            "item": _ready(task, hosted.item),
-            "answers": [answer._asdict() for answer in task.example_answers(example)],
-            "why": example.why,
-        }
-        for example, hosted in zip(task.examples, guide.examples, strict=True)
-    ]
+    examples = [_example(task, *pair) for pair in zip(task.examples, guide.examples, strict=True)]
     return _prepared(task)[1] | {
         "instructions": _instructions(task, guide),
         "examples": _records("example", examples),
@@ -236,6 +264,7 @@ def _prepared(task: Task) -> tuple[Template, dict[str, Any]]:
         ) from error
 
     first, asked = task.questions[0].name, {q.name: q for q in task.questions}
+    on_widget = task.questions[0].drawn_field
 
     def input_name(item: _Record, question: _Record | str = first) -> str:
         return answer_field(_name(question), item.position)
@@ -247,7 +276,7 @@ def _prepared(task: Task) -> tuple[Template, dict[str, Any]]:
     return Template.from_code(_SANDBOX, code, _SANDBOX.make_globals(None)), {
         "title": task.title,
         "description": task.description,
-        "fields": _records("field", [field.model_dump() for field in task.fields]),
+        "fields": _records("field", [f.model_dump() for f in task.fields if f.name != on_widget]),
         "questions": _records("question", [question.model_dump() for question in task.questions]),
         "input_name": input_name,
         "widget": widget,

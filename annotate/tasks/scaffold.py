@@ -26,6 +26,8 @@ def new_task(
     if name not in bundled_tasks():
         raise InputError(f"There is no task named {name!r}. {suggestion(name, bundled_tasks())}")
     task = parse_task(read_text(bundled_path("templates", name, TASK_FILE)), "")
+    if options is not None and not task.questions[0].labels:
+        raise InputError(f"The {name} task has no options. Leave them out.")
     if task.examples and options is not None:
         raise InputError(
             f"The {name} task has its own options. Use the classify task to give yours."

@@ -5,14 +5,15 @@ A new rule belongs in checks.py, or in a kind's `check`.
 
 import math
 import re
+from collections.abc import Mapping
 from fractions import Fraction
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import pydantic
 from pydantic import AfterValidator, BaseModel, BeforeValidator
 
 from annotate.messages import phrase
-from annotate.questions.question import Answer, Question, Shown
+from annotate.questions.question import Answer, Question, Shown, as_text
 from annotate.questions.tables import Field, Line, Name, Prose, Text
 from annotate.toml_files import duration
 
@@ -28,10 +29,6 @@ def _at_most(limit: int) -> AfterValidator:
     return AfterValidator(check)
 
 
-def _as_list(value: object) -> object:
-    return value if isinstance(value, list) else [value]
-
-
 def _of_its_kind(table: object) -> object:
     kind = Question.variant(table) if isinstance(table, dict) else None
     return kind.model_validate(table) if kind else table
@@ -41,7 +38,7 @@ class Example(BaseModel):
     """A worked example: an item's fields, the right answer to each question named, and why."""
 
     item: dict[str, Text]
-    answers: dict[str, Text]
+    answers: dict[str, list[Any] | Text]
     why: Prose = ""
 
 
@@ -49,7 +46,8 @@ class Exercise(BaseModel):
     """An item to answer. Only the questions in `answers` are asked."""
 
     item: dict[str, Text]
-    answers: dict[str, Annotated[list[Text], BeforeValidator(_as_list)]]
+    answers: dict[str, list[Any] | Text]
+    """An array holds the accepted answers, unless it is itself an answer, as a list of tags is."""
 
 
 class Practice(Exercise):
@@ -127,17 +125,27 @@ class TaskSettings(BaseModel, frozen=True):
         """Fill in `item_text`. What a value holds is never read as a placeholder."""
         return PLACEHOLDER.sub(lambda placeholder: item[placeholder[1]], self.item_text)
 
-    def example_answers(self, example: Example) -> list[Answer]:
+    def example_answers(self, example: Example) -> dict[Question, Answer]:
         asked = {question.name: question for question in self.questions}
         given = ((asked[name], text) for name, text in example.answers.items())
-        return [q.describe(q.read_answer(text, example.item)) for q, text in given]
+        return {q: q.describe(q.read_answer(as_text(a), example.item)) for q, a in given}
 
     def exercise_keys(self, exercise: Exercise) -> dict[Question, list[str]]:
         """Return the questions that an exercise asks, in the task's order, each with its key."""
-        return {
-            q: list(
-                dict.fromkeys(q.read_answer(a, exercise.item) for a in exercise.answers[q.name])
-            )
-            for q in self.questions
-            if q.name in exercise.answers
-        }
+        keys = {}
+        for question in (q for q in self.questions if q.name in exercise.answers):
+            written = exercise.answers[question.name]
+            if question.is_compound or not isinstance(written, list):
+                written = [written]
+            answers = (question.read_answer(as_text(each), exercise.item) for each in written)
+            keys[question] = list(dict.fromkeys(answers))
+        return keys
+
+    def is_asked(self, question: Question, answers: Mapping[str, str | None]) -> bool:
+        """Return whether a worker who gave these answers on an item is shown the question."""
+        earlier = {each.name: each for each in self.questions}
+        return all(
+            (answer := answers.get(name)) is not None
+            and not set(labels).isdisjoint(earlier[name].picks(answer))
+            for name, labels in question.show_if
+        )

@@ -85,7 +85,7 @@ def test_it_is_rehearsed(lab):
     [
         ("task.toml", "most = 30", "most = 2", "question 'animals': most is below 3"),
         ("task.toml", "most =", "mots =", "line 11: .* Did you mean 'most'"),
-        ("task.toml", '"count"', '"sum"', "It should be 'choice' or 'count'"),
+        ("task.toml", '"count"', '"sum"', "It should be 'choice' or .*'count'"),
         ("task.html", '{% include "layout-1.html" %}', "{{ items }}", "no input for question"),
         ("gold.csv", "dogs,4", "dogs,four", "row 3: 'four' is not an answer. Use a whole number"),
     ],

@@ -39,7 +39,8 @@ def question(task):
 
 @pytest.fixture
 def item(task):
-    return {field.name: f"Two dogs chase a {field.name}." for field in task.fields}
+    text = "Two dogs chase a {} across the park in Lyon, while their owner reads on a bench."
+    return {field.name: text.format(field.name) for field in task.fields}
 
 
 @pytest.fixture
@@ -62,6 +63,8 @@ def test_an_answer_is_canonical_text_that_a_page_can_post(question, item, answer
 
 @pytest.mark.parametrize("text", MALFORMED, ids=lambda text: ascii(text[:8]))
 def test_malformed_text_is_no_answer_and_never_a_crash(question, item, text):
+    if question.kind == "text":  # Nearly anything is a text.
+        text = text * 30_000 if text.strip() else text
     assert question.parse(text, item) is None
     with pytest.raises(InputError):
         question.read_answer(text, item)
@@ -75,7 +78,7 @@ def test_the_widget_is_one_form_field(task, item):
 
     class Inputs(HTMLParser):
         def handle_starttag(self, tag, attrs):
-            if tag in ("input", "select", "textarea") and "name" in dict(attrs):
+            if tag in ("input", "select", "textarea") and dict(attrs).get("name"):
                 names.add(dict(attrs)["name"])
 
     check_template(task)
@@ -94,6 +97,7 @@ def test_a_key_passes_its_answer_and_survives_a_gold_file(task, question, item, 
         (tmp_path / "gold.csv").write_bytes(controls_source([control], task).encode())
         (read,) = read_controls(tmp_path / "gold.csv", task, {}, source="gold.csv")
         assert read.accepts == control.accepts
+        assert question.offers(key, item)
 
 
 def test_the_guess_rate_is_never_too_low(question, item, answers):
@@ -173,4 +177,5 @@ def test_the_question_that_a_result_file_implies_reads_its_answers(question, ite
     source, _ = results_of(question, [answers[:3], answers[3:6]])
     implied = source.implied_question()
 
+    assert all(source.canonical(answer, "0") == answer for answer in answers[:6])
     assert all(implied.is_right(a, implied.read_key(a, item)) for a in answers[:6])

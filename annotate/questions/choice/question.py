@@ -63,6 +63,10 @@ class Choice(Question, frozen=True):
     def labels(self) -> Mapping[str, str]:
         return {option.name: option.text for option in self.options}
 
+    @cached_property
+    def branches(self) -> Mapping[str, str]:
+        return {option.name: option.key for option in self.options}
+
     @property
     def why_no_early_stop(self) -> str | None:
         return "is a scale, whose mean moves with every vote" if self.ordered else None
@@ -96,6 +100,15 @@ class Choice(Question, frozen=True):
         for part in [part.strip() for part in self._split(cell) if part.strip()] or [cell.strip()]:
             named.update(self._spellings(part) or self._range(part) or self._unknown(part))
         return [*(name for name in self.labels if name in named), *(named - self.labels.keys())]
+
+    def write_key(self, key: Key) -> str:
+        return "|".join(self.describe(answer).key for answer in key)
+
+    def key_kind(self, key: Key) -> str:
+        return "|".join(key)
+
+    def offers(self, key: Key, item: Shown) -> bool:
+        return all(answer in self.labels for answer in key)
 
     def _split(self, cell: str) -> list[str]:
         return [cell] if self._spellings(cell) else re.split(r"\|" if "|" in cell else "[,;]", cell)

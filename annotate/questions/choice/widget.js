@@ -25,11 +25,11 @@ addEventListener("DOMContentLoaded", () => {
     return codes.map((code) => /^\d/.test(code) ? code.padStart(width, "0") : code);
   }
 
-  for (const step of document.querySelectorAll(".question:has([type=radio])")) {
+  for (const step of document.querySelectorAll(".question:has([type=radio][name])")) {
     const radios = [...step.querySelectorAll("[type=radio]")], blank = step.querySelector(".blank");
     const texts = radios.map((radio) => radio.closest("label")?.textContent.trim() ?? radio.value);
     const codes = shortcuts(texts);
-    let typed = "";
+    let typed = "", last;
     function type(text) {
       typed = text;
       radios.forEach((radio, i) => radio.parentNode.classList.toggle("typed", text !== "" && codes[i].startsWith(text)));
@@ -49,7 +49,14 @@ addEventListener("DOMContentLoaded", () => {
       radio.parentNode.onpointermove = (event) => { if (event.pointerType === "mouse" && !rest) fill(radio) };
       radio.parentNode.onpointerleave = () => fill();
       // A click by a script restores a draft, which is no reason to move on.
-      radio.onclick = ({ isTrusted }) => { if (isTrusted && !arrowKey) answered() };
+      radio.onclick = ({ isTrusted }) => {
+        // An optional answer is taken back by choosing it again.
+        if (isTrusted && !arrowKey && radio === last && "optional" in radio.dataset) {
+          radio.checked = false;
+          radio.dispatchEvent(new Event("change", { bubbles: true }));
+        } else if (isTrusted && !arrowKey) answered();
+        last = radio.checked && radio;
+      };
     });
     step.addEventListener("focusout", () => type(""));
     for (const name of ["change", "pageshow"]) addEventListener(name, () => fill(), true);

@@ -99,7 +99,9 @@ def _read_span(entry: object) -> Span:
     elif start < 0:
         problem = "starts before the text. Count the first character as 0."
     elif end <= start:
-        problem = "does not end after its start. Give as its end the place after its last character."
+        problem = (
+            "does not end after its start. Give as its end the place after its last character."
+        )
     elif end >= 2**31:
         problem = "ends after any text. Count offsets in characters."
     elif not isinstance(label, str) or not label.strip():

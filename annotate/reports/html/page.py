@@ -61,9 +61,10 @@ def report_html(source: Source, *, method: str | None = None, level: str | None 
 
 
 def _template(source: Source) -> jinja2.Template:
+    kinds = [kind for kind in type(source).__mro__ if issubclass(kind, Source)]
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(
-            [Path(inspect.getfile(type(source))).parent, Path(__file__).parent]
+            [*(Path(inspect.getfile(kind)).parent for kind in kinds), Path(__file__).parent]
         ),
         autoescape=True,
         undefined=jinja2.StrictUndefined,

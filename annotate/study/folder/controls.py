@@ -103,7 +103,8 @@ def read_controls(
             problems.append(f"row {row}: the text or the label is empty. Fill it in.")
         # Without kinds, rotating over the answers is what keeps a constant answerer from passing.
         kind = cells[kind_column].strip() if kind_column else ""
-        kind = kind or ", ".join("|".join(labels) for labels in accepts.values())
+        kinds = (q.key_kind(accepts[q.name]) for q, _ in answers if q.name in accepts)
+        kind = kind or ", ".join(filter(None, kinds))
         promoted = bool(promoted_column and cells[promoted_column].strip())
         control = Control(control_id(shown), kind, shown, accepts, source, promoted)
         first, earlier = controls.setdefault(control.id, (row, control))
@@ -133,7 +134,7 @@ def gold_table(path: Path, task: Task, columns: Mapping[str, str]) -> tuple[Tabl
 
 def accepted_keys(control: Control, question: Question) -> str:
     """Write a control's key as a gold file's cell."""
-    return "|".join(question.describe(a).key for a in control.accepts.get(question.name, ()))
+    return question.write_key(control.accepts.get(question.name, ()))
 
 
 def controls_source(controls: Sequence[Control], task: Task) -> str:

@@ -146,8 +146,11 @@ def _bundled(
     table = read_item_table(items, columns or usual)
     notes = []
     if not task.examples:
+        # A column of reference transcripts beside the audio is not for workers to see.
+        if name != "classify" and all(map(table.find, own_fields)):
+            columns = columns or own_fields
         task = new_task(name, fields=_fields(table, columns), options=options, prompt=prompt)
-        if options is None:
+        if options is None and name == "classify":
             notes.append(f"The question and its options are examples: edit {TASK_FILE}.")
         notes += _field_notes(task)
     return task, table, _columns(table, task, columns), notes

@@ -7,27 +7,32 @@ addEventListener("DOMContentLoaded", () => {
   const add = (parent, tag, className = "") =>
     parent?.appendChild(Object.assign(document.createElement(tag), { className }));
   const [header] = all("header"), [guide] = all(".guide"), [submit] = all("[type=submit]");
-  const steps = all(".question:has([required])"), page = document.body.classList;
-  const chosen = (step) => new FormData(submit.form).get(step.querySelector("[required]").name);
+  const FIELD = "[required], [data-optional]", page = document.body.classList;
+  const questions = all(`.question:has(${FIELD})`), field = (step) => step.querySelector(FIELD);
+  const problem = (step) => (field(step).validity.customError ? field(step).validationMessage : "");
+  const chosen = (step) => !problem(step) && new FormData(submit.form).get(field(step).name);
+  const isLacking = (step) => problem(step) || (field(step).required && !chosen(step));
   const count = add(header, "output"), bar = add(header, "div", "progress");
-  const pips = steps.map(() => add(bar, "i"));
-  let current, lastInput, scrollTimer, settleTimer;
+  const pips = questions.map(() => add(bar, "i"));
+  let steps, current, lastInput, scrollTimer, settleTimer;
 
   function update() {
-    const done = steps.filter(chosen).length;
-    steps.forEach((step, i) => {
+    steps = questions.filter((step) => !step.hidden);
+    const counted = steps.filter((step) => field(step).required), done = counted.filter(chosen).length;
+    questions.forEach((step, i) => {
       pips[i]?.classList.toggle("done", Boolean(chosen(step)));
-      if (!chosen(step)) return;
+      pips[i]?.toggleAttribute("hidden", !counted.includes(step));
+      if (!step.hidden && isLacking(step)) return;
       step.classList.remove("missed");
       step.querySelector(".reminder")?.remove();
     });
-    if (count) say(count, translate("Answered: {done} of {total}", { done, total: steps.length }));
-    submit.classList.toggle("waiting", done < steps.length);
+    if (count && counted.length) say(count, translate("Answered: {done} of {total}", { done, total: counted.length }));
+    submit.classList.toggle("waiting", steps.some(isLacking));
   }
 
   function mark(step) {
     current = step;
-    for (const other of steps) other.classList.toggle("current", other === step);
+    for (const other of questions) other.classList.toggle("current", other === step);
   }
 
   const viewTop = () => (header?.getBoundingClientRect().bottom ?? 0) + 4;
@@ -58,10 +63,16 @@ addEventListener("DOMContentLoaded", () => {
     return later ? target : item;
   }
 
+  // A finger would bring up the on-screen keyboard over an item that is not read yet.
+  function focus(target) {
+    const entry = matchMedia("(hover: none)").matches ? null : target.querySelector("[data-entry]");
+    (entry ?? target).focus({ preventScroll: true });
+  }
+
   function go(step, pause = 0, shown = surroundings(step ?? submit)) {
     const target = step ?? submit;
     mark(step);
-    target.focus({ preventScroll: true });
+    focus(target);
     clearTimeout(scrollTimer);
     // The next key may come at once, and must find its question in sight.
     if (lastInput === "keydown" && !isOnScreen(target)) reveal(shown, "instant");
@@ -69,8 +80,9 @@ addEventListener("DOMContentLoaded", () => {
   }
 
   function moveOn(step) {
-    const later = steps.slice(steps.indexOf(step));
-    go([...later, ...steps].find((other) => !chosen(other)), lastInput === "keydown" ? AFTER_KEY : AFTER_TAP);
+    update();
+    const later = steps.slice(steps.indexOf(step) + 1);
+    go(later.find((other) => !chosen(other)) ?? steps.find(isLacking), lastInput === "keydown" ? AFTER_KEY : AFTER_TAP);
   }
 
   function goToQuestion(step) {
@@ -78,7 +90,7 @@ addEventListener("DOMContentLoaded", () => {
     go(step, 0, fits ? surroundings(step) : step);
   }
 
-  for (const step of steps) {
+  for (const step of questions) {
     step.tabIndex = -1;
     step.addEventListener("answered", () => moveOn(step));
     step.addEventListener("focusin", () => step === current || mark(step));
@@ -93,7 +105,7 @@ addEventListener("DOMContentLoaded", () => {
   document.addEventListener("keydown", (event) => {
     const { key } = event, isIn = (selector) => event.target.matches?.(selector);
     const writing = event.target.isContentEditable || isIn("textarea, select, input:not([type=radio], [type=checkbox])");
-    if (writing || submit.disabled || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (writing || event.defaultPrevented || submit.disabled || event.ctrlKey || event.metaKey || event.altKey) return;
     if (key.startsWith("Arrow") && isIn("audio, video, pre, table")) return;
     const index = current ? steps.indexOf(current) : steps.length;
     const shortcut = current?.shortcut?.(event);
@@ -107,17 +119,18 @@ addEventListener("DOMContentLoaded", () => {
     event.preventDefault();
     if (!event.repeat) act();
   });
-  for (const name of ["input", "change", "pageshow"]) addEventListener(name, update, true);
+  // Also on the way up, when a widget has said what is wrong with its answer.
+  for (const name of ["input", "change", "pageshow"]) for (const early of [true, false]) addEventListener(name, update, early);
 
   // A page that is opened again resumes where it stopped, unless the worker has begun.
-  addEventListener("draftrestored", () => lastInput || go(steps.find((step) => !chosen(step))), { once: true });
+  addEventListener("draftrestored", () => lastInput || go(steps.find(isLacking)), { once: true });
 
   addEventListener("invalid", (event) => {
-    const step = steps.find((other) => !chosen(other));
+    const step = steps.find(isLacking);
     if (!step) return;
     event.preventDefault();
     step.classList.add("missed");
-    if (!step.querySelector(".reminder")) say(add(step, "p", "reminder"), translate("Please answer this one first.")).role = "alert";
+    say(step.querySelector(".reminder") ?? add(step, "p", "reminder"), problem(step) || translate("Please answer this one first.")).role = "alert";
     goToQuestion(step);
   }, true);
 
@@ -132,5 +145,5 @@ addEventListener("DOMContentLoaded", () => {
   update();
   if (submit.disabled) return;
   mark(steps[0]);
-  steps[0]?.focus({ preventScroll: true });
+  if (steps[0]) focus(steps[0]);
 });

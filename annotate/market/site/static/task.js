@@ -86,7 +86,7 @@
     const found = new Map(), counts = new Map();
     for (const field of document.querySelectorAll("input, select, textarea")) {
       if (isSecret(field)) secrets.add(field); // It stays one if the page reveals it.
-      if (secrets.has(field) || /^(hidden|file|submit|button|reset|image)$/.test(field.type)) continue;
+      if (secrets.has(field) || "annotatePart" in field.dataset || /^(hidden|file|submit|button|reset|image)$/.test(field.type)) continue;
       const name = field.name || field.id || field.parentElement.closest("[name]")?.getAttribute("name");
       const stem = JSON.stringify([field.type, name, isTick(field) ? field.value : ""]);
       counts.set(stem, (counts.get(stem) ?? 0) + 1);
