@@ -68,6 +68,8 @@ class Wording:
     options: tuple[tuple[str, str], ...] = ()
     """Each one's name, and the text that workers read."""
     questions: int = 1
+    required: bool = True
+    show_if: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
 
 @dataclass(frozen=True)

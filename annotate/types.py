@@ -9,8 +9,10 @@ from annotate.messages import Progress
 from annotate.mturk.accounts import Account, Invitation, Payment
 from annotate.mturk.extension import Complaint, Consent
 from annotate.questions.choice.agreement import Agreement, ConfusedPair, LabelAgreement
+from annotate.questions.compared.measures import Measure, Measures
 from annotate.rehearsal.rehearse import Outcome, Rehearsal
 from annotate.rehearsal.rules import RuleComparison
+from annotate.reports.all_results import AllResults
 from annotate.reports.dataset.splits import Splits
 from annotate.stats.kappa import Kappa
 from annotate.study.folder.create import Addition
@@ -35,6 +37,7 @@ __all__ = [
     "Account",
     "Addition",
     "Agreement",
+    "AllResults",
     "Bonuses",
     "Collected",
     "Complaint",
@@ -51,6 +54,8 @@ __all__ = [
     "KindAccuracy",
     "LabelAgreement",
     "Mandate",
+    "Measure",
+    "Measures",
     "Outcome",
     "Panel",
     "PanelShift",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from inspect import Signature, signature
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -22,6 +22,9 @@ from annotate.cli.options import (
 from annotate.cli.terminal import ProgressBar, print_err, print_out, print_raw
 from annotate.errors import InputError
 from annotate.files import check_output, write_text
+
+if TYPE_CHECKING:
+    from annotate.reports.all_results import AllResults
 
 Command = Callable[..., None]
 Method = Annotated[
@@ -66,11 +69,16 @@ class _Reading:
         list[str] | None, typer.Option(help="Join labels, as in O,M=exclusion. May be repeated.")
     ] = None
     question: Annotated[
-        str | None, typer.Option(help="Which question, if a study has several.")
+        str | None, typer.Option(help="Only this question, if a study has several.")
     ] = None
     seed: Annotated[
         int | None, typer.Option(min=0, help="For ties and splits. Default: the study's, or 0.")
     ] = None
+    kind: Annotated[
+        Literal["choice", "several", "number", "text", "spans", "boxes"] | None,
+        _for_files(help="What an answer is. Default: choice."),
+    ] = None
+    items: Annotated[Path | None, _for_files(help="The items' text or media, by their ids.")] = None
     item: Annotated[str | None, _for_files(help="The item column.")] = None
     worker: Annotated[str | None, _for_files(help="The worker column.")] = None
     label: Annotated[str | None, _for_files(help="The label column, or a glob.")] = None
@@ -92,10 +100,21 @@ class _Reading:
         merges: dict[str, list[str]] = {}
         for name, labels in map(parse_merge, self.merge or ()):
             merges.setdefault(name, []).extend(labels)
-        results = self._of_study(self.study) if self.study else self._of_files(with_items)
+        if self.study:
+            results = self._opened(self.study).results(self.question, seed=self.seed)
+        else:
+            results = self._of_files(with_items)
         results = results.merged(merges) if merges else results
         print_err(*results.notes)
         return results
+
+    def everything(self, *, with_items: bool) -> "annotate.Results | AllResults":
+        """Read every question of a study that has several, unless one is singled out."""
+        if not self.study or self.question or self.merge:
+            return self.results(with_items=with_items)
+        found = self._opened(self.study).all_results(seed=self.seed)
+        print_err(*found.notes)
+        return found if len(found) > 1 else next(iter(found.values()))
 
     def output(self, chosen: Path | None, default_name: str) -> Path:
         if self.study:
@@ -105,13 +124,15 @@ class _Reading:
         path = chosen or Path(default_name)
         if chosen is None and path.exists():
             raise InputError(f"{path} already exists. Name it, or another file, with -o.")
-        return check_output(path, default_name, [*self.paths, *filter(None, [self.gold])])
+        return check_output(
+            path, default_name, [*self.paths, *filter(None, [self.gold, self.items])]
+        )
 
-    def _of_study(self, folder: Path) -> "annotate.Results":
-        for flag in ("item", "worker", "label", "raters", "missing", "gold"):
+    def _opened(self, folder: Path) -> "annotate.Study":
+        for flag in ("kind", "items", "item", "worker", "label", "raters", "missing", "gold"):
             if getattr(self, flag) is not None:
                 raise InputError(f"--{flag} is for result files, and {folder} is a folder.")
-        return annotate.Study(folder).results(self.question, seed=self.seed)
+        return annotate.Study(folder)
 
     def _of_files(self, with_items: bool) -> "annotate.Results":
         return annotate.Results.read(
@@ -124,6 +145,8 @@ class _Reading:
             gold=self.gold,
             seed=self.seed or 0,
             with_items=with_items,
+            kind=self.kind or "choice",
+            items=self.items,
         )
 
 
@@ -150,8 +173,12 @@ def _reads_votes(without: str = "") -> Callable[[Command], Command]:
 
 @_reads_votes()
 def agreement(reading: _Reading, as_format: TableFormat = "text", level: Level = None) -> None:
-    """Print Fleiss κ for each label and overall, with intervals and Krippendorff's alpha."""
-    print_raw(reading.results(with_items=False).agreement(level=level).render(as_format))
+    """Print Krippendorff's alpha with each kind's own measures, such as Fleiss κ per label."""
+    found = reading.everything(with_items=False)
+    if isinstance(found, annotate.Results):
+        print_raw(found.agreement(level=level).render(as_format))
+    else:
+        print_raw(found.render_agreement(as_format, level=level))
 
 
 @_reads_votes()
@@ -174,8 +201,13 @@ def export(
         str | None, typer.Option(help="Items equal in this column share a split.")
     ] = None,
     as_format: Annotated[
-        Literal["csv", "jsonl", "parquet", "mturk"] | None,
-        format_option(help="Of split files (default jsonl), or mturk: the website's results CSV."),
+        Literal[
+            "csv", "jsonl", "parquet", "mturk", "conll", "hf-tokens", "hf-audio", "coco", "yolo"
+        ]
+        | None,
+        format_option(
+            help="Of split files (default jsonl); a trainer's own; or mturk, the website's results."
+        ),
     ] = None,
     votes: Annotated[
         bool, typer.Option("--votes", help="Write the single votes, under pseudonyms.")
@@ -190,7 +222,7 @@ def export(
     if as_format != "mturk":
         request = Export(*labels, group_by, as_format, votes, keep_formulas)
         path = reading.output(output, request.default_name)
-        written = request.write(reading.results(with_items=not votes), path)
+        written = request.write(reading.everything(with_items=not votes), path)
     elif Export(*labels).shapes_labels or votes or selects_votes or not reading.study:
         raise InputError("--format mturk writes all of a study's answers. Give it only -o.")
     else:

@@ -20,7 +20,11 @@ def init(
     items: Annotated[Path, typer.Option(help=_ITEMS_HELP)],
     folder: Folder = HERE,
     task: Annotated[
-        str, typer.Option(help="relations, classify, relatedness or entailment.")
+        str,
+        typer.Option(
+            help="relations, classify, relatedness, entailment, tags, rating, transcribe, "
+            "entities or boxes."
+        ),
     ] = "relations",
     mturk_template: Annotated[
         Path | None, typer.Option(help="A ${name} template from MTurk's website, as the task.")

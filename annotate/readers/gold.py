@@ -58,7 +58,8 @@ def read_gold(
             key = question.read_key(cell, shown)
         except InputError as error:
             raise InputError(f"{path}, row {row}: {error}") from None
-        accepted = [answer for answer in key if question.parse(answer, shown) is not None]
+        fits = question.offers(key, shown)
+        accepted = key if fits else [each for each in key if question.offers([each], shown)]
         unused.update(set(key).difference(accepted))
         unmatched += not matching
         for item in matching:
@@ -68,7 +69,7 @@ def read_gold(
                     "Keep one row, and join the labels that it accepts with |."
                 )
             first_rows.setdefault(item, row)
-            kinds[item] = (kind_column and cells[kind_column].strip()) or cell
+            kinds[item] = (kind_column and cells[kind_column].strip()) or _kind(question, key, cell)
     if not any(accepts.values()):
         raise InputError(
             f"{path} accepts {', '.join(sorted(unused)[:8]) or 'no label'}, and the votes are "
@@ -80,6 +81,10 @@ def read_gold(
     if unused:
         notes.append(f"Nobody ever chose these labels of {path}: {', '.join(sorted(unused)[:8])}.")
     return Gold(accepts, kinds, notes)
+
+
+def _kind(question: Question, key: list[str], cell: str) -> str:
+    return cell if question.has_kappa else question.key_kind(key)
 
 
 def _index(

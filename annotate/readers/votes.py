@@ -39,6 +39,8 @@ class Archive:
     """What was read, and what was left out and why."""
     workers_known: bool
     simulated: bool
+    places: pd.DataFrame | None = None
+    """Each vote's `file` and `row`, where its answer is yet to be checked."""
 
 
 def read_votes(
@@ -99,10 +101,13 @@ def read_archive(paths: Sequence[Path], flags: Flags, *, with_items: bool = True
     known = batch.workers_known and "worker" in batch.rows
     timed = ["seconds"] if "seconds" in votes and votes["seconds"].notna().any() else []
     notes.insert(0, _summary(votes, question.name, batch, known))
+    places = batch.rows[["file", "row"]].iloc[votes["at"]] if flags.verbatim else None
     votes, notes = votes[["item", "worker", "label", *timed]], list(map(printable, notes))
     name = paths[0].name + (f" and {counted(len(paths) - 1, 'more file')}" if paths[1:] else "")
     items = items if with_items else None
-    return Archive(name, votes, items, assignments, question.name, notes, known, batch.simulated)
+    return Archive(
+        name, votes, items, assignments, question.name, notes, known, batch.simulated, places
+    )
 
 
 def _read_files(paths: Sequence[Path], flags: Flags, with_items: bool) -> Batch:

@@ -69,6 +69,7 @@ class Rehearsal:
             "currency": self.currency,
             "accuracy": self.accuracy,
             "kappa": self.agreement.kappa,
+            "alpha": self.agreement.alpha,
             "outcomes": {kind: outcome._asdict() for kind, outcome in self.outcomes.items()},
             "failed": [worker.name for worker in self.review.workers if worker.verdict == "fail"],
             "rules": asdict(self.rules) if self.rules else None,
@@ -115,7 +116,7 @@ def rehearse(
             f"{inputs.folder} has an MTurk template, whose questions simulated workers cannot "
             "know. Try it yourself with `annotate publish --limit 1`."
         )
-    question = inputs.task.questions[0]
+    question = min(inputs.task.questions, key=lambda each: not each.is_always_answered)
     right = right_answers(inputs, question, truth)
     seed = inputs.settings.seed if seed is None else seed
     clock = SimulatedClock()
@@ -155,7 +156,7 @@ def rehearse(
         cost=cost,
         currency=inputs.settings.pay.currency,
         accuracy=accuracy(question, labels, right),
-        short_items=published.items - int((~labels["short"]).sum()),
+        short_items=published.items - len(labels) + int(labels.get("short", pd.Series()).sum()),
         outcomes=outcomes(crowd.members, review.workers),
         rules=compare_rules(pages, inputs.settings, seed),
         review=replace(

@@ -1,22 +1,36 @@
 """Result files as a source, with their workers checked against a gold table if there is one."""
 
+from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 
+import pandas as pd
+
 from annotate.errors import InputError
-from annotate.messages import counted
+from annotate.messages import counted, raise_problems, suggestion
 from annotate.provenance import Payment, Screening
 from annotate.questions import DEFAULT_KIND, KINDS
 from annotate.questions.source import Source
 from annotate.readers.gold import read_gold
+from annotate.readers.items import Listed
 from annotate.readers.votes import Archive
 from annotate.stats.pass_mark import MIN_ACCURACY, meets_mark
+from annotate.tasks.fitting import guess_field
+from annotate.tasks.media import media_beside
 
 
 def archive_source(
-    archive: Archive, *, gold: Path | None = None, seed: int = 0, kind: str = DEFAULT_KIND
+    archive: Archive,
+    *,
+    gold: Path | None = None,
+    seed: int = 0,
+    kind: str = DEFAULT_KIND,
+    listed: Listed | None = None,
 ) -> Source:
+    if kind not in KINDS:
+        raise InputError(f"No kind of question is named {kind!r}. {suggestion(kind, list(KINDS))}")
     source = Source.of_kind(resolve_name(KINDS[kind]))(
         name=archive.name,
         question=archive.question,
@@ -28,7 +42,36 @@ def archive_source(
         payment=None if archive.assignments is None else Payment(archive.assignments, "USD"),
         notes=archive.notes,
     )
+    source = _with_items(source, listed) if listed else source
+    source = source if archive.places is None else _checked(source, archive.places)
     return _screened(source, gold) if gold else source
+
+
+def _with_items(source: Source, listed: Listed) -> Source:
+    fields = [guess_field(str(name), cells.tolist()) for name, cells in listed.items.items()]
+    images, sounds = (
+        {f.name: partial(media_beside, listed.folder, kind) for f in fields if f.kind == kind}
+        for kind in ("image", "audio")
+    )
+    notes = [*source.notes, *listed.notes]
+    return replace(source, items=listed.items, images=images, sounds=sounds, notes=notes)
+
+
+def _checked(source: Source, places: pd.DataFrame) -> Source:
+    """Make every answer canonical, or name the rows of the first file that has malformed ones."""
+    votes, answers = source.votes, []
+    problems: dict[str, list[str]] = defaultdict(list)
+    rows = zip(votes["item"], votes["label"], places["file"], places["row"], strict=True)
+    for item, cell, file, row in rows:
+        try:
+            answers.append(source.canonical(cell, item))
+        except InputError as error:
+            problems[file].append(f"row {row}: {error}")
+    for file, found in problems.items():
+        raise_problems(Path(file), found)
+    return replace(
+        source, votes=votes.assign(label=answers).astype({"item": "str", "worker": "str"})
+    )
 
 
 def _screened(source: Source, path: Path) -> Source:

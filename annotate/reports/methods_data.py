@@ -17,6 +17,15 @@ def task_sentences(source: Source) -> list[str]:
         sentences = [f"Workers were asked {listed(prompts, 'or')} in a task listed as {titles}."]
     if any(wording.questions > 1 for wording in wordings):
         sentences.append("The task had other questions too; the votes are those on this one.")
+    latest, when = wordings[-1], ""
+    if len({(wording.required, wording.show_if) for wording in wordings}) > 1:
+        latest = next(w for w in wordings if w.show_if or not w.required)
+        when = ", in some versions of the task"
+    if latest.show_if:
+        answers = (f"{listed(labels, 'or')} to “{name}”" for name, labels in latest.show_if)
+        sentences.append(f"It was put only to workers who answered {' and '.join(answers)}{when}.")
+    if not latest.required:
+        sentences.append(f"Answering it was optional{when}.")
     if len(wordings) > 1:
         why = source.scale_conflict
         sentences.append(

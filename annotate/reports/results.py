@@ -8,10 +8,13 @@ import pandas as pd
 
 from annotate.files import AnyPath
 from annotate.messages import counted
+from annotate.questions import DEFAULT_KIND
 from annotate.questions.source import Source
+from annotate.readers.items import read_items
 from annotate.readers.platforms.flags import Flags
 from annotate.readers.votes import read_archive
 from annotate.reports.archive import archive_source
+from annotate.reports.dataset.layouts import write_layout
 from annotate.reports.dataset.single_votes import vote_table
 from annotate.reports.dataset.splits import Splits, write_splits
 from annotate.reports.dataset.training import training_set
@@ -23,6 +26,8 @@ if TYPE_CHECKING:
     from annotate.questions.choice.agreement import Agreement
 
 Method = Literal["majority", "dawid-skene", "blend", "mean"]
+Kind = Literal["choice", "several", "number", "text", "spans", "boxes"]
+TrainerFormat = Literal["conll", "hf-tokens", "hf-audio", "coco", "yolo"]
 Level = Literal["nominal", "ordinal", "interval"]
 TableFormat = Literal["text", "markdown", "latex", "csv", "json"]
 
@@ -53,20 +58,24 @@ class Results:
         gold: "AnyTable | None" = None,
         seed: int = 0,
         with_items: bool = True,
+        kind: Kind = "choice",
+        items: "AnyTable | None" = None,
     ) -> "Results":
         """Read result files as `read_votes` does.
 
         `gold` is a table of items and accepted labels: workers under 50% on those are left out.
-        Without `with_items` the items' text is not read, which saves memory.
+        Without `with_items` the items' text is not read, which saves memory. `kind` says what an
+        answer is, and `items` is a table of the items' text or media, by their ids.
 
         >>> len(annotate.Results.read("votes.csv").votes)
         12
         """
         gold_path = None if gold is None else table_path(gold, "gold")
-        flags = Flags(item, worker, label, raters, missing)
-        with_items = with_items or gold is not None
+        flags = Flags(item, worker, label, raters, missing, verbatim=kind != DEFAULT_KIND)
+        with_items = with_items or gold is not None or flags.verbatim
         archive = read_archive(table_paths(paths, "paths"), flags, with_items=with_items)
-        return Results(archive_source(archive, gold=gold_path, seed=seed))
+        listed = None if items is None else read_items(items, archive)
+        return Results(archive_source(archive, gold=gold_path, seed=seed, kind=kind, listed=listed))
 
     @property
     def _voted(self) -> Source:
@@ -144,8 +153,27 @@ class Results:
         {'train': 16, 'validation': 2, 'test': 2}
         """
         return write_splits(
-            labels, self._voted, Path(folder), shares, group_by, format, keep_formulas
+            labels, [self._voted], Path(folder), shares, group_by, format, keep_formulas
         )
+
+    def write_layout(
+        self,
+        labels: pd.DataFrame,
+        path: AnyPath,
+        format: TrainerFormat,
+        *,
+        shares: Sequence[float] | None = None,
+        group_by: str | None = None,
+    ) -> Splits:
+        """Write a table from `labels` for a trainer: as one file, or into a folder with no suffix.
+
+        >>> answers = pd.DataFrame({"item": "a", "worker": [1, 2], "answer": '[[0, 3, "PER"]]'})
+        >>> texts = pd.DataFrame({"item": ["a"], "text": ["Ada wrote."]})
+        >>> spans = annotate.Results.read(answers, kind="spans", items=texts)
+        >>> spans.write_layout(spans.labels(), "names.conll", "conll").rows
+        {'train': 1}
+        """
+        return write_layout(labels, self._voted, format, Path(path), shares, group_by)
 
     def single_votes(self) -> pd.DataFrame:
         """Return the votes under pseudonyms, in crowd-kit's columns.

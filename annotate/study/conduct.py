@@ -13,8 +13,17 @@ from annotate.tasks.model import Task
 from annotate.tasks.render import page_text
 
 
-def conduct_of(inputs: Inputs, record: Record, scores: Scores, votes: Sequence[Votes]) -> Conduct:
-    """Describe how the study was run. `votes` are those that count, on one question."""
+def conduct_of(
+    inputs: Inputs,
+    record: Record,
+    scores: Scores,
+    votes: Sequence[Votes],
+    seen: Sequence[Votes] | None = None,
+) -> Conduct:
+    """Describe how the study was run. `votes` are those that count, on one question.
+
+    If workers may skip it, `seen` has their votes on all questions, which show what was done.
+    """
     tasks = list(dict.fromkeys(vote.page.task for vote in votes))
     absent = _absent(record, scores, {vote.assignment.worker for vote in votes})
     withdrawn = {worker for worker, why in absent.items() if why == "withdrawn"}
@@ -25,7 +34,7 @@ def conduct_of(inputs: Inputs, record: Record, scores: Scores, votes: Sequence[V
     return Conduct(
         wordings=[wording for wording, _ in wordings],
         entry=_entry(tasks, inputs.task),
-        extent=_extent(inputs, record, votes),
+        extent=_extent(inputs, record, seen or votes),
         absent=absent,
         failed_and_withdrew=len(withdrawn & _ruled_out(record)),
         rejected=sum(
@@ -61,6 +70,8 @@ def _wording(task: Task, name: str) -> Wording:
         shown("instructions", task.instructions),
         tuple(question.labels.items()),
         len(task.questions),
+        question.required,
+        question.show_if,
     )
 
 

@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from annotate.questions.source import Source
+    from annotate.reports.all_results import AllResults
     from annotate.reports.results import Results
     from annotate.study.recruiting.prolific_recruit import Recruitment
 
@@ -551,6 +552,23 @@ class Study:
             raise source.no_votes
         return Results(source if seed is None else replace(source, seed=seed), self._worker_names)
 
+    def all_results(self, *, seed: int | None = None) -> "AllResults":
+        """Return the results of every question, by name, with one training set for them all.
+
+        >>> list(study.all_results())
+        ['label']
+        """
+        from annotate.reports.all_results import AllResults
+        from annotate.study.votes import question_names
+
+        current = self._current()
+        names: list[str | None] = [*question_names(*current[:2])]
+        sources = [self._source(name, current) for name in names or [None]]
+        if all(source.no_votes for source in sources) and sources[0].no_votes:
+            raise sources[0].no_votes
+        seeded = [s if seed is None else replace(s, seed=seed) for s in sources]
+        return AllResults(seeded, self._worker_names)
+
     def mturk_results(self, *, progress: Progress | None = None) -> "pd.DataFrame":
         """Collect, and return the results file of MTurk's website. It holds real worker ids.
 
@@ -565,10 +583,12 @@ class Study:
         order = {item.id: index for index, item in enumerate(endpoint.inputs.asked)}
         return batch_results(record, details, order, self._clock(), endpoint.settings.pay.currency)
 
-    def _source(self, question: str | None) -> "Source":
+    def _source(
+        self, question: str | None, current: tuple[Inputs, Record, list[str]] | None = None
+    ) -> "Source":
         from annotate.study.votes import batch_source, study_source
 
-        inputs, record, notes = self._current()
+        inputs, record, notes = current or self._current()
         source = (batch_source if inputs.task.is_batch else study_source)(inputs, record, question)
         return replace(source, simulated=self._simulated, notes=[*source.notes, *notes])
 

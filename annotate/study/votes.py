@@ -39,10 +39,14 @@ from annotate.tasks.media import stored_media
 from annotate.tasks.model import Task
 
 
+def question_names(inputs: Inputs, record: Record) -> list[str]:
+    return list(dict.fromkeys(q.name for t in (inputs.task, *record.tasks) for q in t.questions))
+
+
 def study_source(inputs: Inputs, record: Record, question: str | None) -> Source:
     settings = inputs.settings
     tasks = dict.fromkeys([inputs.task, *record.tasks])
-    names = list(dict.fromkeys(q.name for task in tasks for q in task.questions))
+    names = question_names(inputs, record)
     if question is None and len(names) == 1:
         question = names[0]
     if question is None or question not in names:
@@ -58,6 +62,8 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
     versions = _asking(answered, question)
     current = [q for q in _asking([inputs.task], question) if q.kind == versions[0].kind]
     left_out = _frame([vote for vote in scores.uncounted() if vote.question == question])
+    # An item is not short of votes on a question that workers may skip.
+    is_counted = all(version.is_always_answered for version in versions)
     source = Source.of_kind(versions[0])(
         name=inputs.folder.resolve().name,
         question=question,
@@ -68,13 +74,13 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
         images=_readers(inputs, "image"),
         sounds=_readers(inputs, "audio"),
         columns=inputs.columns,
-        votes_wanted=votes_each(task, settings.hits.votes_per_item),
-        early_stop=_early_stop(settings, record, votes),
+        votes_wanted=votes_each(task, settings.hits.votes_per_item) if is_counted else None,
+        early_stop=_early_stop(settings, record, votes) if is_counted else None,
         seed=settings.seed,
         screening=_screening(inputs, record, scores),
         payment=_payment(inputs, record),
-        conduct=conduct_of(inputs, record, scores, good),
-        no_votes=None if good else _no_votes(inputs.folder, scores),
+        conduct=conduct_of(inputs, record, scores, good, None if is_counted else scores.counted()),
+        no_votes=None if good else _no_votes(inputs.folder, scores, question),
     )
     read = f"Read the question {question!r} from {counted(len(record.assignments), 'assignment')}."
     return replace(source, notes=[read, *_notes(source)]).declared(versions, current)
@@ -120,7 +126,9 @@ def _asking(tasks: Iterable[Task], name: str) -> list[Question]:
     return [question for task in tasks for question in task.questions if question.name == name]
 
 
-def _no_votes(folder: Path, scores: Scores) -> StudyError:
+def _no_votes(folder: Path, scores: Scores, question: str = "") -> StudyError:
+    if question and scores.counted():
+        return StudyError(f"No vote that counts answers the question {question!r} of {folder}.")
     why = "`annotate status` says what to do next"
     if scores.uncounted():
         why = "All answers so far are left out; `annotate review` shows why"

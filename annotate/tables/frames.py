@@ -18,6 +18,13 @@ class FramePath(type(Path())):  # type: ignore[misc]  # Path has no subclasses b
     """A name for messages, such as `<items DataFrame>`, that carries the cells as text."""
 
     cells: "pd.DataFrame"
+    original: "pd.DataFrame"
+
+    @property
+    def with_returns(self) -> dict[str, str]:
+        """The cells that held a carriage return, each by how `cells` has it."""
+        texts = (c for c in self.original.to_numpy().flat if isinstance(c, str) and "\r" in c)
+        return {text.replace("\r\n", "\n"): text for text in texts}
 
     @property
     def parent(self) -> Path:
@@ -43,6 +50,7 @@ def table_path(table: object, argument: str, name: str = "") -> Path:
         raise InputError(f"{path} has the columns {names[:20]}. Give every column its own name.")
     columns = (_column_text(column).array for _, column in frame.items())
     path.cells = pd.DataFrame(dict(zip(names, columns, strict=True)))
+    path.original = frame
     return path
 
 

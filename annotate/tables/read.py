@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
@@ -16,7 +16,7 @@ from annotate.tables.grid import Grid, Row, filled, find_column, is_blank, quote
 from annotate.tables.header import find_header, name_columns, note_titles
 from annotate.tables.json_records import json_rows, looks_like_json
 from annotate.tables.source import PARQUET, ZIP, file_type, read_bytes
-from annotate.tables.text import decode
+from annotate.tables.text import decode, quoted_with_returns
 
 _FENCE = re.compile(r"\s*+```\w*+ *(?=\n)")
 _MARKUP = re.compile(r"\s*<(?:!doctype|html|\?xml|table)\b", re.IGNORECASE)
@@ -66,6 +66,16 @@ def read_table(path: Path, *, expect: Collection[str] = (), has_header: bool = T
         long = (n for n, row in body.items() if max(map(len, row)) > limits.MAX_CELL_CHARACTERS)
         raise limits.too_long(path, next(long))
     return Table(path, columns, list(body.values()), list(body), notes)
+
+
+def with_own_line_ends(table: Table) -> Table:
+    """Give the cells of a CSV file or a DataFrame back the line ends that they had."""
+    if isinstance(table.path, FramePath):
+        own = table.path.with_returns
+    else:
+        data = read_bytes(table.path)
+        own = {} if file_type(data) else quoted_with_returns(data, table.path)
+    return replace(table, rows=[tuple(own.get(cell, cell) for cell in row) for row in table.rows])
 
 
 def _read(

@@ -20,6 +20,7 @@ _SAMPLE = re.compile(
     rb"\A(?:\xff\xfe(?:\0\0)?|(?:\0\0)?\xfe\xff)|[\x80-\xff][^\r\n]{,200}[\x80-\xbf]{,3}"
 )
 _LINE_END = re.compile(r"\r\r\n|\r\n?")
+_QUOTED = re.compile(r'(?<![^,;\t\r\n])"((?:[^"]|"")*+)"')
 _SAVE = 'Save it as UTF-8 text (a table as "CSV UTF-8" or .xlsx, with no password).'
 
 
@@ -27,6 +28,13 @@ def read_text(path: Path, limit: int | None = None) -> str:
     """Return a text file's content, with no byte-order mark and with `\\n` for line ends."""
     fix = "Shorten it, and give images as files or URLs."
     return "".join(decode(read_blocks(path, limit or limits.MAX_SOURCE_BYTES, fix), path))
+
+
+def quoted_with_returns(data: bytes, path: Path) -> dict[str, str]:
+    """Find the quoted cells that hold a carriage return, each by how `decode` gives it."""
+    text = "".join(_to_text(iter([data]), path, lambda note: None))
+    cells = (cell.replace('""', '"') for cell in _QUOTED.findall(text) if "\r" in cell)
+    return {_LINE_END.sub("\n", cell): cell for cell in cells}
 
 
 def read_lines(path: Path, notes: list[str] | None = None) -> Iterator[tuple[int, str]]:

@@ -80,11 +80,15 @@ def write_rows(
             file.writelines(_json_line(columns, row).encode() for row in rows)
         else:
             for row in chain([tuple(columns)], rows):
-                cells = texts = ["" if value is None else str(value) for value in row]
+                cells = texts = ["" if value is None else _cell(value) for value in row]
                 if inert_formulas and (cells := list(map(inert, texts))) != texts:
                     changed += sum(map(str.__ne__, cells, texts))
                 file.write(f"{delimited_line(cells, _SEPARATORS[suffix])}\n".encode())
     return changed
+
+
+def _cell(value: object) -> str:
+    return _to_json(value) if isinstance(value, list | dict) else str(value)
 
 
 @contextmanager
@@ -124,7 +128,7 @@ def _write_parquet(frame: "pd.DataFrame", path: Path) -> None:
                 columns[name] = pa.array(column, from_pandas=True)
             except (pa.ArrowException, OverflowError):
                 # A Parquet column has one type, and only text can hold a mixture.
-                columns[name] = pa.array(column.map(str, na_action="ignore"), from_pandas=True)
+                columns[name] = pa.array(column.map(_cell, na_action="ignore"), from_pandas=True)
         pq.write_table(pa.table(columns).combine_chunks(), file)
 
 

@@ -79,12 +79,20 @@ def hosted_guide(task: Task, folder: Path, address: ImageAddress) -> Guide:
 
 
 def stored_media(folder: Path, kind: str, cell: str) -> bytes | None:
+    return _content(_stored, folder, kind, cell)
+
+
+def media_beside(folder: Path, kind: str, cell: str) -> bytes | None:
+    return _content(_original, folder, kind, cell)
+
+
+def _content(find: Callable[[Path, str], Path], folder: Path, kind: str, cell: str) -> bytes | None:
     """Return the file that a cell names or holds, or None if it is elsewhere or gone."""
     cell = cell.strip()
     try:
         if cell.lower().startswith(f"data:{kind}/"):
             return base64.b64decode(cell.partition(";base64,")[2])
-        return None if is_url(cell) else read_media(_stored(folder, cell), kind)[0]
+        return None if is_url(cell) else read_media(find(folder, cell), kind)[0]
     except ValueError:  # bad base64, or an InputError
         return None
 

@@ -37,15 +37,17 @@ class Task(TaskSettings, frozen=True):
         return hash(self.version)
 
     @cached_property
-    def question_names(self) -> list[str]:
-        """What votes are filed under. An MTurk template's whole assignment is one vote."""
-        return [question.name for question in self.questions] or [""]
+    def counted_questions(self) -> list[str]:
+        """The questions on which an item needs its votes. "" stands for having been shown it."""
+        return [question.name for question in self.questions if question.is_always_answered] or [""]
 
     @property
     def why_no_early_stop(self) -> str | None:
         if self.is_batch:
             return "an MTurk template's answers are not read until the export"
-        reasons = ((question.name, question.why_no_early_stop) for question in self.questions)
+        if not (counted := [each for each in self.questions if each.is_always_answered]):
+            return "no question is required of every worker"
+        reasons = ((question.name, question.why_no_early_stop) for question in counted)
         return next((f"the question {name!r} {why}" for name, why in reasons if why), None)
 
     def offers(self, keys: Mapping[str, Key], item: Shown) -> bool:

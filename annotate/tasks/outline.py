@@ -46,7 +46,7 @@ class _Reader(HTMLParser):
             return
         self.page.links += "".join(f"{given[name]}\n" for name in _LINKS if name in given)
         name, kind = given.get("name", ""), given.get("type", "text").lower()
-        if tag in ("input", "textarea"):
+        if tag in ("input", "textarea", "select") and kind not in ("submit", "button", "reset"):
             self.page.choices.setdefault(name, [])
         if tag == "form" or name == "assignmentId":
             self.page.fault = (

@@ -99,6 +99,15 @@ def check_template(task: Task, *, items_per_hit: int = 12) -> None:
             _check_offered(question, position, own.choices[name], page.choices.get(name))
 
 
+@lru_cache(maxsize=16)
+def stray_inputs(task: Task) -> list[str]:
+    """Name the template's inputs that belong to no question, as on a page of one item."""
+    if task.is_batch:
+        return []
+    page = outline(_render_body(task, _samples(task, 1)))
+    return [name for name in page.choices if name and name not in _answer_fields(task, 1)]
+
+
 def page_text(task: Task) -> str:
     """Return the words on a sample page, with single spaces between them. Markdown is left raw."""
     plain = task.model_copy(update={"instructions_format": "text"})

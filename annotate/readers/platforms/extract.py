@@ -32,7 +32,8 @@ def extract_votes(batch: Batch, question: Question, flags: Flags) -> pd.DataFram
     label = _coded(_interleave(question.slots))
     if batch.joiner:
         label = _sort_ticks(label, batch.joiner, notes)
-    refuse_free_text(tally(label), question.name, batch.place)
+    if not flags.verbatim:
+        refuse_free_text(tally(label), question.name, batch.place)
     votes = pd.DataFrame({"item": _stripped(_item_ids(batch, question, flags.item))}, copy=False)
     votes["label"] = label
     votes["at"] = np.arange(len(rows), dtype=np.int32).repeat(width)
@@ -66,13 +67,14 @@ def extract_votes(batch: Batch, question: Question, flags: Flags) -> pd.DataFram
         notes.append("No column names the workers, so they are unknown. --worker names one.")
 
     counts = {str(k): n for k, n in votes["label"].value_counts(sort=False).to_dict().items() if n}
-    spelling = common_spellings(counts, notes)
+    spelling = {} if flags.verbatim else common_spellings(counts, notes)
     names = [spelling.get(each, each) for each in votes["label"].cat.categories]
     votes["label"] = _renamed(votes["label"], pd.Index(names, dtype="str"))
     votes = _drop_second_votes(votes, rows, notes)
     for name in ("item", "worker", "label"):
         votes[name] = _drop_unused(votes[name])
-    note_likely_missing(tally(votes["label"]), missing, notes)
+    if not flags.verbatim:
+        note_likely_missing(tally(votes["label"]), missing, notes)
     for name in ("item", "worker"):
         _note_lookalikes(votes[name].cat.categories, name, notes)
     return votes.reset_index(drop=True)

@@ -23,13 +23,16 @@ class Flags:
         label: str | None = None,
         raters: Sequence[str] | None = None,
         missing: Sequence[str] | None = None,
+        *,
+        verbatim: bool = False,
     ) -> None:
+        """With `verbatim`, answers are not labels from a short list, so nothing tidies them."""
         if raters and (worker or label):
             raise InputError(
                 "--raters names the columns of both the workers and the labels. "
                 "Leave out --worker and --label."
             )
-        self.item, self.worker, self.label = item, worker, label
+        self.item, self.worker, self.label, self.verbatim = item, worker, label, verbatim
         self.raters = [raters] if isinstance(raters, str) else list(raters or ())
         self.missing = [missing] if isinstance(missing, str) else list(missing or ())
         self.names = [name for name in (item, worker, label, *self.raters) if name]

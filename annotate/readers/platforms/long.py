@@ -37,6 +37,8 @@ def long_columns(sheet: Sheet, flags: Flags) -> LongColumns | None:
     item = matching(flags.item, sheet.names) if flags.item else [sheet.find("item", "task") or ""]
     worker = matching(flags.worker or "worker", sheet.names)
     label = matching(flags.label or "label", sheet.names)
+    if flags.verbatim and not (label or flags.label):
+        label = matching("answer", sheet.names)
     nameless = not worker and flags.item and flags.label and not flags.worker
     if flags.raters or not any(item) or len(label) != 1 or not (len(worker) == 1 or nameless):
         return None

@@ -12,9 +12,10 @@ import pandas as pd
 from annotate.errors import InputError
 from annotate.files import write_text
 from annotate.messages import counted, named
+from annotate.questions.question import as_text
 from annotate.questions.source import Source
 from annotate.reports.dataset.apportion import deal_groups, deal_items, part_sizes
-from annotate.reports.dataset.card import dataset_card
+from annotate.reports.dataset.card import dataset_card, labelling
 from annotate.reports.dataset.export_folder import replacing_export
 from annotate.stats.votes import Integers, hash_ids
 from annotate.tables.grid import plain, text_key
@@ -54,35 +55,18 @@ def parse_shares(text: str) -> list[float]:
 
 def write_splits(
     frame: pd.DataFrame,
-    source: Source,
+    sources: Sequence[Source],
     folder: Path,
     shares: Sequence[float],
     group_by: str | None = None,
     file_format: str = "jsonl",
     keep_formulas: bool = False,
 ) -> Splits:
-    """Write `frame`, a training set of `source`. A share of 0 gets no file."""
+    """Write `frame`, the training set of one question or of several."""
     if file_format not in FORMATS:
         raise InputError(f"Splits cannot be {file_format!r} files. Use {', '.join(FORMATS)}.")
-    if len(shares) not in _NAMES or not all(0 <= s < math.inf for s in shares) or not any(shares):
-        raise InputError(f"The shares are {list(shares)}. Give two or three, as in (80, 10, 10).")
-    if missing := [name for name in ("item", "label") if name not in frame.columns]:
-        raise InputError(f"The table has no column {missing[0]!r}. Split a training set.")
-    wanted = {name: share for name, share in zip(_NAMES[len(shares)], shares, strict=True) if share}
-    fields, method = frame.attrs.get("fields", {}), frame.attrs.get("method", "majority")
-    column = None if group_by is None else fields.get(group_by, group_by)
     notes: list[str] = []
-    strata = _strata(frame["label"], classes=bool(source.classes))
-    shown = [fields[name] for name in source.shown or fields if name in fields]
-    if source.both_orders and (mirrored := _mirrored(frame, shown, column)) is not None:
-        part = _parts(frame.assign(**{_PAIR: mirrored}), strata, wanted, _PAIR, source.seed, notes)
-    else:
-        part = _parts(frame, strata, wanted, column, source.seed, notes)
-    splits = {name: frame[part == at].reset_index(drop=True) for at, name in enumerate(wanted)}
-    if column is None:
-        notes += _leaks(frame, part, shown)
-    if source.classes and method != "mean":
-        notes += _missing_labels(frame, splits)
+    splits = cut(_loadable(frame, file_format, notes), sources[0], shares, group_by, notes)
     if file_format == "jsonl":
         notes += _dates(splits)
 
@@ -93,16 +77,57 @@ def write_splits(
         )
         card = dataset_card(
             splits,
-            source,
+            sources,
             file_format=file_format,
             digests=list(map(content_digest, paths.values())),
-            method=method,
-            group_by=column,
+            attrs=frame.attrs,
+            group_by=frame.attrs.get("fields", {}).get(group_by, group_by),
             inert_formulas=not keep_formulas,
             notes=[*frame.attrs.get("notes", ()), *notes],
         )
         write_text(scratch / _CARD, card)
     return Splits({name: len(rows) for name, rows in splits.items()}, notes)
+
+
+def cut(
+    frame: pd.DataFrame,
+    source: Source,
+    shares: Sequence[float],
+    group_by: str | None,
+    notes: list[str],
+) -> dict[str, pd.DataFrame]:
+    """Return the rows of each split, stratified by `source`'s labels. A share of 0 has none."""
+    if len(shares) not in _NAMES or not all(0 <= s < math.inf for s in shares) or not any(shares):
+        raise InputError(f"The shares are {list(shares)}. Give two or three, as in (80, 10, 10).")
+    label, method = labelling(frame.attrs, source)
+    if missing := [name for name in ("item", label) if name not in frame.columns]:
+        raise InputError(f"The table has no column {missing[0]!r}. Split a training set.")
+    wanted = {name: share for name, share in zip(_NAMES[len(shares)], shares, strict=True) if share}
+    fields = frame.attrs.get("fields", {})
+    column = None if group_by is None else fields.get(group_by, group_by)
+    strata = _strata(frame[label], classes=bool(source.classes))
+    shown = [fields[name] for name in source.shown or fields if name in fields]
+    if source.both_orders and (mirrored := _mirrored(frame, shown, column)) is not None:
+        part = _parts(frame.assign(**{_PAIR: mirrored}), strata, wanted, _PAIR, source.seed, notes)
+    else:
+        part = _parts(frame, strata, wanted, column, source.seed, notes)
+    splits = {name: frame[part == at].reset_index(drop=True) for at, name in enumerate(wanted)}
+    if column is None:
+        notes += _leaks(frame, part, shown)
+    if source.classes and method != "mean":
+        notes += _missing_labels(frame[label], {name: rows[label] for name, rows in splits.items()})
+    return splits
+
+
+def _loadable(frame: pd.DataFrame, file_format: str, notes: list[str]) -> pd.DataFrame:
+    """Turn lists into JSON text, unless they are lists of text: loaders want one type a column."""
+    for name, column in frame.select_dtypes(object).items():
+        lists = [cell for cell in column if isinstance(cell, list)]
+        is_plain = file_format != "csv" and all(isinstance(x, str) for c in lists for x in c)
+        if lists and not is_plain:
+            frame = frame.assign(**{str(name): column.map(as_text, na_action="ignore")})
+            notes.append(f"The column {name} holds JSON text.")
+    return frame
 
 
 def formula_notes(inert: int) -> list[str]:
@@ -219,7 +244,7 @@ def _dates(splits: Mapping[str, pd.DataFrame]) -> list[str]:
         str(name)
         for rows in splits.values()
         for name, column in rows.items()
-        if pd.api.types.is_string_dtype(column) and column.str.fullmatch(_DATE).all()
+        if pd.api.types.infer_dtype(column) == "string" and column.str.fullmatch(_DATE).all()
     }
     if not columns:
         return []
@@ -229,10 +254,10 @@ def _dates(splits: Mapping[str, pd.DataFrame]) -> list[str]:
     ]
 
 
-def _missing_labels(frame: pd.DataFrame, splits: Mapping[str, pd.DataFrame]) -> list[str]:
-    labels = set(frame["label"].unique())
+def _missing_labels(whole: "pd.Series[str]", splits: Mapping[str, "pd.Series[str]"]) -> list[str]:
+    labels = set(whole.dropna().unique())
     return [
         f"The {name} split has no item labelled {named(sorted(map(str, missing)))}."
         for name, rows in splits.items()
-        if (missing := labels - set(rows["label"].unique()))
+        if (missing := labels - set(rows.unique()))
     ]

@@ -1,5 +1,6 @@
 """The labelled data set: each item's own fields beside its label and the votes behind it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,13 @@ import pandas as pd
 from annotate.errors import InputError
 from annotate.messages import counted
 from annotate.questions.source import Source, spelled
+from annotate.questions.tables import repeated
 from annotate.stats.directions import REVERSED
 from annotate.tables.grid import free_names
 
 # Reserved even when absent, so that a user's column is never taken for one of these.
 _MARKS = ("sd", "short", "simulated")
+_NO_VOTE = "Left out, with no good vote"
 
 
 def training_set(
@@ -60,6 +63,35 @@ def training_set(
     return table
 
 
+def joined_training_set(sources: Sequence[Source], **choices: Any) -> pd.DataFrame:
+    """Join the training sets of a study's questions. `attrs["methods"]` has each one's method."""
+    parts, notes, methods = [], [], {}
+    for source in sources:
+        name = source.question
+        part = pd.DataFrame({"item": pd.Series(dtype=str), "label": None})
+        if not source.no_votes:
+            part = training_set(source, **choices)
+            methods[name] = part.attrs["method"]
+            own = (n for n in part.attrs["notes"] if not n.startswith(_NO_VOTE))
+            notes += [f"{name}: {note}" for note in own]
+            part = part.drop(columns=[*part.attrs["fields"].values(), "simulated"], errors="ignore")
+        # Gaps must not turn counts into floats, or marks into objects.
+        kinds = {"i": "Int64", "b": "boolean"}
+        part = part.astype({c: kinds[t.kind] for c, t in part.dtypes.items() if t.kind in kinds})
+        parts.append(
+            part.set_index("item").add_prefix(f"{name}_").rename(columns={f"{name}_label": name})
+        )
+    table = pd.concat(parts, axis="columns")
+    if twice := repeated(["item", *table.columns]):
+        raise InputError(
+            f"Two columns would be named {twice!r}. Export each question alone, with --question."
+        )
+    table, fields = _with_items(table.rename_axis("item").reset_index(), sources[0], notes)
+    table = table.assign(simulated=True) if sources[0].simulated else table
+    table.attrs = {"notes": notes, "methods": methods, "fields": fields}
+    return table
+
+
 def _with_items(
     table: pd.DataFrame, source: Source, notes: list[str]
 ) -> tuple[pd.DataFrame, dict[str, str]]:
@@ -74,10 +106,10 @@ def _with_items(
     if source.both_orders:
         items = items[~items.index.str.endswith(REVERSED)]
     positions = _positions(pd.Index(ids), items.index)
-    if source.versions:
+    if source.versions or source.columns:
         order = np.argsort(positions)
     if unlabelled := len(items) - len(table):
-        notes.append(f"Left out, with no good vote: {counted(unlabelled, 'item')}.")
+        notes.append(f"{_NO_VOTE}: {counted(unlabelled, 'item')}.")
     table = table.take(order).reset_index(drop=True)
     own = list(map(str, items.columns))
     names = free_names(own, [*map(str, table), *_MARKS])

@@ -96,6 +96,7 @@ def read_controls(
                 for question, column in answers
                 if cells[column].strip()
             }
+            _check_follow_ups(task, accepts)
         except InputError as error:
             problems.append(f"row {row}: {error}")
             continue
@@ -103,8 +104,7 @@ def read_controls(
             problems.append(f"row {row}: the text or the label is empty. Fill it in.")
         # Without kinds, rotating over the answers is what keeps a constant answerer from passing.
         kind = cells[kind_column].strip() if kind_column else ""
-        kinds = (q.key_kind(accepts[q.name]) for q, _ in answers if q.name in accepts)
-        kind = kind or ", ".join(filter(None, kinds))
+        kind = kind or usual_kind(task, accepts)
         promoted = bool(promoted_column and cells[promoted_column].strip())
         control = Control(control_id(shown), kind, shown, accepts, source, promoted)
         first, earlier = controls.setdefault(control.id, (row, control))
@@ -117,6 +117,24 @@ def read_controls(
     if not controls:
         raise InputError(f'{path} has no controls. Add some, or set gold = "none" in study.toml.')
     return [control for _, control in controls.values()]
+
+
+def usual_kind(task: Task, accepts: Mapping[str, Sequence[str]]) -> str:
+    kinds = (q.key_kind(accepts[q.name]) for q in task.questions if q.name in accepts)
+    return ", ".join(filter(None, kinds))
+
+
+def _check_follow_ups(task: Task, accepts: Mapping[str, Sequence[str]]) -> None:
+    """Refuse a key for a follow-up that a right answer would hide: nobody could pass it."""
+    questions = {question.name: question for question in task.questions}
+    for name in accepts:
+        for earlier, labels in questions[name].show_if:
+            picks = map(questions[earlier].picks, accepts.get(earlier, ()))
+            if any(set(labels).isdisjoint(picked) for picked in picks):
+                raise InputError(
+                    f"{name} is asked only if {earlier} is {' or '.join(labels)}, and this row "
+                    f"accepts another answer. Leave {name} blank."
+                )
 
 
 def control_id(shown: Mapping[str, str]) -> str:

@@ -61,7 +61,7 @@ def coverage(
 ) -> dict[str, Coverage]:
     """Count what each item on `pages` has and needs, given all the votes that count.
 
-    A worker answers all of an item's questions, so it is done when each of them is.
+    An item is done when each question is that every worker must answer.
     """
     stopping = stopping_of(settings, {page.task for page in pages})
     ballots: dict[str, list[Ballot]] = defaultdict(list)
@@ -69,7 +69,7 @@ def coverage(
         ballots[question] += [(item, work.worker, label) for item, label in labels.items()]
     asked: dict[str, list[str]] = defaultdict(list)
     for page in first_pages(pages):
-        for name in page.task.question_names:
+        for name in page.task.counted_questions:
             asked[name] += [item.id for item in page.items]
     covered: dict[str, Coverage] = {}
     for name, items in asked.items():
@@ -205,10 +205,11 @@ def _count_in_rounds(settings: Settings, pages: Sequence[Page], scores: Scores) 
 
 
 def _votes_per_item(page: Page, labels: Sequence[Labels]) -> list[int]:
-    if not any(None in row for each in labels for row in each.values()):
+    questions = page.task.counted_questions
+    if not any(None in each[question] for each in labels for question in questions):
         return [len(labels)] * len(page.items)
     return [
-        min(sum(each[question][n] is not None for each in labels) for question in labels[0])
+        min(sum(each[question][n] is not None for each in labels) for question in questions)
         for n in page.item_ids
     ]
 

@@ -22,6 +22,7 @@ from annotate.study.folder.controls import (
     own_gold,
     read_controls,
     shown_key,
+    usual_kind,
 )
 from annotate.study.folder.digest import digest
 from annotate.study.folder.inputs import Inputs
@@ -68,9 +69,9 @@ def promote(
     if source.exists():
         present = read_controls(source, inputs.task, inputs.columns, source=source.name)
     qualified = _unanimous(inputs, record, votes, present)
-    labels = Counter(control.key for control in qualified.values())
-    if len(labels) < 2:
-        which = f"Only items labelled {next(iter(labels))} have" if labels else "No item has"
+    keys = {control.key for control in qualified.values()}
+    if len(keys) < 2:
+        which = f"Only items labelled {next(iter(keys))} have" if keys else "No item has"
         raise StudyError(
             f"{which} {votes} good votes that all agree, and controls need two labels or more, "
             "or one answer would always pass. Collect more answers, or lower --votes."
@@ -90,8 +91,8 @@ def promote(
         settings_text = edited(read_text(folder / SETTINGS_FILE), {("quality", "gold"): gold})
     backup = _unused_path(path.with_name(f"{path.name}.bak")) if new and path.exists() else None
     promotion = Promotion(
-        unanimous=dict(labels.most_common()),
-        promoted=dict(Counter(control.key for control in new.values())),
+        unanimous=dict(Counter(map(_label, qualified.values())).most_common()),
+        promoted=dict(Counter(map(_label, new.values()))),
         path=path,
         gold=gold,
         notes=_notes(inputs, record, gold, source, len(present), backup),
@@ -129,32 +130,37 @@ def _unanimous(
     for text, votes in cast.items():
         item = items[min(id_ for id_, _ in votes)]
         accepts = {}
-        for question in task.questions:
+        for question in (q for q in task.questions if q.is_always_answered):
             given = [(id_, vote) for id_, vote in votes if vote.question == question.name]
             labels = {vote.labels[id_] for id_, vote in given}
             enough = len({vote.assignment.worker for _, vote in given}) >= least
             if enough and (agreed := question.agreed_key(labels, item.shown)):
                 accepts[question.name] = agreed
         control = Control(control_id(item.shown), "", item.shown, accepts, "", promoted=True)
-        fits = len(accepts) == len(task.questions) and set(item.shown) == set(inputs.columns)
+        fits = list(accepts) == task.counted_questions and set(item.shown) == set(inputs.columns)
         if fits and text not in taken and control.id not in record.rulings.retire:
-            controls[item.id] = replace(control, kind=f"pilot {control.key}")
+            controls[item.id] = replace(control, kind=f"pilot {usual_kind(task, accepts)}".strip())
     return controls
+
+
+def _label(control: Control) -> str:
+    """Name a control's label, or its group where hardly two answers are the same."""
+    return control.kind.removeprefix("pilot").strip() or "any"
 
 
 def _balanced(
     qualified: Mapping[str, Control], present: Sequence[Control], seed: int
 ) -> dict[str, Control]:
     """Fill each label up to one size: that which gives most controls in labels that reach it."""
-    sizes = sorted(Counter(control.key for control in qualified.values()).values(), reverse=True)
-    _, size = max(enumerate(sizes[1:], 2), key=lambda pair: (pair[0] * pair[1], pair[0]))
+    sizes = sorted(Counter(map(_label, qualified.values())).values(), reverse=True)
+    _, size = max(enumerate(sizes[1:] or sizes, 2), key=lambda pair: (pair[0] * pair[1], pair[0]))
     earlier = {shown_key(control.shown) for control in present}
-    have = Counter(c.key for c in qualified.values() if shown_key(c.shown) in earlier)
+    have = Counter(_label(c) for c in qualified.values() if shown_key(c.shown) in earlier)
     new = {}
     for item in sorted(qualified, key=lambda item: digest(seed, "promote", item)):
         control = qualified[item]
-        if shown_key(control.shown) not in earlier and have[control.key] < size:
-            have[control.key] += 1
+        if shown_key(control.shown) not in earlier and have[_label(control)] < size:
+            have[_label(control)] += 1
             new[item] = control
     return dict(sorted(new.items(), key=lambda pair: pair[1].kind))
 

@@ -32,13 +32,14 @@ class ControlAnswer:
     task: Task
     """The version that the worker saw."""
     given: tuple[str | None, ...]
-    """The label for each question that the control has a key for; None where left blank."""
+    """The label for each question with a key: None if blank, left out if optional and skipped."""
     right: bool
     abstained: bool
 
 
 def grade_control(control: Control, labels: Mapping[str, str], task: Task) -> ControlAnswer:
-    given = tuple(labels.get(question) for question in control.accepts)
+    skipped = {q.name for q in task.questions if not q.required}.difference(labels)
+    given = tuple(labels.get(question) for question in control.accepts if question not in skipped)
     keyed = [q for q in task.questions if q.name in control.accepts and q.name in labels]
     blank = len(keyed) < len(given)
     return ControlAnswer(
@@ -162,7 +163,7 @@ def _careless_odds(
     guess, accepts = 1.0, dict(key)
     constants: dict[Hashable, bool] = {}
     for number, question in enumerate(task.questions):
-        right = accepts.get(question.name)
+        right = accepts.get(question.name) if question.required else None  # Anyone can skip.
         guess *= 1 if right is None else question.guess_rate(right)
         # By position, so that a habit outlasts the renaming of an option.
         for place, answer in enumerate(question.constant_answers):

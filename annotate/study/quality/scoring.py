@@ -154,10 +154,13 @@ def score(record: Record, quality: QualitySettings) -> Scores:
                 # Nobody is marked against an answer that their own vote may have made.
                 if not (slot.promoted and _was_item(slot, [*items, *page.slots[:position]])):
                     given = tuple([(question, row[position]) for question, row in labels.items()])
-                    controls[slot.id] = grade(slot, given, page.task)
+                    if (answer := grade(slot, given, page.task)).given:
+                        controls[slot.id] = answer
             items += page.items
             if assignment.status != "Rejected" and worker not in unpaid:
                 for question, row in labels.items():
+                    if not question and page.task.questions:
+                        continue
                     voted[question].update(
                         [id_ for n, id_ in page.item_ids.items() if row[n] is not None]
                     )
@@ -211,11 +214,19 @@ def _labels(page: Page, assignment: Assignment) -> Labels:
     """Read the labels by the page's version of the task."""
     if page.task.is_batch:  # A website template asks its own, so the assignment is the vote.
         return {"": ["answered"]}
-    posted = assignment.fields()
-    labels = {}
-    for question in page.task.questions:
+    posted, task = assignment.fields(), page.task
+    labels: dict[str, list[str | None]] = {}
+    for question in task.questions:
         answers = zip(answer_fields(question.name, len(page.slots)), page.slots, strict=True)
-        labels[question.name] = [question.parse(posted.get(f, ""), s.shown) for f, s in answers]
+        row = [question.parse(posted.get(field, ""), slot.shown) for field, slot in answers]
+        if question.show_if:  # What a page posts for a hidden follow-up is no answer.
+            earlier = ({name: given[n] for name, given in labels.items()} for n in range(len(row)))
+            row = [
+                a if task.is_asked(question, e) else None for a, e in zip(row, earlier, strict=True)
+            ]
+        labels[question.name] = row
+    if task.counted_questions == [""]:
+        labels[""] = ["answered"] * len(page.slots)
     return labels
 
 

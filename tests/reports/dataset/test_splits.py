@@ -35,7 +35,7 @@ SOURCE = with_items(
 
 def export(folder, source=SOURCE, shares=(80, 10, 10), method="majority", notes=None, **options):
     frame = training_set(source, method=method)
-    written = write_splits(frame, source, folder, shares, **options)
+    written = write_splits(frame, [source], folder, shares, **options)
     if notes is not None:
         notes += written.notes
     return written.rows
