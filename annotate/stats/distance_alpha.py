@@ -71,8 +71,8 @@ def _distances_to_pool(pool: Sequence[A], distance: Callable[[A, A], float], eff
     if len(places) * (len(places) - 1) // 2 <= effort:
         table = np.zeros((len(places), len(places)))
         table[np.triu_indices(len(places), 1)] = [distance(*p) for p in combinations(places, 2)]
-        totals: Floats = (table + table.T) @ np.bincount(codes)
-        return totals[codes] / (len(pool) - 1)
+        means: Floats = (table + table.T) @ np.bincount(codes) / (len(pool) - 1)
+        return means.take(codes)
     steps = np.random.default_rng(0).integers(1, len(pool), (len(pool), -(-effort // len(pool))))
     rows = enumerate(steps.tolist())
     return np.array([np.mean([distance(pool[n], pool[n - s]) for s in row]) for n, row in rows])
