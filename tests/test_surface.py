@@ -24,8 +24,8 @@ def test_the_surface_is_as_promised(kind):
     promised = {line for line in surface.pinned() if line.startswith(f"{kind} ")}
     now = set(surface.KINDS[kind]())
 
-    assert sorted(promised - now) == [], "these were promised, and users rely on them"
-    assert sorted(now - promised) == [], "to promise these for good, run `make reference`"
+    assert surface.lacking(promised, now) == [], "these were promised, and users rely on them"
+    assert surface.lacking(now, promised) == [], "to promise these for good, run `make reference`"
 
 
 @pytest.mark.parametrize("page", PAGES)

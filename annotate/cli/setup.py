@@ -95,7 +95,9 @@ def preview(
 
     from annotate.study.folder.inputs import output_path
 
-    page = annotate.Study(folder).preview()
+    study = annotate.Study(folder)
+    page = study.preview()
+    print_err(*study.notes)
     path = output_path(folder, output, "preview.html")
     write_text(path, page)
     print_out(f"Wrote {path}. Open it in a browser; answers given there are not sent.")

@@ -60,7 +60,7 @@ class AllResults(Mapping[str, Results]):
         leave an item out, the question's cells are empty.
 
         >>> list(study.all_results().labels())[:4]
-        ['item', 'text', 'label', 'label_votes']
+        ['item', 'p1', 'p2', 'relation']
         """
         if method and len(self) > 1:
             raise InputError("--method is for one question. Name it with --question.")

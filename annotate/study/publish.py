@@ -35,6 +35,7 @@ from annotate.study.recruiting.prolific_shifts import publish_notes
 from annotate.tables.grid import plain
 from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE
 from annotate.tasks.render import check_template
+from annotate.tasks.strays import stray_notes
 from annotate.units import check_payable, format_money, parse_cents
 
 
@@ -299,7 +300,7 @@ def _check_endpoint_fits(endpoint: Endpoint, pages: Sequence[Page]) -> None:
 
 
 def _edit_notes(inputs: Inputs, published: Sequence[Page]) -> list[str]:
-    notes = []
+    notes = stray_notes([inputs.task])
     if any(TASK_FILE in text for q in inputs.task.questions for text in q.labels.values()):
         notes.append(f"The options are still the placeholders: edit {TASK_FILE} first.")
     earlier = {

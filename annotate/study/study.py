@@ -41,6 +41,7 @@ from annotate.study.status import Status, status
 from annotate.study.watch import Mandate, Round, Watcher
 from annotate.tables.frames import AnyTable, table_path
 from annotate.tasks.media import inline_address
+from annotate.tasks.strays import stray_notes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -78,7 +79,8 @@ class Study:
     ) -> None:
         self.folder = Inputs(Path(folder)).folder
         self.notes: list[str] = []
-        """After `create`: how the files were read, where that took a guess."""
+        """After `create`: how the files were read, where that took a guess. After `preview`:
+        what is amiss in the template."""
         self._ledger_folder = self.folder
         self._client = client
         self._clock = clock
@@ -148,6 +150,7 @@ class Study:
         inputs, record = self._inputs(), self._record()
         items = unpublished_items(inputs, record.published_pages()) or inputs.asked
         page = next(next_pages(inputs, record, items))
+        self.notes = stray_notes([page.task])
         if page.task.is_batch:
             return batch_preview(page_question(page, self.folder, inline_address))
         return page_html(page, self.folder, inline_address, preview=True)
@@ -556,7 +559,7 @@ class Study:
         """Return the results of every question, by name, with one training set for them all.
 
         >>> list(study.all_results())
-        ['label']
+        ['relation']
         """
         from annotate.reports.all_results import AllResults
         from annotate.study.votes import question_names

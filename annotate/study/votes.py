@@ -37,6 +37,7 @@ from annotate.study.quality.scoring import Scores, Votes, score, with_current_go
 from annotate.tables.write import write_table
 from annotate.tasks.media import stored_media
 from annotate.tasks.model import Task
+from annotate.tasks.strays import stray_notes
 
 
 def question_names(inputs: Inputs, record: Record) -> list[str]:
@@ -83,7 +84,8 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
         no_votes=None if good else _no_votes(inputs.folder, scores, question),
     )
     read = f"Read the question {question!r} from {counted(len(record.assignments), 'assignment')}."
-    return replace(source, notes=[read, *_notes(source)]).declared(versions, current)
+    notes = [read, *_notes(source), *stray_notes(record.tasks)]
+    return replace(source, notes=notes).declared(versions, current)
 
 
 def batch_source(inputs: Inputs, record: Record, question: str | None) -> Source:

@@ -27,6 +27,7 @@ _FOLDERS = [Path(__file__).with_name("pages"), catalogs.FOLDER.with_name("static
 _LAYOUT = re.compile(r"""include\s+["']layout-1\.html""")
 _STYLE = re.compile("<style>.*?</style>", re.DOTALL)
 _INDENT_OR_COMMENT = re.compile(r"^ *(//.*\n|/\*.*\*/\n)?", re.MULTILINE)
+_SPARE = {".css": r"(?<=[:;,]) | (?=[{}])|(?<=})\n", ".js": r"(?<=;)\n"}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -140,14 +141,15 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return self.undefined(hint)
 
 
-def _compact(source: str) -> str:
+def _compact(source: str, name: str) -> str:
     """Drop the indents and comment lines of our own files: Amazon limits a page's size."""
-    return _INDENT_OR_COMMENT.sub("", source)
+    source, spare = _INDENT_OR_COMMENT.sub("", source), _SPARE.get(Path(name).suffix)
+    return re.sub(spare, "", source) if spare else source
 
 
 def _page_part(name: str) -> str | None:
     paths = (path for folder in _FOLDERS for path in folder.iterdir() if path.name == name)
-    return next((_compact(path.read_text(encoding="utf-8")) for path in paths), None)
+    return next((_compact(path.read_text(encoding="utf-8"), name) for path in paths), None)
 
 
 _SANDBOX = _Sandbox(
@@ -189,7 +191,7 @@ def _conditions(task: Task, question: Question, position: int) -> dict[str, list
 
 def _assets(task: Task, name: str) -> Markup:
     """Join the widget.css or the widget.js of each kind in the task."""
-    own = _compact("".join(dict.fromkeys(q.asset(name) for q in task.questions)))
+    own = _compact("".join(dict.fromkeys(q.asset(name) for q in task.questions)), name)
     is_based = any("AnswerWidget" in q.asset("widget.js") for q in task.questions)
     return Markup((_page_part(name) or "") * is_based + own)
 

@@ -38,6 +38,7 @@ INTERNAL = {
     "Agreement": {"basis", "unit"},
     "HourlyPay": {"describe"},
     "Market": {"handle"},
+    "Measures": {"tabular"},
     "Predictions": {"inert"},
     "Probe": {"cells", "remarks"},
     "RelationModel": {
@@ -216,6 +217,18 @@ def pinned():
     return set(PINNED.read_text(encoding="utf-8").splitlines())
 
 
+def lacking(lines, others):
+    """Which of `lines` are not among `others`. A choice of values is a promise for each value."""
+
+    def singly(line):
+        found = re.search(r"Literal(\[.*?\])", line)
+        values = ast.literal_eval(found[1]) if found else []
+        return {line.replace(found[1], repr([value])) for value in values} or {line}
+
+    known = {each for line in others for each in singly(line)}
+    return sorted(line for line in lines if not singly(line) <= known)
+
+
 if __name__ == "__main__":
     from tests.support.reference import PAGES
 
@@ -224,5 +237,5 @@ if __name__ == "__main__":
     now = {line for lines in KINDS.values() for line in lines()}
     before = pinned() if PINNED.exists() else set()
     PINNED.write_text("\n".join(sorted(now | before)) + "\n", encoding="utf-8", newline="\n")
-    if gone := sorted(before - now):
+    if gone := lacking(before, now):
         raise SystemExit("\n".join([f"Promised in {PINNED.name}, and gone:", *gone]))

@@ -42,7 +42,12 @@ class Measures:
         return self.render("markdown")
 
     def to_dict(self) -> dict[str, object]:
-        """Return the figures unrounded, as the JSON format holds them."""
+        """Return the figures unrounded, as the JSON format holds them.
+
+        >>> answers = pd.DataFrame({"item": [*"aabb"], "worker": [*"xyxy"], "answer": [1, 1, 4, 4]})
+        >>> annotate.Results.read(answers, kind="number").agreement().to_dict()["alpha"]
+        1.0
+        """
         whole = {name: value for name, value in vars(self).items() if name not in ("own", "kappa")}
         labels = {
             label: {m.key: m.by_label.get(label) for m in self.own if m.by_label}
@@ -51,7 +56,12 @@ class Measures:
         return {**whole, **{m.key: m.overall for m in self.own}, "labels": labels}
 
     def render(self, format: str = "text") -> str:
-        """Set the table as text, Markdown, LaTeX, CSV or JSON."""
+        """Set the table as text, Markdown, LaTeX, CSV or JSON.
+
+        >>> answers = pd.DataFrame({"item": [*"aabb"], "worker": [*"xyxy"], "answer": [1, 1, 4, 4]})
+        >>> print(annotate.Results.read(answers, kind="number").agreement().render("csv"))
+        label,...,alpha,low,high...
+        """
         if format == "json":
             return json.dumps(self.to_dict(), indent=2, ensure_ascii=False)
         return self.tabular(exact=format == "csv").render(format)

@@ -121,8 +121,8 @@ def cut(
 
 def _loadable(frame: pd.DataFrame, file_format: str, notes: list[str]) -> pd.DataFrame:
     """Turn lists into JSON text, unless they are lists of text: loaders want one type a column."""
-    for name, column in frame.select_dtypes(object).items():
-        lists = [cell for cell in column if isinstance(cell, list)]
+    for name, column in frame.items():
+        lists = [c for c in column if isinstance(c, list)] if column.dtype == object else []
         is_plain = file_format != "csv" and all(isinstance(x, str) for c in lists for x in c)
         if lists and not is_plain:
             frame = frame.assign(**{str(name): column.map(as_text, na_action="ignore")})

@@ -8,6 +8,7 @@ from math import comb
 from typing import NamedTuple
 
 from annotate.errors import StudyError
+from annotate.messages import shortened
 from annotate.study.folder.controls import Control
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.pages import controls_on
@@ -48,10 +49,10 @@ def controls_table(controls: Sequence[ControlReview]) -> str:
         return [
             control.id[:SHORT_ID],
             text if len(text) <= _TEXT_SHOWN else f"{text[: _TEXT_SHOWN - 3]}...",
-            control.accepts,
+            shortened(control.accepts, _TEXT_SHOWN),
             "" if control.retired else f"{control.correct}/{control.answers}",
             "" if control.retired else f"{control.passing_correct}/{control.passing_answers}",
-            control.commonest_miss or "",
+            shortened(control.commonest_miss or "", _TEXT_SHOWN),
             "retired" if control.retired else "flagged" if control.flagged else "",
         ]
 

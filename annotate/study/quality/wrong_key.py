@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from annotate.messages import shortened
 from annotate.study.folder.controls import Control, own_gold
 from annotate.study.folder.settings import QualitySettings
 from annotate.study.quality.rules import ControlAnswer, current_verdict
@@ -12,11 +13,13 @@ SHORT_ID = 8
 """The digits of a control's id that are shown."""
 
 _SHOWN = 10
+# If most answers are alike, one of so many is among them.
+_CANDIDATES = 20
 
 
 @dataclass(frozen=True)
 class Suspect:
-    """A control on which most workers gave one and the same answer that it does not accept."""
+    """A control on which most workers gave much the same answer, which it does not accept."""
 
     control: Control
     answered: str
@@ -54,8 +57,9 @@ def wrong_key(scores: Scores, quality: QualitySettings) -> str | None:
         return None
     below = sum(worker.verdict in ("wait", "fail") for worker in scores.workers.values())
     lines = [
-        f"  {s.control.id[:SHORT_ID]}  {s.control.text}: accepts {s.control.key}; "
-        f"{s.agreeing} of {s.workers} answered {s.answered}"
+        f"  {s.control.id[:SHORT_ID]}  {shortened(s.control.text)}: "
+        f"accepts {shortened(s.control.key)}; "
+        f"{s.agreeing} of {s.workers} answered {shortened(s.answered)}"
         for s in suspects[:_SHOWN]
     ]
     if more := len(suspects[_SHOWN:]):
@@ -73,8 +77,21 @@ def wrong_key(scores: Scores, quality: QualitySettings) -> str | None:
 
 
 def _suspect(answers: list[ControlAnswer]) -> Suspect | None:
-    wrong = Counter(a.given for a in answers if not a.right and not a.abstained)
-    for given, agreeing in wrong.most_common(1):
+    wrong = [a for a in answers if not a.right and not a.abstained]
+    for given, _ in Counter(a.given for a in wrong).most_common(_CANDIDATES):
+        agreeing = sum(_is_like(answer, given) for answer in wrong)
         if 2 * agreeing > len(answers):
             return Suspect(answers[0].control, ", ".join(map(str, given)), agreeing, len(answers))
     return None
+
+
+def _is_like(answer: ControlAnswer, given: tuple[str | None, ...]) -> bool:
+    """Return whether it would pass if `given` were the key: no two workers draw the same box."""
+    asked = {question.name: question for question in answer.task.questions}
+    keyed = [asked.get(name) for name in answer.control.accepts]
+    if not len(keyed) == len(given) == len(answer.given):
+        return answer.given == given
+    return all(
+        own == other or (question and own and other and question.is_right(own, [other]))
+        for question, own, other in zip(keyed, answer.given, given, strict=True)
+    )
