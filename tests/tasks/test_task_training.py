@@ -71,8 +71,11 @@ def sit(lab, name, right):
     """Take the test from the list of work, with so many right answers. Returns the last page."""
     answers = {f"relation_{n}": f"option{o if n <= right else 8}" for n, o in enumerate(RIGHT, 1)}
     with Browser(lab.site, link(lab, name)) as http:
-        offer = re.search(r'name="type" value="(\w+)"', http.get("/").text)[1]
-        before = http.post("/next", data=http.csrf | {"type": offer})
+        home = http.get("/").text
+        if offer := re.search(r'name="type" value="(\w+)"', home):
+            before = http.post("/next", data=http.csrf | {"type": offer[1]})
+        else:  # Another try is offered as a link.
+            before = http.get(re.search(r'href="(/qualifications/\w+)"', home)[1])
         test = http.post(before.url, data=http.csrf)
         return words(http.post(test.url, data=http.csrf | answers))
 
