@@ -52,7 +52,8 @@ def read_text_answer(cell: object) -> str:
 
 def pieces(text: str) -> list[str]:
     """Split a text so that its words are at the odd places, and what surrounds them at the even."""
-    return _WORD.split(text)
+    parts = _WORD.split(text)
+    return parts if len(parts) > 1 else regex.split(r"(\S+)", text)
 
 
 @lru_cache(maxsize=2**16)
@@ -65,9 +66,9 @@ def plain(word: str) -> str:
 def words(text: str) -> tuple[str, ...]:
     """Return the words without case or punctuation: characters, in a script without spaces.
 
-    A text with no word, such as "?", counts as one, so that it equals only itself.
+    In a text with no word, such as "?", the signs count, so that it equals only itself.
     """
-    return tuple(map(plain, _WORD.findall(text) or text.split()))
+    return tuple(map(plain, pieces(text)[1::2]))
 
 
 def similarity(answer: str, key: str) -> float:
