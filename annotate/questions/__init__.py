@@ -3,4 +3,5 @@
 DEFAULT_KIND = "choice"
 KINDS = {
     "choice": "annotate.questions.choice.question:Choice",
+    "number": "annotate.questions.number.question:Number",
 }

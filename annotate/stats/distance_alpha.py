@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from annotate.stats.ballots import Ballots
-from annotate.stats.votes import Floats
+from annotate.stats.votes import Floats, Integers
 
 A = TypeVar("A", bound=Hashable)
 
@@ -49,7 +49,11 @@ def distance_alpha(
         [np.mean([distance(g[a], g[b]) for a, b in compared_pairs(len(g))]) for g in groups]
     )
     to_pool = _distances_to_pool([a for group in groups for a in group], distance, effort)
-    between = np.add.reduceat(to_pool, np.cumsum(sizes) - sizes) / sizes
+    return alpha_of_means(sizes, within, np.add.reduceat(to_pool, np.cumsum(sizes) - sizes) / sizes)
+
+
+def alpha_of_means(sizes: Integers, within: Floats, between: Floats) -> Alpha:
+    """Return α from each item's votes: their mean distance to each other, and to all votes."""
     weights = sizes / sizes.sum()
     observed, expected = float(weights @ within), float(weights @ between)
     if expected == 0:
@@ -57,10 +61,10 @@ def distance_alpha(
     ratio = observed / expected
     # Each item's influence on the ratio. An item is either side of a pair from the pool.
     influence = weights * (within - observed - 2 * ratio * (between - expected)) / expected
-    if len(groups) < 3 or not influence.any():
+    if len(sizes) < 3 or not influence.any():
         return Alpha(1 - ratio, None, observed)
     error = np.sqrt(((influence / (1 - weights)) ** 2).sum())
-    margin = float(stdtrit(len(groups) - 1, 0.975) * error)
+    margin = float(stdtrit(len(sizes) - 1, 0.975) * error)
     return Alpha(1 - ratio, (1 - ratio - margin, min(1 - ratio + margin, 1.0)), observed)
 
 
