@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtri
 
 from annotate.errors import InputError
 from annotate.questions.number.shape import read_number
@@ -39,7 +40,7 @@ def combine_ballots(ballots: Ballots[float], method: str) -> pd.DataFrame:
     if method not in METHODS:
         raise InputError(f"Numbers cannot be combined by {method!r}. Use {' or '.join(METHODS)}.")
     answers = pd.Series(ballots.answers, dtype=float).groupby(ballots.item)
-    labels = (answers.median() if method == "median" else answers.mean()).to_numpy(np.float64)
+    labels = np.array(answers.median() if method == "median" else answers.mean(), float)
     if method == "weighted":
         if (shifts := _corrections(ballots, labels)) is None:
             method = "mean"
@@ -95,7 +96,8 @@ def _shrunk_variances(worker: Integers, counts: Integers, squares: Floats) -> Fl
     """Pull each worker's mean square towards everyone's: fully, unless they differ past chance."""
     own, pooled = _means(worker, squares), squares.mean()
     by_chance = ((squares - own[worker]) ** 2).sum() / (len(squares) - len(counts))
-    excess = counts @ (own - pooled) ** 2 - (len(counts) - 1) * by_chance
+    # Only what is past chance at the 5% level: where answers are skewed, a few items are wild.
+    excess = counts @ (own - pooled) ** 2 - chdtri(len(counts) - 1, 0.05) * by_chance
     spread = max(excess, 0) / len(squares) / pooled**2
     # An inverse-gamma prior with this squared relative spread is worth 4 + 2 / spread answers.
     shrunk: Floats = pooled + (own - pooled) * counts * spread / ((counts + 4) * spread + 2)

@@ -36,7 +36,7 @@ class Number(Question, frozen=True):
     min_text: Text = ""
     max_text: Text = ""
     """What workers read at the slider's ends."""
-    tolerance: float | None = Setting(None, ge=0, allow_inf_nan=False)
+    tolerance: Annotated[float, Setting(ge=0, allow_inf_nan=False)] | None = None
     """How far from a control's number an answer may be."""
 
     def bound(self, fields: Sequence[Field]) -> Self:
