@@ -1,4 +1,7 @@
-"""AnswerKey: how a qualification test is scored without the requester."""
+"""AnswerKey: how a qualification test is scored without the requester.
+
+Our extension: a Question may hold a Marking in place of AnswerOptions. It scores 1 or 0.
+"""
 
 import math
 from collections.abc import Callable, Mapping
@@ -7,11 +10,15 @@ from fractions import Fraction
 from xml.etree.ElementTree import Element
 
 from annotate.errors import InputError
+from annotate.messages import phrase
 from annotate.mturk import elements
 from annotate.mturk.elements import integer, required_text
-from annotate.mturk.question_form import Choice, Form
+from annotate.mturk.question_form import Choice, Form, Question
 
 _LARGEST_VALUE = 2**31 - 1
+
+Marker = Callable[[str], bool | None]
+"""Says whether an answer is right, or None if it is no answer."""
 
 
 @dataclass(frozen=True)
@@ -19,37 +26,61 @@ class _Marks:
     by_selections: Mapping[frozenset[str], int]
     otherwise: int
 
+    def score(self, values: list[str]) -> int:
+        return self.by_selections.get(frozenset(values), self.otherwise)
+
+
+@dataclass(frozen=True)
+class _Marked:
+    question: Question
+    marker: Marker
+
+    def score(self, values: list[str]) -> int:
+        is_right = self.marker(values[0]) if values else False
+        if is_right is None:
+            fault, number = phrase("Please answer it."), self.question.number
+            raise InputError(phrase("Question {number}: {fault}", number=number, fault=fault))
+        return int(is_right)
+
 
 @dataclass(frozen=True)
 class AnswerKey:
-    marks: Mapping[str, _Marks]
+    marks: Mapping[str, _Marks | _Marked]
     value_of: Callable[[int], Fraction | int]
 
     def score(self, answers: Mapping[str, list[str]]) -> int:
-        """Return the qualification's value. Only an exact match scores; halves round up."""
-        total = sum(
-            marks.by_selections.get(frozenset(answers.get(question, ())), marks.otherwise)
-            for question, marks in self.marks.items()
-        )
+        """Return the qualification's value. Only an exact match of selections scores.
+
+        Halves round up. An InputError is worded for the worker, and says nothing of the key.
+        """
+        total = sum(marks.score(answers.get(name, [])) for name, marks in self.marks.items())
         value = math.floor(self.value_of(total) + Fraction(1, 2))
         return max(-_LARGEST_VALUE, min(value, _LARGEST_VALUE))
 
 
-def parse_answer_key(xml: str, form: Form) -> AnswerKey:
+def parse_answer_key(
+    xml: str, form: Form, read_marking: Callable[[str], Marker] | None = None
+) -> AnswerKey:
     """Read a key, which may name only the questions and selections of `form`."""
     root = elements.parse(xml, "AnswerKey")
-    asked = {question.identifier: question.answer for question in form.questions}
-    marks = {}
-    for question in root.iterfind("{*}Question"):
-        identifier = required_text(question, "QuestionIdentifier")
-        choice = asked.get(identifier)
-        if not isinstance(choice, Choice):
+    questions = {question.identifier: question for question in form.questions}
+    marks: dict[str, _Marks | _Marked] = {}
+    for element in root.iterfind("{*}Question"):
+        identifier = required_text(element, "QuestionIdentifier")
+        asked, marking = questions.get(identifier), elements.text_of(element, "Marking")
+        if identifier in marks:
+            raise InputError(f"The AnswerKey scores {identifier!r} twice.")
+        if asked and marking and read_marking:
+            try:
+                marks[identifier] = _Marked(asked, read_marking(marking))
+            except InputError as error:
+                raise InputError(f"The Marking of {identifier!r} is not valid: {error}") from error
+        elif asked and isinstance(asked.answer, Choice):
+            marks[identifier] = _marks(element, identifier, asked.answer)
+        else:
             raise InputError(
                 f"The AnswerKey scores {identifier!r}, but the test has no such SelectionAnswer."
             )
-        if identifier in marks:
-            raise InputError(f"The AnswerKey scores {identifier!r} twice.")
-        marks[identifier] = _marks(question, identifier, choice)
     if not marks:
         raise InputError("The AnswerKey has no Question.")
     return AnswerKey(marks, _mapping(root.find("{*}QualificationValueMapping")))

@@ -81,6 +81,8 @@ class Form:
     """Overviews and questions, in the order that they are shown."""
 
     parts: tuple[Question | tuple[Block, ...], ...]
+    page: str = ""
+    """Our extension for tests: an HTMLContent, which asks the questions in place of `parts`."""
 
     @property
     def questions(self) -> list[Question]:
@@ -89,16 +91,18 @@ class Form:
 
 def parse_form(xml: str) -> Form:
     parts: list[Question | tuple[Block, ...]] = []
-    count = 0
+    count, page = 0, ""
     for element in elements.parse(xml, "QuestionForm"):
         if name_of(element) == "Overview":
             parts.append(_content(element))
         elif name_of(element) == "Question":
             count += 1
             parts.append(_question(element, count))
+        elif name_of(element) == "HTMLContent":
+            page = element.text or ""
         else:
             raise InputError(f"A QuestionForm cannot hold <{name_of(element)}>.")
-    form = Form(tuple(parts))
+    form = Form(tuple(parts), page)
     if not count:
         raise InputError("The QuestionForm has no Question.")
     names = Counter(name for each in form.questions for name in (each.field, each.other_field))

@@ -42,10 +42,10 @@ def check_question(xml: str) -> CheckedQuestion:
     kind = name_of(root)
     if kind == EXTERNAL_QUESTION:
         return CheckedQuestion(kind, _external_url(elements.required_text(root, "ExternalURL")))
-    if kind == QUESTION_FORM:
-        parse_form(xml)
-    else:
+    if kind == HTML_QUESTION:
         check_crowd_elements(question_html(xml))
+    elif parse_form(xml).page:
+        raise InputError("A HIT's QuestionForm cannot hold <HTMLContent>. Send an HTMLQuestion.")
     return CheckedQuestion(kind, None)
 
 

@@ -55,6 +55,8 @@ class Question(BaseModel, frozen=True):
     """An answer is a JSON array, which task.toml may write as a TOML one."""
     has_kappa: ClassVar[bool] = False
     """Answers are categories, so `watch` can follow their κ."""
+    is_selection: ClassVar[bool] = False
+    """`test_answers` lists every answer, so an entry test needs no widget."""
 
     name: Name
     kind: str = DEFAULT_KIND
@@ -177,7 +179,7 @@ class Question(BaseModel, frozen=True):
         """What a lazy worker might give to every item: one answer or more."""
 
     def test_answers(self, key: Key, item: Shown) -> Sequence[str]:
-        """List what an entry test offers, since a market can only mark a selection."""
+        """List what an entry test offers on an endpoint that can only mark a selection."""
         return sorted({*key, *(self.guess(item, Random(seed)) for seed in range(4))})
 
     def agreed_key(self, answers: Collection[str], item: Shown) -> list[str] | None:

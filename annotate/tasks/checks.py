@@ -1,6 +1,5 @@
 """Checks that a task.toml can work. A published task is never checked again."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -37,7 +36,7 @@ def check_task(task: TaskSettings, path: str) -> None:
     for noun, entries in known.items():
         for number, entry in enumerate(entries, 1):
             with located(f"{path}, {noun} {number}"):
-                _check_item(task, entry, in_test=entries is tested)
+                _check_item(task, entry)
                 wording = tuple(" ".join(entry.item[field.name].split()) for field in task.fields)
                 if entries is tested and wording in places:
                     raise InputError(f"workers also see it as {places[wording]}. Use another item.")
@@ -94,7 +93,7 @@ def _check_item_text(task: TaskSettings) -> None:
         )
 
 
-def _check_item(task: TaskSettings, entry: Example | Exercise, *, in_test: bool) -> None:
+def _check_item(task: TaskSettings, entry: Example | Exercise) -> None:
     if isinstance(entry, Practice) and not entry.why:
         raise InputError("why is empty. Say what makes the answer right.")
     item, names = entry.item, [field.name for field in task.fields]
@@ -103,12 +102,6 @@ def _check_item(task: TaskSettings, entry: Example | Exercise, *, in_test: bool)
             f"its item has {', '.join(item) or 'no fields'}. "
             f"Give it exactly the task's fields: {', '.join(names)}."
         )
-    for field in task.fields:
-        if in_test and field.is_media and not re.match("https?://", item[field.name]):
-            raise InputError(
-                f"give the {field.kind} {field.name!r} as an http(s) URL. A qualification test "
-                "cannot carry a file."
-            )
 
 
 def _check_answers(task: TaskSettings, entry: Example | Exercise) -> None:

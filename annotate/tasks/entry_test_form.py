@@ -1,7 +1,11 @@
-"""An entry test as two MTurk documents: the form that workers get, and the key that marks it."""
+"""An entry test as two MTurk documents: the form that workers get, and the key that marks it.
+
+MTurk can only mark a selection. On annotate's market, the form may hold a page with the task's
+widgets, and the key a Marking for each question.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html import escape
 
 import nh3
@@ -10,6 +14,7 @@ from annotate.languages.direction import direction, marked
 from annotate.markdown import render_markdown
 from annotate.messages import phrase
 from annotate.mturk.elements import NOT_XML, SCHEMAS
+from annotate.questions.marking import Marking
 from annotate.questions.question import Key, Question, Shown
 from annotate.tasks.model import Task, answer_field
 from annotate.tasks.settings import EntryTest
@@ -24,6 +29,45 @@ _ALT_TEXTS = {
 
 def description(task: Task, test: EntryTest) -> str:
     return phrase("The entry test for “{title}”. {terms}", title=task.title, terms=test.terms)
+
+
+def needs_page(task: Task, test: EntryTest) -> bool:
+    """Return whether selections would not do: for a widget, or for a file that has no URL."""
+    questions = (question for _, _, question, _ in _asked(task, test))
+    return bool(local_files(task, test)) or not all(each.is_selection for each in questions)
+
+
+def local_files(task: Task, test: EntryTest) -> list[str]:
+    cells = (
+        each.item[field.name] for each in test.items for field in task.fields if field.is_media
+    )
+    return [cell for cell in cells if not re.match("https?://", cell)]
+
+
+def page_form(task: Task, test: EntryTest, page: str) -> str:
+    questions = (
+        _tag(
+            "Question",
+            _text("QuestionIdentifier", identifier),
+            _text("IsRequired", "true"),
+            _tag("QuestionContent", _lines(question.prompt)),
+            _tag("AnswerSpecification", _tag("FreeTextAnswer")),
+        )
+        for identifier, _, question, _ in _asked(task, test)
+    )
+    return _document("QuestionForm", _text("HTMLContent", page), *questions)
+
+
+def page_key(task: Task, test: EntryTest) -> str:
+    marks = (
+        _tag(
+            "Question",
+            _text("QuestionIdentifier", identifier),
+            _text("Marking", Marking(question, task.fields, item, key).dumps()),
+        )
+        for identifier, item, question, key in _asked(task, test)
+    )
+    return _key_document(test, marks)
 
 
 def question_form(task: Task, test: EntryTest) -> str:
@@ -55,6 +99,10 @@ def answer_key(task: Task, test: EntryTest) -> str:
         )
         for identifier, item, question, key in _asked(task, test)
     ]
+    return _key_document(test, marks)
+
+
+def _key_document(test: EntryTest, marks: Iterable[str]) -> str:
     passing = _tag(
         "SummedScoreRange",
         _text("InclusiveLowerBound", test.needed),

@@ -13,12 +13,12 @@ from annotate.files import replacing
 from annotate.markdown import image_sources, with_image_sources
 from annotate.tasks.formats import is_file, read_media
 from annotate.tasks.model import Task
-from annotate.tasks.settings import Example, Guide, Practice
+from annotate.tasks.settings import Example, Exercise, Guide, Practice
 
 ImageAddress = Callable[[bytes, str], str]
 """Turns a file's bytes and content type into the address that a page shows it from."""
 
-Taught = TypeVar("Taught", Example, Practice)
+Taught = TypeVar("Taught", Example, Practice, Exercise)
 
 
 def inline_address(content: bytes, content_type: str) -> str:
@@ -65,7 +65,9 @@ def hosted_markdown(text: str, folder: Path, address: ImageAddress) -> str:
     return with_image_sources(text, moved)
 
 
-def hosted_guide(task: Task, folder: Path, address: ImageAddress) -> Guide:
+def hosted_guide(
+    task: Task, folder: Path, address: ImageAddress, *, with_test: bool = False
+) -> Guide:
     """Return the instructions, examples and practice, with each local file at its address."""
 
     def hosted(entry: Taught) -> Taught:
@@ -75,7 +77,9 @@ def hosted_guide(task: Task, folder: Path, address: ImageAddress) -> Guide:
     instructions = task.instructions
     if task.instructions_format == "markdown":
         instructions = hosted_markdown(instructions, folder, address)
-    return Guide(instructions, tuple(map(hosted, task.examples)), tuple(map(hosted, task.practice)))
+    examples, practice = tuple(map(hosted, task.examples)), tuple(map(hosted, task.practice))
+    tested = task.entry_test.items if with_test and task.entry_test else []
+    return Guide(instructions, examples, practice, tuple(map(hosted, tested)))
 
 
 def stored_media(folder: Path, kind: str, cell: str) -> bytes | None:

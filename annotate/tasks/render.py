@@ -76,6 +76,18 @@ def render_guide(task: Task, guide: Guide, language: Language | None) -> str:
     return _document("introduction.html", task, language, practice=practice, **variables)
 
 
+def render_test(task: Task, guide: Guide) -> str:
+    """Return a whole HTML document that asks `guide.tested`, and holds none of its answers."""
+    asked = [[q for q in task.questions if q.name in each.answers] for each in guide.tested]
+    items = _items(task, [exercise.item for exercise in guide.tested])
+    body = _SANDBOX.get_template("entry-test.html").render(
+        _variables(task, guide), task=task, items=items, asked=lambda item: asked[item.position - 1]
+    )
+    fields = [answer_field(q.name, n) for n, some in enumerate(asked, 1) for q in some]
+    rules = {"preview": False, "required": fields, "optional": [], "follow_ups": {}}
+    return _document("form.html", task, None, practice="", body=Markup(body), **rules)
+
+
 def _document(name: str, task: Task, language: Language | None, /, **variables: object) -> str:
     page = _SANDBOX.get_template(name).render(variables, task=task, language=language)
     return _NOT_IN_XML.sub(_stand_in, page)
@@ -206,6 +218,7 @@ def _practice(
         instructions=_instructions(task, guide),
         practice=guide.practice,
         test=test,
+        tested=guide.tested,
         is_introduction=is_introduction,
         ready=partial(_ready, task),
         widget=_widget,

@@ -60,6 +60,8 @@ class Guide(NamedTuple):
     instructions: str
     examples: tuple[Example, ...]
     practice: tuple[Practice, ...]
+    tested: tuple[Exercise, ...] = ()
+    """The entry test's items, only for a page that shows them."""
 
 
 class EntryTest(BaseModel):

@@ -88,7 +88,6 @@ def sit(lab, name, right):
         (TEST + "answers = { match = [] }", "entry test item 1: an answer is missing"),
         (TEST + "answers = { sharp = [1, 2, 3] }", "every option of 'sharp' is accepted"),
         (2 * (TEST + "answers = { sharp = 1 }\n"), "item 2: workers also see it as entry test"),
-        (TEST.replace("https://", "data:") + "answers = { sharp = 1 }", "cannot carry a file"),
         ("[entry_test]\npass_mark = 80\n" + TEST + "answers = { sharp = 1 }", "pass_mark is 80"),
         ('[entry_test]\nretry_after = "soon"\n' + TEST + "answers = {}", "line 11.*retry_after"),
         ("[entry_test]\npassmark = 1", "Did you mean 'pass_mark'"),

@@ -23,6 +23,7 @@ from annotate.mturk.answer_key import parse_answer_key
 from annotate.mturk.extension import present
 from annotate.mturk.question_form import parse_form
 from annotate.mturk.xml import UnsupportedQuestionError
+from annotate.questions.marking import Marking
 
 _LONGEST_TEST = 2**20
 
@@ -130,11 +131,17 @@ def _check_test(request: Json, test: str, answer_key: str | None) -> None:
     try:
         form = parse_form(test)
         if answer_key:
-            parse_answer_key(answer_key, form)
+            parse_answer_key(answer_key, form, _checked_marking)
     except UnsupportedQuestionError as error:
         raise unsupported("this Test", str(error)) from error
     except InputError as error:
         raise bad_xml(error) from error
+
+
+def _checked_marking(text: str) -> Marking:
+    marking = Marking.loads(text)
+    marking.check()
+    return marking
 
 
 def _describe(kind: Row) -> Json:

@@ -25,6 +25,7 @@ from annotate.messages import phrase
 from annotate.mturk.answer_key import parse_answer_key
 from annotate.mturk.extension import ENTRY_TEST
 from annotate.mturk.question_form import form_answers_xml, parse_form
+from annotate.questions.marking import Marking
 
 Status = Literal["available", "pending", "granted", "rejected", "revoked", "testing"]
 
@@ -170,16 +171,17 @@ def submit_test(
         raise NotRequestableError(
             phrase("The time for this test ran out before your answers arrived.")
         )
-    form = parse_form(request.test)
+    form, key = parse_form(request.test), request.answer_key
+    # Before anything is written: what is no answer is handed back, and costs no try.
+    score = None if key is None else parse_answer_key(key, form, Marking.loads).score(answers)
     submission = {
-        "status": PENDING if request.answer_key is None else GRANTED,
+        "status": PENDING if score is None else GRANTED,
         "answer": form_answers_xml(form, answers),
         "submitted_at": tx.now,
     }
     this_request = _requests.seq == request.seq
     tx.db.execute(qualification_requests.update().where(this_request).values(submission))
-    if request.answer_key is not None:
-        score = parse_answer_key(request.answer_key, form).score(answers)
+    if score is not None:
         grant(tx, worker_id, type_id, min(max(score, _LOWEST_SCORE), _HIGHEST_SCORE))
 
 

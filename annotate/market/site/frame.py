@@ -9,7 +9,7 @@ from starlette.responses import Response
 
 from annotate.database.prepared import Prepared
 from annotate.errors import InputError
-from annotate.market.rules import accounts, drafts, offers, outages, project_pages, work
+from annotate.market.rules import accounts, drafts, offers, outages, project_pages, qualifying, work
 from annotate.market.rules.eligibility import Standing
 from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.schema.questions import questions
@@ -78,6 +78,18 @@ def introduction(request: Request, _fields: Fields, store: Store) -> Response:
     if html is None:
         raise RefusedError(Refusal.UNKNOWN)
     return _with_scripts(request, html)
+
+
+def qualification_test(request: Request, _fields: Fields, store: Store) -> Response:
+    """Serve a test's own page, only while the worker's time for it runs."""
+    type_id, worker_id, given = (request.path_params[n] for n in ("type", "worker", "pass"))
+    with store.read() as tx:
+        _check_pass(tx, given, worker_id, type_id)
+        use_study(request, tx, qualification=type_id)
+        test = qualifying.current_test(tx, worker_id, type_id)
+    if test is None:
+        raise RefusedError(Refusal.UNKNOWN)
+    return _with_scripts(request, parse_form(test.xml).page)
 
 
 def submit(request: Request, fields: Fields, store: Store) -> Response:
@@ -152,6 +164,7 @@ def _with_scripts(request: Request, html: str, status: int = 200) -> Response:
 ROUTES = [
     open_route("POST", "/mturk/externalSubmit", submit),
     open_route("GET", "/task/introduction/{project}/{worker}/{pass}", introduction),
+    open_route("GET", "/task/test/{type}/{worker}/{pass}", qualification_test),
     open_route("GET", "/task/{hit}", task),
     open_route("GET", "/task/{hit}/{worker}/{pass}", preview),
 ]

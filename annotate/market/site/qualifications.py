@@ -2,15 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from urllib.parse import urlencode
 
 from starlette.responses import Response
 
 from annotate.errors import InputError
-from annotate.market.rules import consent, entry_tests, project_pages, qualifying, requirements
+from annotate.market.rules import (
+    accounts,
+    consent,
+    entry_tests,
+    project_pages,
+    qualifying,
+    requirements,
+)
 from annotate.market.rules.eligibility import Standing
 from annotate.market.rules.offers import Offer
 from annotate.market.rules.refusals import Refusal
 from annotate.market.site.endpoints import Visit, account_route
+from annotate.market.site.language import language_of
 from annotate.market.site.rendering import redirect, with_media
 from annotate.market.site.way_in import advance_shift
 from annotate.messages import phrase
@@ -114,20 +123,23 @@ def show_test(visit: Visit, fields: Sequence[tuple[str, str]] = (), problem: str
     test = qualifying.current_test(visit.tx, visit.worker.id, type_id)
     if test is None:
         return redirect(f"/qualifications/{type_id}")
+    offered = {each.type_id: each for each in qualifying.requestable(visit.tx, visit.worker.id)}
+    form, status = parse_form(test.xml), 400 if problem else 200
+    shown = {"offered": offered[type_id], "test": test, "form": form, "problem": problem}
+    if form.page:
+        return visit.page("test_framed.html", status, frame_url=_frame_url(visit), **shown)
     posted: dict[str, list[str]] = {}
     for name, value in fields:
         posted.setdefault(name, []).append(value)
-    offered = {each.type_id: each for each in qualifying.requestable(visit.tx, visit.worker.id)}
-    response = visit.account_page(
-        "test.html",
-        400 if problem else 200,
-        offered=offered[type_id],
-        test=test,
-        form=parse_form(test.xml),
-        values=posted,
-        problem=problem,
-    )
-    return with_media(response)
+    return with_media(visit.account_page("test.html", status, values=posted, **shown))
+
+
+def _frame_url(visit: Visit) -> str:
+    type_id, worker_id = _type_id(visit), visit.worker.id
+    key = accounts.preview_pass(visit.tx, worker_id, type_id)
+    # Without an assignment, a task's page is a preview and takes no answers.
+    query = urlencode({"assignmentId": "test", "language": language_of(visit.request).code})
+    return f"/task/test/{type_id}/{worker_id}/{key}?{query}"
 
 
 def submit_test(visit: Visit) -> Response:

@@ -25,6 +25,7 @@ _PER_STEP = 0.15
 class Choice(Question, frozen=True):
     analysis = "annotate.questions.choice.analysis:ChoiceAnalysis"
     has_kappa = True
+    is_selection = True
 
     ordered: bool = False
     options: tuple[Option, ...]

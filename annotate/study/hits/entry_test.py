@@ -12,9 +12,12 @@ from annotate.errors import StudyError, UnavailableError
 from annotate.mturk.client import AMAZON_QUESTION_BYTES, RefusalError
 from annotate.mturk.extension import ENTRY_TEST, INTRODUCTION
 from annotate.study.hits.endpoint import Endpoint
-from annotate.tasks.entry_test_form import PASSED, answer_key, description, question_form
+from annotate.tasks import entry_test_form as forms
+from annotate.tasks.entry_test_form import PASSED
 from annotate.tasks.introduction import render_introduction
+from annotate.tasks.media import ImageAddress, hosted_guide
 from annotate.tasks.model import TASK_FILE, Task
+from annotate.tasks.render import render_test
 from annotate.tasks.settings import EntryTest
 
 # Seconds. On Amazon a new qualification takes a while to be listed.
@@ -31,7 +34,9 @@ def entry_requirements(endpoint: Endpoint, task: Task) -> list[_Json]:
     test = _test_of(endpoint, task)
     if test is None:
         return []
-    qualification = _find(endpoint) or _create(endpoint, _definition(task, test))
+    qualification = _find(endpoint) or _create(
+        endpoint, _definition(endpoint, task, test, endpoint.upload_image)
+    )
     requirement = {
         "QualificationTypeId": qualification["QualificationTypeId"],
         "Comparator": "GreaterThanOrEqualTo",
@@ -49,20 +54,25 @@ def update_entry_test(endpoint: Endpoint, task: Task) -> None:
         endpoint.put_page(INTRODUCTION, page)
     if test is None or (qualification := _find(endpoint)) is None:
         return
-    wanted = _definition(task, test)
+    wanted = _definition(endpoint, task, test, endpoint.upload_image)
     if any(qualification.get(name) != value for name, value in wanted.items()):
         id_ = qualification["QualificationTypeId"]
         endpoint.call("UpdateQualificationType", QualificationTypeId=id_, **wanted)
 
 
 def entry_test_notes(endpoint: Endpoint, task: Task, published: Sequence[Task]) -> list[str]:
-    """List what to know before publishing. Raise StudyError for a test that is too large."""
+    """List what to know before publishing. Raise StudyError for a test that cannot be sent."""
     test, notes = _test_of(endpoint, task), []
     if test is None:
         if any(_test_of(endpoint, earlier) for earlier in published):
             notes.append("HITs that were published with the entry test still require it.")
         return notes
-    wanted = _definition(task, test)
+    if endpoint.roster is None and (files := forms.local_files(task, test)):
+        raise StudyError(
+            f"{TASK_FILE}: the entry test shows {files[0][:60]!r}, but a test on "
+            f"{endpoint.endpoint} cannot carry a file. Give an http(s) URL. Nothing was published."
+        )
+    wanted = _definition(endpoint, task, test, endpoint.image_address)
     size = max(len(wanted["Test"]), len(wanted["AnswerKey"]))
     if size > (limit := AMAZON_QUESTION_BYTES if endpoint.is_amazon else 2**20):
         raise StudyError(
@@ -72,6 +82,11 @@ def entry_test_notes(endpoint: Endpoint, task: Task, published: Sequence[Task]) 
     notes.append(
         f"Workers take an unpaid entry test, and need {test.needed} of {test.questions} right."
     )
+    if endpoint.roster is None and forms.needs_page(task, test):
+        notes.append(
+            f"{endpoint.endpoint} can only mark a selection, so the entry test offers a few "
+            "answers to choose from, in place of the task's own controls."
+        )
     if any(earlier.entry_test is None for earlier in published):
         notes.append("HITs that were published before the entry test stay open without it.")
     qualification = _find(endpoint) if published else None
@@ -105,12 +120,20 @@ def _test_of(endpoint: Endpoint, task: Task) -> EntryTest | None:
     return None if endpoint.simulated else task.entry_test
 
 
-def _definition(task: Task, test: EntryTest) -> _Json:
+def _definition(endpoint: Endpoint, task: Task, test: EntryTest, address: ImageAddress) -> _Json:
+    if endpoint.roster is not None and forms.needs_page(task, test):
+        guide = hosted_guide(task, endpoint.inputs.folder, address, with_test=True)
+        form, key = (
+            forms.page_form(task, test, render_test(task, guide)),
+            forms.page_key(task, test),
+        )
+    else:
+        form, key = forms.question_form(task, test), forms.answer_key(task, test)
     retries = {} if test.retry_after is None else {"RetryDelayInSeconds": test.retry_after}
     return retries | {
-        "Description": description(task, test),
-        "Test": question_form(task, test),
-        "AnswerKey": answer_key(task, test),
+        "Description": forms.description(task, test),
+        "Test": form,
+        "AnswerKey": key,
         "TestDurationInSeconds": test.time_allowed,
     }
 

@@ -26,7 +26,7 @@ from annotate.units import decimal_text
 
 def page_html(page: Page, folder: Path, address: ImageAddress, *, preview: bool = False) -> str:
     rows = [displayed(page.task, slot.shown, folder, address) for slot in page.slots]
-    guide = hosted_guide(page.task, folder, address)
+    guide = hosted_guide(page.task, folder, address, with_test=preview)
     return render_page(page.task, rows, preview=preview, guide=guide)
 
 
