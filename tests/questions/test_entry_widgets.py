@@ -53,8 +53,8 @@ answers = { colour = "red" }
 @pytest.fixture
 def lab_with(new_lab, tmp_path):
     def make(toml):
-        row = {"id": "a", "text": "Two cats", "image": "https://example.org/a.png"}
-        source = write_csv(tmp_path / "items.csv", [row])
+        rows = [("id", "text"), ("a", "https://example.org/a.png")]
+        source = write_csv(tmp_path / "items.csv", rows)
         lab = new_lab(source=source, create={"task": "classify"}, gold="none")
         (lab.folder / "task.toml").write_text(HEAD + toml, encoding="utf-8")
         Image.new("RGB", (400, 200), "firebrick").save(lab.folder / "telltale.png")
@@ -105,7 +105,7 @@ def test_an_answer_is_marked_by_its_kind(lab_with, change, result):
     with Browser(lab.site, link(lab)) as http:
         test, _ = begin(http)
         assert result in words(http.post(test.url, data=http.csrf | RIGHT | change))
-    assert lab.work("ann") == (not change)
+    assert lab.work("ann", lambda slot, question: "2") == (not change)
 
 
 def test_what_is_no_answer_does_not_use_up_the_try(lab_with):
@@ -244,7 +244,7 @@ def test_answers_survive_a_reload_and_pass(lab_with, new_context):
 @pytest.mark.slow
 def test_a_local_image_shows_and_keys_answer(lab_with, browser):
     lab = lab_with(PHOTOS)
-    assert "telltale" not in lab.study.preview().read_text(encoding="utf-8")
+    assert 'src="data:image/png' in lab.study.preview()
     with browser.new_context(viewport=accessibility.PHONE) as context:
         page, task = open_test(lab, context)
         assert "telltale" not in qualification(lab)["Test"]
