@@ -1,25 +1,20 @@
-"""An answer of spans: how it is read and written, what it snaps to, and how near it is to a key."""
+"""An answer of spans: how it is read and written, and how near it is to another."""
 
 import json
 from collections.abc import Iterable
+from itertools import pairwise
 from numbers import Integral
 from reprlib import repr as brief
 from typing import NamedTuple, TypeAlias
-
-import regex
 
 from annotate.errors import InputError
 
 PASS_MARK = 0.3
 """The similarity at which a control passes, unless the task says otherwise."""
+MOST_SPANS = 2000
+"""In one answer."""
 
 _EXAMPLE = 'Write a list such as [[0, 5, "PER"]], or [] if there is nothing to mark.'
-
-# Scripts that put no space between words. Line-break class SA is Thai, Lao, Khmer and Myanmar.
-_UNSPACED = r"[\p{Ideographic}\p{Han}\p{Hiragana}\p{Katakana}\p{Bopomofo}\p{Yi}\p{lb=SA}\p{lb=CJ}]"
-_IN_WORD = rf"(?!{_UNSPACED})(?=[\p{{L}}\p{{N}}\p{{Pc}}])\X"
-_CHARACTERS = regex.compile(r"(?=\s)\X|(\X)")
-_TOKENS = regex.compile(rf"(?=\s)\X|((?:{_IN_WORD})+|\X)")
 
 
 class Span(NamedTuple):
@@ -32,20 +27,27 @@ class Span(NamedTuple):
 
 Spans: TypeAlias = tuple[Span, ...]
 """Sorted, and with no span twice."""
-Stretch: TypeAlias = tuple[int, int]
 
 
 def read_spans(cell: object, text: str | None = None) -> Spans:
     """Read JSON text or a list. With the item's `text`, refuse spans that run past its end."""
+    spans = tuple(sorted({_read_span(entry) for entry in read_entries(cell)}))
+    if text is not None:
+        check_bounds(spans, text)
+    return spans
+
+
+def read_entries(cell: object) -> list[list[object]]:
+    """Return the parts of each span as they were written."""
     if isinstance(cell, str):
         try:
             cell = json.loads(cell)
         except (ValueError, RecursionError):
             raise InputError(f"{brief(cell)} is not JSON. {_EXAMPLE}") from None
-    spans = tuple(sorted({_read_span(entry) for entry in _listed(cell, "a list of spans")}))
-    if text is not None:
-        check_bounds(spans, text)
-    return spans
+    entries = _listed(cell, "a list of spans")
+    if len(entries) > MOST_SPANS:
+        raise InputError(f"An answer may hold {MOST_SPANS:,} spans at most. Use shorter texts.")
+    return [_listed(entry, "a span") for entry in entries]
 
 
 def check_bounds(spans: Spans, text: str) -> None:
@@ -61,27 +63,39 @@ def dump_spans(spans: Iterable[Span]) -> str:
     return json.dumps(sorted(set(spans)), ensure_ascii=False, separators=(",", ":"))
 
 
-def tokens(text: str) -> list[Stretch]:
-    """Return the words, and singly every other visible character, Chinese ones included."""
-    return [found.span() for found in _TOKENS.finditer(text) if found.lastindex]
+def first_overlap(spans: Spans) -> tuple[Span, Span] | None:
+    return next(((one, other) for one, other in pairwise(spans) if other.start < one.end), None)
 
 
-def characters(text: str) -> list[Stretch]:
-    """Return what a reader sees as single characters (grapheme clusters), without the spaces."""
-    return [found.span() for found in _CHARACTERS.finditer(text) if found.lastindex]
+def similarity(one: Spans, other: Spans) -> float:
+    """Return an F1 in which a span earns its best overlap with one of its label on the other side.
 
-
-def similarity(answer: Spans, key: Spans, text: str) -> float:
-    """Return the F1 of the labelled tokens."""
-    places = tokens(text)
-    ours, theirs = (
-        {(a, s.label) for s in spans for a, b in places if a < s.end and s.start < b}
-        for spans in (answer, key)
-    )
-    return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours or theirs else 1.0
+    The overlap is the characters in both over those in either. Each span counts once, however
+    long it is, so marking a whole text earns little.
+    """
+    if one == other:
+        return 1.0
+    ours, theirs = [0.0] * len(one), [0.0] * len(other)
+    passed = 0
+    for i, (start, end, label) in enumerate(one):
+        while passed < len(other) and other[passed].end <= start:
+            passed += 1
+        for j in range(passed, len(other)):
+            match = other[j]
+            if match.start >= end:
+                break
+            if match.label == label:
+                both = min(end, match.end) - max(start, match.start)
+                overlap = both / (max(end, match.end) - min(start, match.start))
+                ours[i], theirs[j] = max(ours[i], overlap), max(theirs[j], overlap)
+    if not any(ours):
+        return 0.0
+    return 2 / (len(ours) / sum(ours) + len(theirs) / sum(theirs))
 
 
 def _listed(value: object, what: str) -> list[object]:
+    if isinstance(value, dict) and value.keys() >= {*Span._fields}:
+        return [value[name] for name in Span._fields]
     # Parquet files give their lists as arrays.
     listed = value.tolist() if hasattr(value, "tolist") else value
     if not isinstance(listed, list | tuple):
@@ -89,8 +103,7 @@ def _listed(value: object, what: str) -> list[object]:
     return list(listed)
 
 
-def _read_span(entry: object) -> Span:
-    parts = _listed(entry, "a span")
+def _read_span(parts: list[object]) -> Span:
     if len(parts) != 3:
         raise InputError(f"The span {brief(parts)} needs a start, an end and a label. {_EXAMPLE}")
     start, end, label = _whole(parts[0]), _whole(parts[1]), parts[2]
@@ -112,6 +125,8 @@ def _read_span(entry: object) -> Span:
 
 
 def _whole(value: object) -> int | None:
+    if type(value) is int:
+        return value
     if isinstance(value, float) and value.is_integer():
         return int(value)
     return int(value) if isinstance(value, Integral) and not isinstance(value, bool) else None
