@@ -10,9 +10,9 @@ from annotate.questions.spans.shape import Span
 from annotate.questions.spans.tags import Tags
 from annotate.stats.votes import Floats, Integers
 
-_ROUNDS = 30
+_ROUNDS = 20
 # A worker's table starts from this many tokens' worth of the whole crowd's.
-_POOLED = 1
+_POOLED = 10
 # Tokens in the mean span. On longer ones the chain takes a lone worker's run of tags for proof.
 _SHORT = 2.5
 # Keeping a span raises the expected F1 if its chance is above half of that F1, here 0.8.

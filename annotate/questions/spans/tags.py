@@ -54,28 +54,29 @@ class Tags:
     def spans(self, belief: Floats) -> Iterator[tuple[int, Span]]:
         """Give each piece its likeliest label, and yield the spans that result, with their items.
 
-        A tie goes to a label rather than to none, and then to the commoner label.
+        A tie goes to a label rather than to none, and then to the commoner label. A span
+        starts only where a vote's does, and ends only where a vote's does.
         """
         heads = np.flatnonzero(np.diff(self.start, prepend=-1) | np.diff(self.item, prepend=-1))
         begins, continues = belief[:, 1::2], belief[:, 2::2]
         by_label = np.column_stack([begins + continues, belief[:, 0]]) * self.weight[:, None]
         chosen = np.add.reduceat(by_label, heads).round(9).argmax(axis=1)
+        firsts, lasts = map(set, zip(*self.proposed.values(), strict=True))
+        pieces = pairwise([*heads.tolist(), len(belief)])
         runs: list[tuple[int, list[int]]] = []
-        for (before, label), row in zip(pairwise([-1, *chosen]), heads.tolist(), strict=True):
+        for (before, label), (row, after) in zip(pairwise([-1, *chosen]), pieces, strict=True):
             if label == len(self.labels):
                 continue
-            if label != before or begins[row, label] > continues[row, label]:
+            is_new = row - 1 in lasts and row in firsts and begins[row, label] > continues[row, label]
+            if label != before or is_new:
                 runs.append((label, []))
-            runs[-1][1].append(row)
-        starts = {(item, span.start) for item, span in self.proposed}
-        ends = {(item, span.end) for item, span in self.proposed}
+            runs[-1][1].extend(range(row, after))
         for label, rows in runs:
-            # Any other cut is the far side of a space.
-            item = int(self.item[rows[0]])
-            first = [a for a in self.start[rows].tolist() if (item, a) in starts]
-            last = [b for b in self.end[rows].tolist() if (item, b) in ends]
+            first = [self.start[row] for row in rows if row in firsts]
+            last = [self.end[row] for row in rows if row in lasts]
             if first and last and first[0] < last[-1]:
-                yield item, Span(first[0], last[-1], self.labels[label])
+                span = Span(int(first[0]), int(last[-1]), self.labels[label])
+                yield int(self.item[rows[0]]), span
 
 
 def read_tags(ballots: Ballots[Spans], texts: Sequence[str | None]) -> Tags:
