@@ -254,3 +254,49 @@ def test_a_local_image_shows_and_keys_answer(lab_with, browser):
         for key in ("1", "Enter"):
             page.keyboard.press(key)
         page.get_by_role("heading", name="You passed").wait_for()
+
+
+def slide(page, task):
+    task.get_by_role("slider").press("End")
+
+
+# By kind: its settings, the key, and how a worker gives an answer that is close but not equal.
+KINDS = {
+    "number": ("min = 0\nmax = 10\nslider = true", "9", slide),
+}
+ONE_QUESTION = """
+fields = [{{ name = "it", kind = "{field}" }}]
+[[questions]]
+name = "q"
+kind = "{kind}"
+prompt = "What is there?"
+{settings}
+[[examples]]
+item = {{ it = "{example}" }}
+answers = {{ q = {key} }}
+[[entry_test.items]]
+item = {{ it = "{tested}" }}
+answers = {{ q = {key} }}
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_close_answer_in_a_kinds_widget_survives_a_reload_and_passes(lab_with, browser, kind):
+    settings, key, answer = KINDS[kind]
+    item = {"field": "text", "example": "🐈 Bob left Rome", "tested": "🐕 Ann left Lyon"}
+    if kind == "boxes":
+        item = {"field": "image", "example": "telltale.png", "tested": "./telltale.png"}
+    lab = lab_with(ONE_QUESTION.format(kind=kind, settings=settings, key=key, **item))
+    with browser.new_context() as context:
+        page, task = open_test(lab, context)
+        is_drawn = bool(load_task(lab.folder).questions[0].drawn_field)
+        assert task.locator(".example .widget").count() == is_drawn
+        assert task.locator("[name=q_1]").input_value() == ""
+        answer(page, task.locator(".item"))
+        given = task.locator("[name=q_1]").input_value()
+        reload_with(page, answered=1)
+        assert task.locator("[name=q_1]").input_value() == given
+        assert accessibility.faults_of(page, f"entry-{kind}") == []
+        task.get_by_role("button", name="Submit").press("Enter")
+        page.get_by_role("heading", name="You passed").wait_for()

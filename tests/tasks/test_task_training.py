@@ -224,7 +224,8 @@ def test_a_newcomer_is_tested_then_practises_then_works(lab, page):
     everywhere = ";axe.configure({allowedOrigins: ['<unsafe_all_origins>']})"
     page.add_init_script(Axe().axe_script + everywhere)
     page.goto(link(lab, "ann"))
-    page.get_by_role("link", name="Take the test").click()
+    page.get_by_role("button", name="Start", exact=True).click()
+    page.get_by_role("button", name="Go on to the test").click()
     page.get_by_role("button", name="Start the test").wait_for()
     audit(page, "test-ahead")
     page.get_by_role("button", name="Start the test").click()
@@ -238,6 +239,8 @@ def test_a_newcomer_is_tested_then_practises_then_works(lab, page):
     page.get_by_role("button", name="Start work").click()
 
     task = page.frame_locator("#task")
+    task.locator(".current").wait_for()
+    task.get_by_role("button", name="Try the practice").click()
     task.get_by_role("heading", name="Practice: 1 of 5").wait_for()
     feedback = task.locator("dialog [role=status]")
     for key in ("1", "Tab", "Tab", "Space", "Enter"):
