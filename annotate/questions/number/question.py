@@ -72,12 +72,15 @@ class Number(Question, frozen=True):
         return dump_number(value)
 
     def read_answer(self, text: str, item: Shown) -> str:
+        """An example or an exercise may also give a range."""
+        if _THROUGH.search(text.strip()):
+            return self.read_key(text, item)[0]
         read_number(text)
         return super().read_answer(text, item)
 
     def describe(self, answer: str) -> Answer:
-        """A range, which only a key can be, is posted as its middle."""
-        posted = self._nearest(self._middle([answer])) if " to " in answer else answer
+        """A range is posted as its middle."""
+        posted = self._nearest(self._middle(answer)) if " to " in answer else answer
         return Answer(posted, answer, f"{answer.replace(' to ', ' – ')} {self.unit}".strip())
 
     # Controls
@@ -91,7 +94,7 @@ class Number(Question, frozen=True):
                 f"{cell[:80]!r} is not a key. Use {self.expected}, or a range as in '4 to 6'."
             )
         key = [" to ".join(map(dump_number, numbers))]
-        if not self.is_right(self._nearest(self._middle(key)), key):
+        if not self.is_right(self._nearest(self._middle(key[0])), key):
             raise InputError(
                 f"No answer would pass {cell[:80]!r}, as each is {self.expected}. Give a range, "
                 "or raise the question's tolerance."
@@ -101,18 +104,22 @@ class Number(Question, frozen=True):
     def key_kind(self, key: Key) -> str:
         if not self._width:
             return ""
-        third = 3 * (self._middle(key) - self._scale[0]) / self._width
+        third = 3 * (self._middle(key[0]) - self._scale[0]) / self._width
         return "low" if third < 1 else "high" if third > 2 else "middle"
 
     def is_right(self, answer: str, key: Key) -> bool:
-        low, high = self._passing(key)
-        return low <= self._middle([answer]) <= high
+        value = self._middle(answer)
+        return any(low <= value <= high for low, high in map(self._passing, key))
 
     def guess_rate(self, key: Key) -> float:
-        (start, end), (low, high), grain = self._scale, self._passing(key), self._grain
-        passing = (min(high, end) - start) // grain + (start - max(low, start)) // grain + 1
+        (start, end), grain = self._scale, self._grain
+        passing = sum(
+            max((min(high, end) - start) // grain + (start - max(low, start)) // grain + 1, 1)
+            for low, high in map(self._passing, key)
+        )
+        share = min(passing / ((end - start) // grain + 1), 1)
         # Without bounds, a guesser may still know what size of number to expect.
-        return max(max(passing, 1) / ((end - start) // grain + 1), 0 if self._width else 1 / 3)
+        return share if self._width else max(share, 1 / 3)
 
     @property
     def constant_answers(self) -> Sequence[str]:
@@ -120,7 +127,7 @@ class Number(Question, frozen=True):
         return list(dict.fromkeys(map(self._nearest, ((start + end) / 2, start, end))))
 
     def test_answers(self, key: Key, item: Shown) -> Sequence[str]:
-        middle = self._middle(key)
+        middle = self._middle(key[0])
         ends = self._scale if self._width else (*self._scale, 3 * middle)
         spaced = (self._nearest(min(ends) + (max(ends) - min(ends)) * n / 4) for n in range(5))
         wrong = {answer for answer in spaced if not self.is_right(answer, key)}
@@ -141,9 +148,9 @@ class Number(Question, frozen=True):
     def simulate(self, key: Key, item: Shown, chance: Random, task_name: str) -> str:
         if chance.random() < _SLIPS:
             return self.guess(item, chance)
-        low, high = self._passing(key)
+        low, high = self._passing(key[0])
         error = Fraction(chance.gauss(0, _NOISE)) * (high - low) / 2
-        return self._nearest(self._middle(key) + round(error / self._grain) * self._grain)
+        return self._nearest(self._middle(key[0]) + round(error / self._grain) * self._grain)
 
     def read_truth(self, cell: str, item: Shown) -> Truth | None:
         return None if (value := self._in_bounds(cell)) is None else dump_number(value)
@@ -201,12 +208,12 @@ class Number(Question, frozen=True):
         return dump_number(value if self.min is None else max(value, start))
 
     @staticmethod
-    def _middle(key: Key) -> Fraction:
-        return median(map(exact, key[0].split(" to ")))
+    def _middle(entry: str) -> Fraction:
+        return median(map(exact, entry.split(" to ")))
 
-    def _passing(self, key: Key) -> tuple[Fraction, Fraction]:
+    def _passing(self, entry: str) -> tuple[Fraction, Fraction]:
         """Return the lowest and the highest answer that pass. A range has no tolerance."""
-        number, *other_end = map(exact, key[0].split(" to "))
+        number, *other_end = map(exact, entry.split(" to "))
         if other_end:
             return number, other_end[0]
         if self.tolerance is not None:
