@@ -19,10 +19,11 @@
 
   // Browsers differ on whether a tap on the track moves the thumb, and on whether a scroll does.
   setUpSlider(track) {
+    const { min, max, step } = this.dataset, steps = Math.round((max - min) / step);
+    track.style.setProperty("--ticks", steps > 20 ? 1 : steps);
     let start, isDragging;
     const slide = ({ x }) => {
       const { left, width } = track.getBoundingClientRect(), share = (x - left - 12) / (width - 24);
-      const { min, max } = this.dataset;
       this.slider.value = Number(min) + (max - min) * (this.dir === "rtl" ? 1 - share : share);
       take();
     };
