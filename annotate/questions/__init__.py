@@ -3,5 +3,6 @@
 DEFAULT_KIND = "choice"
 KINDS = {
     "choice": "annotate.questions.choice.question:Choice",
+    "several": "annotate.questions.several.question:Several",
     "number": "annotate.questions.number.question:Number",
 }

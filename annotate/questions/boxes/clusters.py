@@ -1,7 +1,7 @@
 """Finds which boxes of different workers stand for one object."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from statistics import median
 from typing import TypeAlias
 

@@ -67,7 +67,9 @@ class Tags:
         for (before, label), (row, after) in zip(pairwise([-1, *chosen]), pieces, strict=True):
             if label == len(self.labels):
                 continue
-            is_new = row - 1 in lasts and row in firsts and begins[row, label] > continues[row, label]
+            is_new = (
+                row - 1 in lasts and row in firsts and begins[row, label] > continues[row, label]
+            )
             if label != before or is_new:
                 runs.append((label, []))
             runs[-1][1].extend(range(row, after))
