@@ -33,6 +33,10 @@ class NumberAnalysis(Compared[float]):
     def canonical(self, cell: str, item: str) -> str:
         return dump_number(read_number(cell))
 
+    @property
+    def default_method(self) -> str:
+        return super().default_method if self.workers_known else "mean"
+
     def combine(self, method: str) -> pd.DataFrame:
         return combine_ballots(self.ballots, method)
 
