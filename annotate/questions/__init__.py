@@ -5,4 +5,5 @@ KINDS = {
     "choice": "annotate.questions.choice.question:Choice",
     "several": "annotate.questions.several.question:Several",
     "number": "annotate.questions.number.question:Number",
+    "text": "annotate.questions.text.question:FreeText",
 }
