@@ -22,8 +22,8 @@ class SeveralAnalysis(Compared[Tags]):
     distance_name = "the MASI distance"
     meanings: ClassVar = {
         "label": "the list of options that apply, which is empty if none does",
-        "has_<option>": "1 if the option is in the label, otherwise 0",
-        "share_<option>": "the share of the votes that ticked the option",
+        "has_LABEL": "1 if that option is in the label, otherwise 0",
+        "share_LABEL": "the share of the votes that ticked that option",
     }
 
     @property
@@ -57,7 +57,7 @@ class SeveralAnalysis(Compared[Tags]):
             "by p(1 − p), where p is the share of votes that tick the option."
         )
         in_order = dict.fromkeys(self._offered) | by_option
-        return [Measure("kappa", "Fleiss's κ over the options", pooled, in_order, note)]
+        return [Measure("kappa", "Fleiss's κ on options", pooled, in_order, note)]
 
     def answer_sentences(self) -> Sequence[str]:
         asked = dict.fromkeys(_asked(v) for v in self.versions if isinstance(v, Several))

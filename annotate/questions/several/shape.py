@@ -2,11 +2,12 @@
 
 import ast
 import json
+import math
 import re
 import warnings
 from collections.abc import Iterable
 from contextlib import suppress
-from numbers import Real
+from numbers import Integral
 from reprlib import repr as brief
 from typing import TypeAlias
 
@@ -57,14 +58,17 @@ def _split(text: str) -> object:
     source = _QUOTED.sub(lambda quoted: quoted[1] + ("," if quoted[2] else ""), text)
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(source)
+            listed = ast.literal_eval(source)
+        repr(listed)  # Fails on a number that is too long to write.
+        return listed
     except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
         raise InputError(f"{brief(text)} is not a list of options. {_EXAMPLE}") from None
 
 
 def _name(value: object) -> str:
-    # pandas makes floats of a column of whole numbers that has gaps.
-    if isinstance(value, Real) and not isinstance(value, bool) and abs(value) < 1e15:
+    is_number = isinstance(value, Integral) or (isinstance(value, float) and math.isfinite(value))
+    if is_number and not isinstance(value, bool):
+        # pandas makes floats of a column of whole numbers that has gaps.
         return str(value).removesuffix(".0")
     if not isinstance(value, str) or not value.strip() or _UNPRINTABLE.search(value.strip()):
         raise InputError(f"{brief(value)} is not the name of an option. {_EXAMPLE}")
