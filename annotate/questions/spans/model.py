@@ -22,6 +22,7 @@ _LIKELY = 0.4
 def likely_spans(tags: Tags) -> Iterator[tuple[int, Span]]:
     """Yield the spans with their items."""
     belief = _dawid_skene(tags)
+    belief[~tags.is_marked] = np.eye(tags.size)[0]
     opened = np.count_nonzero(tags.tag % 2)
     is_short = tags.weight[tags.row] @ (tags.tag > 0) <= _SHORT * opened
     return _whole_spans(tags, belief) if is_short else tags.spans(belief)
@@ -46,7 +47,6 @@ def _evidence(tags: Tags, context: Integers) -> Callable[[Floats], Floats]:
     table, shared = np.unique(cells // size, return_inverse=True)[1], cells % size**2
     votes = csr_array((np.ones(len(cell)), (tags.row, cell)))
     by_table = csr_array((np.ones(len(cells)), (table, np.arange(len(cells)))))
-    is_unmarked = np.bincount(tags.row, tags.tag) == 0
     # With hardly any votes, a tag is taken to mean itself.
     prior = np.tile(np.eye(size) + 0.01, (context.max() + 1, 1))
 
@@ -57,7 +57,6 @@ def _evidence(tags: Tags, context: Integers) -> Callable[[Floats], Floats]:
         crowd /= crowd.reshape(-1, size, size).sum(axis=1).repeat(size, axis=0)
         chances = (counts + _POOLED * crowd[shared]) / ((by_table @ counts)[table] + _POOLED)
         logs: Floats = votes @ np.log(chances)
-        logs[is_unmarked, 1:] = -np.inf
         return logs
 
     return evidence
@@ -70,6 +69,7 @@ def _whole_spans(tags: Tags, belief: Floats) -> Iterator[tuple[int, Span]]:
     Further steps would drift from what the tags mean.
     """
     logs = _evidence(tags, (np.roll(tags.tag, 1) + 1) // 2)(belief)
+    logs[~tags.is_marked, 1:] = -np.inf
     moves, ahead, belief = _chain(tags, belief, softmax(logs, axis=1))
     onward = ahead @ moves.T
     begin = {label: 2 * n + 1 for n, label in enumerate(tags.labels)}
@@ -100,9 +100,8 @@ def _chain(tags: Tags, belief: Floats, likelihood: Floats) -> tuple[Floats, Floa
     moves[:, 2::2] *= label[:, None] == label[2::2]
     moves /= moves.sum(axis=1, keepdims=True)
 
-    is_marked = np.bincount(tags.row, tags.tag) > 0
-    steps = [np.flatnonzero(~np.roll(is_marked, 1))]
-    while len(rows := steps[-1][is_marked[steps[-1]]] + 1):
+    steps = [np.flatnonzero(~np.roll(tags.is_marked, 1))]
+    while len(rows := steps[-1][tags.is_marked[steps[-1]]] + 1):
         steps.append(rows)
     ahead = likelihood + 1e-100
     for rows in steps[:0:-1]:

@@ -9,9 +9,11 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from annotate.questions.spans.shape import Span, Spans
 from annotate.questions.spans.tokens import tokens, touched
@@ -43,6 +45,10 @@ class Tags:
     @property
     def size(self) -> int:
         return 2 * len(self.labels) + 1
+
+    @cached_property
+    def is_marked(self) -> NDArray[np.bool_]:
+        return np.bincount(self.row, self.tag) > 0
 
     def shares(self) -> Floats:
         """Return, for each row, the share of its votes that each tag has."""
