@@ -6,4 +6,5 @@ KINDS = {
     "several": "annotate.questions.several.question:Several",
     "number": "annotate.questions.number.question:Number",
     "text": "annotate.questions.text.question:FreeText",
+    "spans": "annotate.questions.spans.question:Spans",
 }

@@ -17,7 +17,14 @@ from analysis.accuracy.answers import common
 from analysis.accuracy.answers.spans_crowds import HABITS, simulate
 from annotate.questions.spans.analysis import SpansAnalysis
 from annotate.questions.spans.combine import combine_spans
-from annotate.questions.spans.shape import PASS_MARK, Span, Spans, dump_spans, read_spans, similarity
+from annotate.questions.spans.shape import (
+    PASS_MARK,
+    Span,
+    Spans,
+    dump_spans,
+    read_spans,
+    similarity,
+)
 from annotate.questions.spans.tokens import Stretch, touched
 
 Texts = Mapping[str, str]

@@ -35,8 +35,10 @@ def draw_spans(text: str, answers: Sequence[Spans], label: Spans, names: Sequenc
         parts += [tag.format(hues[s.label], s.label[:40]) for s in label if s.end == end]
     chip = Markup('<span class="chip" style="--hue:{}"><bdi>{}</bdi> <b>{}</b> {} of {}</span>')
     chips = [
-        chip.format(hues[name], _cut(text[a:b]), _cut(name), counts[a, b, name], len(answers))
-        for a, b, name in disputed[:_MOST_LISTED]
+        chip.format(
+            hues[s.label], _cut(text[s.start : s.end]), _cut(s.label), counts[s], len(answers)
+        )
+        for s in disputed[:_MOST_LISTED]
     ]
     more = len(disputed) - _MOST_LISTED
     return Markup(

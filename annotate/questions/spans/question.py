@@ -111,7 +111,11 @@ class Spans(Question, frozen=True):
         return Answer(posted, answer, text or "—")
 
     def key_kind(self, key: Key) -> str:
-        return ("no span", "one span", "several spans")[min(len(read_spans(key[0])), 2)]
+        """Spread the keys with spans over several groups, so that always [] stays under half."""
+        spans = read_spans(key[0])
+        if spans and len(self.options) > 1:
+            return spans[0].label
+        return ("no span", "one span", "two spans", "more spans")[min(len(spans), 3)]
 
     def is_right(self, answer: str, key: Key) -> bool:
         return any(_is_near(answer, each, self.pass_mark) for each in key)
