@@ -1,7 +1,7 @@
 """Finds which boxes of different workers stand for one object."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import median
 from typing import TypeAlias
 
@@ -21,7 +21,7 @@ def find_clusters(answers: Sequence[Boxes]) -> list[Cluster]:
     """Match each answer's boxes, one to one, to the clusters' median boxes, and repeat."""
     clusters: list[Cluster] = []
     for _ in range(_ROUNDS):
-        centres = [median_box(list(c.values())) for c in clusters if len(c) > 1]
+        centres = [median_box(c.values()) for c in clusters if len(c) > 1]
         clusters = [{} for _ in centres]
         for vote, boxes in enumerate(answers):
             matched = one_to_one(
@@ -38,6 +38,8 @@ def find_clusters(answers: Sequence[Boxes]) -> list[Cluster]:
     return [cluster for cluster in clusters if cluster]
 
 
-def median_box(boxes: Sequence[Box]) -> Box:
+def median_box(boxes: Iterable[Box]) -> Box:
+    """Return the median of each edge, with the commonest label. A tie goes to the earlier box."""
     *edges, labels = zip(*boxes, strict=True)
-    return Box(*map(median, edges), Counter(labels).most_common(1)[0][0])
+    left, top, right, bottom = (m if (m := median(e)) in e else round(m, 10) for e in edges)
+    return Box(left, top, right, bottom, Counter(labels).most_common(1)[0][0])
