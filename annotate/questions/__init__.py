@@ -7,4 +7,5 @@ KINDS = {
     "number": "annotate.questions.number.question:Number",
     "text": "annotate.questions.text.question:FreeText",
     "spans": "annotate.questions.spans.question:Spans",
+    "boxes": "annotate.questions.boxes.question:BoxesQuestion",
 }

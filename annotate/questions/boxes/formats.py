@@ -80,7 +80,7 @@ def yolo(source: BoxesAnalysis, splits: Mapping[str, pd.DataFrame]) -> Files:
     folders = {"val" if split.startswith("val") else split: split for split in splits}
     if "val" not in folders:
         folders["val"] = "train"
-        notes.append("YOLO needs a validation set, so it is the training set. Use --split 80/10/10.")
+        notes.append("YOLO will validate on the training set. Use --split 80/10/10 for its own.")
     settings = [
         f"# {_description(source)}",
         *(f"{name}: images/{split}" for name, split in folders.items()),
@@ -107,13 +107,15 @@ def _images(
                 )
             name, content = source.image_name(item), source.image(item) or b""
             origin = "" if name.lower().startswith("data:") else name
-            file = PureWindowsPath(re.sub(r"(://[^?#]*).*", r"\1", origin) or item)
+            file = PureWindowsPath(re.sub(r"(://[^?#]*).*", r"\1", origin))
             stem = _safe(file.stem if origin else item)
             taken[stem.casefold()] += 1
             if (times := taken[stem.casefold()]) > 1:
                 stem += f"~{times}"
             own = suffix(content)
-            ending = own or (file.suffix if origin and file.suffix[1:].isalnum() else ".jpg")
+            ending = own or (
+                file.suffix if re.fullmatch(r"\.[A-Za-z]{3,4}", file.suffix) else ".jpg"
+            )
             boxes = read_boxes(label)
             inside = [cut for box in boxes if (cut := _clipped(box, size))]
             outside += len(boxes) - len(inside)
@@ -129,7 +131,7 @@ def _images(
 
 def _safe(name: str) -> str:
     """Make a file's name that any system takes. It holds no ~, which marks a name's second use."""
-    safe = re.sub(r"[^\w.-]|^[.-]", "_", name)[:60] or "_"
+    safe = re.sub(r"[^\w.-]|^[.-]", "_", name)[:50] or "_"
     return re.sub(r"(?i)^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))", "_", safe)
 
 

@@ -27,7 +27,7 @@ class BoxesQuestion(Question, frozen=True):
     options: tuple[Option, ...]
     """Empty only for a result file, where any label will do."""
     field: Text = ""
-    pass_mark: float = Setting(PASS_MARK, gt=0, le=1)
+    pass_mark: float = Setting(default=PASS_MARK, gt=0, le=1)
 
     def bound(self, fields: Sequence[Field]) -> Self:
         first = next((field.name for field in fields if field.kind == "image"), "")

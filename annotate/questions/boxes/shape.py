@@ -13,7 +13,7 @@ PASS_MARK = 0.4
 SAME_OBJECT = 0.5
 """The intersection over union at which two boxes agree."""
 MOST_BOXES = 1000
-MOST_PIXELS = 1_000_000
+_MOST_PIXELS = 1_000_000
 
 _EXAMPLE = 'Write a list such as [[10, 20, 110, 90, "dog"]], or [] if there is nothing to mark.'
 
@@ -116,7 +116,7 @@ def _read_box(entry: object) -> Box:
         raise InputError(f"The box {brief(parts)} is not x1, y1, x2, y2 and a label. {_EXAMPLE}")
     corners = [x for x in parts[:4] if isinstance(x, Real) and not isinstance(x, bool)]
     label = parts[4] if parts[4:] else ""
-    if len(corners) < 4 or not all(abs(x) <= MOST_PIXELS for x in corners):
+    if len(corners) < 4 or not all(x < _MOST_PIXELS and not x < -_MOST_PIXELS for x in corners):
         problem = "has a corner that is not a number of pixels. Write numbers without quotes."
     elif isinstance(label, bool) or not isinstance(label, str | int):
         problem = 'has no text as its label. Give one in quotes, such as "dog".'

@@ -14,7 +14,7 @@
       button.onclick = ({ detail }) => { act(); if (detail) this.refocus() };
       return button;
     };
-    this.pens.forEach((pen, i) => bind(pen, i < 9 && i + 1, () => this.label(i)).style.setProperty("--ink", this.colour(i)));
+    this.pens.forEach((pen, i) => bind(pen, this.pens[1] && i < 9 && i + 1, () => this.label(i)).style.setProperty("--ink", this.colour(i)));
     const tools = add(this, "div", { className: "tools", dir: direction });
     const tool = (text, key, act, ariaLabel = null) => bind(say(add(tools, "button", { type: "button", className: "tool", disabled: this.input.disabled && !this.step.hidden, ariaLabel, title: ariaLabel ?? "" }), text), key, act);
     this.tools = {
@@ -244,7 +244,7 @@
     if (key === "Enter") return this.step.matches(".current") && !target.matches?.(".tool, summary, a, [type=submit]") && (() => this.moveOn());
     // On other layouts a key's place counts.
     const name = /^[\w+=-]$/.test(key) ? key.toLowerCase().replace("=", "+") : code.match(/^(?:Key|Digit)(.)$/)?.[1].toLowerCase();
-    const button = this.tools[name] ?? (this.pens.length > 1 && this.pens[name - 1]);
+    const button = this.tools[name] ?? this.pens[name - 1];
     return button && (() => { this.refocus(); button.click() });
   }
 }).define("annotate-boxes");
