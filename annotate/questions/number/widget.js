@@ -6,11 +6,12 @@
     this.input.addEventListener("blur", () => this.draw());
     this.addEventListener("keydown", (event) => {
       if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
-      const isEnter = event.key === "Enter", typed = event.target === this.slider && this.shortcut(event);
-      // In the practice, Enter checks the answer.
-      if (!typed && !(isEnter && this.getRootNode() === document)) return;
+      const typed = event.target === this.slider && this.shortcut(event);
+      if (!typed && event.key !== "Enter") return;
       event.preventDefault();
       if (typed) typed();
+      // In the practice, Enter checks the answer.
+      else if (this.getRootNode() !== document) this.input.form.requestSubmit();
       else if (this.input.validity.customError) this.classList.add("refused");
       else if (!event.repeat) this.moveOn();
     });
