@@ -87,11 +87,15 @@ def emotions(folder: Path, least: int = 30) -> Crowd:
 
     def ticks(file: str, index: list[str]) -> pd.DataFrame:
         tables = {e: pd.read_csv(folder / f"affect_{e}" / file) for e in EMOTIONS}
-        return pd.DataFrame({e: t.groupby(index)["label"].first() for e, t in tables.items()}) >= least
+        return (
+            pd.DataFrame({e: t.groupby(index)["label"].first() for e, t in tables.items()}) >= least
+        )
 
     given = ticks("votes.csv", ["item", "worker"])
-    answers = [given.columns[row].tolist() for row in given.to_numpy()]
-    return given.index.to_frame(index=False).assign(answer=answers), ticks("truth.csv", ["item"]) * 1
+    answers = [dump_tags(given.columns[row]) for row in given.to_numpy()]
+    return given.index.to_frame(index=False).assign(answer=answers), ticks(
+        "truth.csv", ["item"]
+    ) * 1
 
 
 def crowds(data: Path, real: Crowd) -> Iterator[tuple[str, list[Crowd]]]:

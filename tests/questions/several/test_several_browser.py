@@ -35,7 +35,9 @@ why = "Research on medicine."
 
 
 def tags(settings="min = 0", more=""):
-    return parse_task(TAGS.toml_source.replace("\nmin = 0", f"\n{settings}") + more, TAGS.html_source)
+    return parse_task(
+        TAGS.toml_source.replace("\nmin = 0", f"\n{settings}") + more, TAGS.html_source
+    )
 
 
 def box(worker, name):
@@ -84,7 +86,9 @@ def test_a_tick_opens_a_follow_up_and_an_optional_answer_can_be_cleared(worker):
     assert worker.posted() == {"tags_1": '["business","sport"]', "team_1": "no"}
 
 
-@pytest.mark.parametrize(("viewport", "scheme"), [(PHONE, "dark"), (LAPTOP, "light")], ids=["phone", "laptop"])
+@pytest.mark.parametrize(
+    ("viewport", "scheme"), [(PHONE, "dark"), (LAPTOP, "light")], ids=["phone", "laptop"]
+)
 def test_touch_and_practice_have_no_accessibility_fault(new_worker, viewport, scheme):
     worker = new_worker(viewport=viewport, has_touch=True, color_scheme=scheme)
     page = worker.page

@@ -17,7 +17,9 @@ from annotate.questions.several.measures import masi_distance
 from annotate.questions.several.shape import dump_tags, read_tags
 from tests.support.lab import annotate, write_csv
 
-NAMES = st.text(st.characters(exclude_categories=["C", "Z"]) | st.sampled_from("'\"\\|"), min_size=1)
+NAMES = st.text(
+    st.characters(exclude_categories=["C", "Z"]) | st.sampled_from("'\"\\|"), min_size=1
+)
 ANSWERS = st.lists(st.sampled_from("abcd"), unique=True).map(sorted)
 CROWDS = st.lists(st.lists(ANSWERS, min_size=1, max_size=5), min_size=1, max_size=8)
 
@@ -135,7 +137,7 @@ def test_a_result_file_is_screened_and_exported(tmp_path):
     rows = [row for w, (gold, own) in said.items() for row in (("g", w, gold), ("i", w, own))]
     write_csv(tmp_path / "votes.csv", [("item", "worker", "answer"), *rows])
     write_csv(tmp_path / "gold.csv", [("item", "label"), ("g", "a|b?|never ticked")])
-    words = "export votes.csv --kind several --gold gold.csv -o labels.jsonl".split()
+    words = ["export", "votes.csv", "--kind", "several", "--gold", "gold.csv", "-o", "labels.jsonl"]
 
     done = annotate(*words, cwd=tmp_path)
 
