@@ -28,7 +28,8 @@ METHODS = {
         "they matched the labels, estimated from the votes alone."
     ),
 }
-_ROUNDS = 3
+# How often the workers are weighed, and at most how often an item's words are voted on after that.
+_ROUNDS, _PASSES = 2, 5
 # A worker's error rate starts from this many answers at the crowd's mean.
 _PRIOR_ANSWERS = 2
 # Only so many of an item's answers, the heaviest, are tried as its centre, to keep time linear.
@@ -55,19 +56,27 @@ def combine_ballots(ballots: Ballots[str], method: str) -> pd.DataFrame:
         raise InputError(f"Texts cannot be combined by {method!r}. Use {' or '.join(METHODS)}.")
     texts, parts = ballots.answers, list(ballots.by_item())
     split, weights = [words(text) for text in texts], [1.0] * len(texts)
-    chosen: list[Words] = []
+
+    def consensus(passes: int) -> list[Words]:
+        passes = passes if method == "words" else 0
+        return [_consensus(split[part], weights[part], passes) for part in parts]
+
     for _ in range(_ROUNDS):
-        if chosen:
-            weights = _weights(ballots, split, chosen).tolist()
-        if method == "central" or not chosen:
-            chosen = [_centre(split[part], weights[part]) for part in parts]
-        if method == "words":
-            # The last round's text is a better pivot than any one answer.
-            pivots = zip(chosen, parts, strict=True)
-            chosen = [voted(pivot, split[p], weights[p]) or pivot for pivot, p in pivots]
+        weights = _weights(ballots, split, consensus(1)).tolist()
+    chosen = consensus(_PASSES)
     write = written if method == "words" else _as_given
     labels = [write(label, texts[p], weights[p]) for label, p in zip(chosen, parts, strict=True)]
     return ballots.frame(label=labels)
+
+
+def _consensus(answers: Sequence[Words], weights: Sequence[float], passes: int) -> Words:
+    """Start from the central answer. Each vote's outcome is a better pivot for the next."""
+    pivot = _centre(answers, weights)
+    for _ in range(passes):
+        earlier, pivot = pivot, voted(pivot, answers, weights) or pivot
+        if pivot == earlier:
+            break
+    return pivot
 
 
 def _centre(answers: Sequence[Words], weights: Sequence[float]) -> Words:

@@ -17,7 +17,7 @@ def voted(pivot: Words, answers: Sequence[Words], weights: Sequence[float]) -> W
     """Align the answers to the pivot, and vote on each word and gap where one differs from it."""
     changes: dict[Slot, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for answer, weight in zip(answers, weights, strict=True):
-        for slot, word in _changes(pivot, answer):
+        for slot, word in _changes(pivot, answer) if answer != pivot else ():
             changes[slot][word] += weight
     chosen, total = {(place, 0): word for place, word in enumerate(pivot)}, sum(weights)
     for slot, rivals in changes.items():

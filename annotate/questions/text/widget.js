@@ -1,11 +1,22 @@
 (class extends AnswerWidget {
   setUp() {
     this.counter = this.querySelector(".length");
-    this.player = this.closest(".item, .exercise")?.querySelector("audio, video");
+    const item = this.closest(".item, .exercise");
+    this.player = item?.querySelector("audio, video");
     this.querySelector(".play").hidden = !this.player;
     this.input.addEventListener("keydown", (event) => this.typed(event));
-    // Spaces alone are no answer, so they must not hold up an optional question.
-    this.input.addEventListener("blur", () => this.input.value && !this.length && this.set(""));
+    this.input.addEventListener("blur", () => this.dropSpaces());
+    // Whoever clicks on Play wants to type next.
+    if (item?.querySelector("annotate-text") === this) {
+      this.player?.addEventListener("play", () => this.player.matches(":hover") && !this.isTouch && this.input.focus());
+    }
+  }
+
+  get isTouch() { return matchMedia("(pointer: coarse)").matches }
+
+  // Spaces alone are no answer, so they must not hold up an optional question.
+  dropSpaces() {
+    if (this.input.value && !this.length) this.set("");
   }
 
   // As the server counts: code points, a line end as one, and no space at either end.
@@ -29,7 +40,7 @@
     // These keys also end an input method's composition, which Safari reports only as 229.
     if (event.isComposing || event.keyCode === 229) return;
     // An on-screen keyboard has no Shift+Enter, so there Enter is a new line.
-    const isNext = event.key === "Enter" && !event.shiftKey && !matchMedia("(hover: none)").matches;
+    const isNext = event.key === "Enter" && !event.shiftKey && !this.isTouch;
     const act = isNext ? () => this.next() : this.shortcut(event);
     if (!act) return;
     event.preventDefault();
@@ -37,6 +48,8 @@
   }
 
   shortcut({ key }) {
+    // The letter then lands in the box by itself.
+    if (/^\p{L}$/u.test(key)) this.input.focus();
     if (key === "Escape" && this.player) return () => this.playOrPause();
   }
 
@@ -48,6 +61,7 @@
   }
 
   next() {
+    this.dropSpaces();
     if (this.input.validity.customError) return this.input.reportValidity();
     this.player?.pause();
     if (this.getRootNode() === document) this.moveOn();

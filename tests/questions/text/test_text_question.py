@@ -77,8 +77,8 @@ def test_reasons_are_all_kept_and_no_agreement_is_claimed():
     reasons = results(["too rude", "a <b>slur</b>", "too rude"], question(combine="none"))
 
     assert reasons.labels()["label"].tolist() == [["a <b>slur</b>", "too rude", "too rude"]]
-    assert "were not combined" in reasons.methods()
-    assert "Krippendorff's α, with" not in reasons.methods()
+    assert "were not combined" in reasons.report()
+    assert "word agreement was" not in reasons.report()
     assert "a &lt;b&gt;slur" in reasons.report()
 
 

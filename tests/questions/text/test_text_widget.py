@@ -61,7 +61,7 @@ def test_a_page_is_transcribed_by_keyboard_alone(worker):
 def test_the_page_counts_as_the_server_does(worker):
     task = translation()
     worker.open(task, [{"text": "a cat"}])
-    box = worker.page.locator("[name=arabic_1]")
+    box = worker.page.locator("main textarea")
 
     for text in (" ", "ab ", "a\nb", "😀😀", "a\nb\n😀", "\x85abcde\n", "abcde\ufeff", "abcdef"):
         box.fill(text)
@@ -76,6 +76,7 @@ def test_the_page_counts_as_the_server_does(worker):
 def test_spaces_leave_an_optional_question_unanswered(worker):
     worker.open(translation("required = false"), [{"text": "a cat"}])
 
+    worker.page.locator("main textarea").click()
     worker.press("Space Enter Enter")
 
     assert worker.posted() == {}
@@ -91,10 +92,10 @@ def test_practice_and_an_example_on_a_phone(new_worker):
     worker.tap_on(page.get_by_role("button", name="Try the practice"))
     page.locator("dialog textarea").fill("قلم")
     worker.tap_on(page.get_by_role("button", name="Check"))
-    assert page.locator("dialog [role=status]").inner_text() == "Right."
+    assert page.locator("dialog [role=status]").inner_text() == "Right.\nOne word is enough."
     assert faults_of(page, "text-practice") == []
     worker.tap_on(page.get_by_role("button", name="Finish"))
-    worker.tap_on(page.locator("[name=arabic_1]"))
+    worker.tap_on(page.locator("main textarea"))
     page.keyboard.insert_text("قطة")
     assert faults_of(page, "text-phone") == []
     worker.tap_on(page.get_by_role("button", name="Submit"))
