@@ -4,12 +4,16 @@ import json
 import re
 
 import pytest
+from playwright.sync_api import expect
+from pycocotools.coco import COCO
 
+from annotate import rehearse
 from annotate.questions.boxes.images import shown_size, upright
 from annotate.tasks.model import parse_task
 from annotate.tasks.scaffold import new_task
 from tests.questions.boxes.drawing import RED, Hand, inline, photo, red_box
 from tests.support.accessibility import PHONE, SETUP, faults_of
+from tests.support.lab import annotate, configure, write_csv
 
 pytestmark = pytest.mark.slow
 
@@ -134,6 +138,8 @@ def test_an_example_and_practice_as_the_bundled_task_writes_them(worker):
     practice.drag(*RED)
     worker.press("3 b Escape")
     assert [box[4] for box in practice.boxes] == ["person", "animal"]
+    practice.drag(20, 20, 30, 30)
+    assert practice.widget.locator(".box").last.bounding_box()["height"] < 20
     worker.page.get_by_role("button", name="Check").click()
 
     assert worker.page.locator("dialog .key .box").is_visible()
@@ -146,3 +152,44 @@ def test_a_preview_takes_no_box(worker):
     hand.drag(*RED)
     worker.press("b n")
     assert hand.boxes is None
+
+
+def test_a_study_from_its_start_to_its_export(new_lab, page, tmp_path):
+    """Every photo is stored on its side, and shown with its red square at `square`."""
+    square = [150, 100, 250, 200, "person"]
+    for number in range(2):
+        (tmp_path / f"{number}.jpg").write_bytes(photo(orientation=6) + bytes(number))
+    items = write_csv(tmp_path / "photos.csv", [("image",), ("0.jpg",), ("1.jpg",)])
+    lab = new_lab(source=items, create={"task": "boxes", "votes": 2})
+    gold = [(inline(photo(orientation=6) + bytes(n)), json.dumps([square])) for n in range(2, 6)]
+    write_csv(lab.folder / "gold.csv", [("image", "label"), *gold])
+    configure(lab.folder, gold="gold.csv", controls_per_hit=4, min_controls=4)
+    assert rehearse(lab.folder).accuracy == 1
+    lab.study.publish()
+    lab.work("Lazy", lambda slot, question: "[]")
+
+    page.emulate_media(reduced_motion="reduce")
+    page.goto(lab.market.invite(["Ana"], base_url=lab.site)[0].url)
+    page.get_by_role("button", name="Start").click()
+    task = page.frame_locator("#task")
+    widgets = task.locator("annotate-boxes")
+    expect(widgets).to_have_count(6)
+    with page.expect_response(lambda reply: reply.url.endswith("/draft")):
+        Hand(widgets.first).drag(*square[:4])
+    page.reload()
+    expect(widgets.first.locator(".box")).to_have_count(1)
+    for widget in widgets.all()[1:]:
+        Hand(widget).drag(*square[:4])
+    task.get_by_role("button", name="Submit").press("Enter")
+    page.get_by_text("Your answers are saved").first.wait_for()
+    lab.study.review()
+    assert lab.statuses("Lazy") == {"Rejected": 1}
+    lab.work("Ben", lambda slot, question: '[[150,100,254,200,"person"]]')
+    lab.study.review()
+
+    assert annotate("export", "--format", "coco", "-o", "coco", cwd=lab.folder).returncode == 0
+    coco = COCO(lab.folder / "coco/annotations/instances_train.json")
+    assert [box["bbox"] for box in coco.anns.values()] == [[150, 100, 102, 100]] * 2
+    assert [category["name"] for category in coco.cats.values()] == ["person", "vehicle", "animal"]
+    exported = (lab.folder / "coco/images/train/0.jpg").read_bytes()
+    assert red_box(exported) == pytest.approx(square[:4], abs=1)
