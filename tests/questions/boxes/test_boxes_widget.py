@@ -159,7 +159,8 @@ def test_a_study_from_its_start_to_its_export(new_lab, page, tmp_path):
     square = [150, 100, 250, 200, "person"]
     for number in range(2):
         (tmp_path / f"{number}.jpg").write_bytes(photo(orientation=6) + bytes(number))
-    items = write_csv(tmp_path / "photos.csv", [("image",), ("0.jpg",), ("1.jpg",)])
+    rows = [(f"{number}.jpg", json.dumps([square])) for number in range(2)]
+    items = write_csv(tmp_path / "photos.csv", [("image", "truth"), *rows])
     lab = new_lab(source=items, create={"task": "boxes", "votes": 2})
     gold = [(inline(photo(orientation=6) + bytes(n)), json.dumps([square])) for n in range(2, 6)]
     write_csv(lab.folder / "gold.csv", [("image", "label"), *gold])
