@@ -7,6 +7,7 @@ import yaml
 from globox import AnnotationSet
 from pycocotools.coco import COCO
 
+from annotate import Study, rehearse
 from tests.questions.boxes.drawing import RED, photo, red_box
 from tests.support.lab import annotate, write_csv
 
@@ -50,7 +51,7 @@ def test_pycocotools_reads_the_coco_export(run, tmp_path):
 
 
 def test_globox_reads_the_yolo_export(run, tmp_path):
-    (tmp_path / "c.png").write_bytes(photo())
+    (tmp_path / "c.png").write_bytes(photo())  # globox takes one kind of file, here JPEG.
     assert "validate on the training set" in run("export", "--items items.csv --format yolo -o out")
 
     out = tmp_path / "out"
@@ -97,3 +98,11 @@ def test_a_box_outside_its_image_names_its_row(run, tmp_path):
     write_csv(tmp_path / "votes.csv", rows)
     said = " ".join(run("export", "--items items.csv -o labels.jsonl", code=1).split())
     assert "row 2: A box lies outside the image, which is 300 × 400" in said
+
+
+def test_a_rehearsal_finds_the_boxes(tmp_path):
+    truth = json.dumps([[*RED, "person"], [250, 20, 380, 90, "animal"]])
+    rows = [(f"https://example.org/{number}.jpg", truth) for number in range(10)]
+    items = write_csv(tmp_path / "photos.csv", [("image", "truth"), *rows])
+    Study.create(tmp_path / "study", items, task="boxes", votes=5, seed=1)
+    assert rehearse(tmp_path / "study").accuracy >= 0.9

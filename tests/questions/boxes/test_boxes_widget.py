@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 from pycocotools.coco import COCO
 
-from annotate import rehearse
 from annotate.questions.boxes.images import shown_size, upright
 from annotate.tasks.model import parse_task
 from annotate.tasks.scaffold import new_task
@@ -159,13 +158,11 @@ def test_a_study_from_its_start_to_its_export(new_lab, page, tmp_path):
     square = [150, 100, 250, 200, "person"]
     for number in range(2):
         (tmp_path / f"{number}.jpg").write_bytes(photo(orientation=6) + bytes(number))
-    rows = [(f"{number}.jpg", json.dumps([square])) for number in range(2)]
-    items = write_csv(tmp_path / "photos.csv", [("image", "truth"), *rows])
+    items = write_csv(tmp_path / "photos.csv", [("image",), ("0.jpg",), ("1.jpg",)])
     lab = new_lab(source=items, create={"task": "boxes", "votes": 2})
     gold = [(inline(photo(orientation=6) + bytes(n)), json.dumps([square])) for n in range(2, 6)]
     write_csv(lab.folder / "gold.csv", [("image", "label"), *gold])
     configure(lab.folder, gold="gold.csv", controls_per_hit=4, min_controls=4)
-    assert rehearse(lab.folder).accuracy == 1
     lab.study.publish()
     lab.work("Lazy", lambda slot, question: "[]")
 
