@@ -32,7 +32,8 @@
     };
     keyed(this.nothing = tool(translate("Nothing to mark"), () => this.markNothing()), "0");
     this.undo = tool(translate("Undo"), () => this.history.length && this.set(this.history.pop()));
-    tool(translate("Next"), () => this.moveOn(), "done");
+    this.isPractice = this.getRootNode() !== document;
+    if (!this.isPractice) tool(translate("Next"), () => this.moveOn(), "done");
     say(hint, matchMedia("(hover: none)").matches
       ? translate("Choose a label, then tap the first and the last word.")
       : translate("Choose a label, then click or drag over words. Or select with the arrows and Shift, and press a label’s key."));
@@ -96,7 +97,7 @@
   markNothing() {
     this.select();
     this.change(this.input.value === "[]" ? "" : "[]");
-    if (this.input.value && this.input.name) this.moveOn();
+    if (this.input.value) this.moveOn();
   }
 
   choose(pen) {
@@ -151,7 +152,7 @@
   keyInText(event) {
     const { key, shiftKey, ctrlKey, metaKey, repeat } = event;
     if (ctrlKey || metaKey) return key.toLowerCase() === "z" && (() => this.undo.click());
-    if (key === "Enter") return () => repeat || this.moveOn();
+    if (key === "Enter") return () => repeat || (this.isPractice ? this.input.form.requestSubmit() : this.moveOn());
     const { cursor } = this, forward = this.text.dir === "rtl" ? -1 : 1, isIdle = cursor == null;
     const to = {
       ArrowRight: () => (cursor ?? -1) + forward,
@@ -169,8 +170,10 @@
     };
     if (to != null && shiftKey) return () => {};
     if (key === "Escape" && (this.anchor ?? cursor) != null) return () => this.select();
-    const marked = !isIdle && this.spansAt(this.units[cursor]).at(-1);
-    if (marked && ["Backspace", "Delete"].includes(key)) return () => { this.unmark(marked); this.announce(cursor, cursor) };
+    if (!isIdle && ["Backspace", "Delete"].includes(key)) return () => {
+      for (const span of this.spansAt(this.units[cursor]).slice(-1)) this.unmark(span);
+      this.announce(cursor, cursor);
+    };
     const act = key === " " && !isIdle ? () => this.markSelection() : this.shortcut(event);
     return act && (() => repeat || act());
   }

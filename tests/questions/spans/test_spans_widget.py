@@ -164,7 +164,7 @@ def test_a_study_from_its_start_to_its_export(new_lab, page, tmp_path):
     gold = [(f"On day {n}, Ana left home.", '[["Ana","PER"]]') for n in range(4)]
     write_csv(lab.folder / "gold.csv", [("text", "label"), *gold])
     configure(lab.folder, gold="gold.csv", controls_per_hit=4, min_controls=4)
-    assert not rehearse(lab.folder, careless=0.4).outcomes["guesser"].passed
+    assert not rehearse(lab.folder).outcomes["honest"].failed
     lab.study.publish()
     lab.work("Lazy", lambda slot, question: "[]")
 
