@@ -29,7 +29,7 @@ METHODS = {
     ),
 }
 # How often the workers are weighed, and at most how often an item's words are voted on after that.
-_ROUNDS, _PASSES = 2, 5
+_ROUNDS, _PASSES = 2, 4
 # A worker's error rate starts from this many answers at the crowd's mean.
 _PRIOR_ANSWERS = 2
 # Only so many of an item's answers, the heaviest, are tried as its centre, to keep time linear.
@@ -72,6 +72,9 @@ def combine_ballots(ballots: Ballots[str], method: str) -> pd.DataFrame:
 def _consensus(answers: Sequence[Words], weights: Sequence[float], passes: int) -> Words:
     """Start from the central answer. Each vote's outcome is a better pivot for the next."""
     pivot = _centre(answers, weights)
+    if passes > 1:
+        # A show of hands brings in words that the centre lacks, for the others to align on.
+        pivot = voted(pivot, answers, [1.0] * len(answers)) or pivot
     for _ in range(passes):
         earlier, pivot = pivot, voted(pivot, answers, weights) or pivot
         if pivot == earlier:
