@@ -300,3 +300,20 @@ def test_a_close_answer_in_a_kinds_widget_survives_a_reload_and_passes(lab_with,
         assert accessibility.faults_of(page, f"entry-{kind}") == []
         task.get_by_role("button", name="Submit").press("Enter")
         page.get_by_role("heading", name="You passed").wait_for()
+
+
+@pytest.mark.slow
+def test_the_test_speaks_the_workers_language_and_says_why_it_refused(lab_with, browser):
+    lab = lab_with(COUNTING)
+    with browser.new_context(viewport=accessibility.PHONE) as context:
+        page, task = open_test(lab, context)
+        page.goto(page.url + "?language=ar")
+        task.get_by_label("yes").check()
+        task.locator("[name=animals_1]").fill("1742")
+        task.locator("[name=animals_2]").fill("6e0")  # A number only to the browser.
+        assert task.locator("[type=submit]").get_attribute("lang") == "ar"
+        task.locator("[type=submit]").press("Enter")
+        page.locator("#alert", has_text="3").wait_for()
+        assert "Question" not in page.inner_text("#alert")
+        task.locator(".progress .done").nth(2).wait_for()
+        assert accessibility.faults_of(page, "entry-refused") == []
