@@ -260,9 +260,44 @@ def slide(page, task):
     task.get_by_role("slider").press("End")
 
 
+def tick(page, task):
+    for tag in ("cat", "dog", "fox"):
+        task.get_by_label(tag).check()
+
+
+def write(page, task):
+    task.get_by_role("textbox").press_sequentially("ann has left lyons today")
+
+
+def mark(page, task):
+    task.locator("u", has_text="Ann").hover()
+    page.mouse.down()
+    task.locator("u", has_text="left").hover()
+    page.mouse.up()
+    task.locator("u", has_text="Lyon").click()
+
+
+def draw(page, task):
+    task.locator(".stage").hover()
+    image = task.locator("img").bounding_box()
+    for share, press in ((0.26, page.mouse.down), (0.73, page.mouse.up)):
+        page.mouse.move(
+            *(image[a] + share * image[b] for a, b in (("x", "width"), ("y", "height")))
+        )
+        press()
+
+
 # By kind: its settings, the key, and how a worker gives an answer that is close but not equal.
 KINDS = {
+    "several": (
+        'options = ["cat", "dog", "fox", "hen", "owl"]',
+        '["cat", "dog", "fox", "hen"]',
+        tick,
+    ),
     "number": ("min = 0\nmax = 10\nslider = true", "9", slide),
+    "text": ("", '"Ann has left Lyon today."', write),
+    "spans": ('options = ["name"]', '[[2, 5, "name"], [11, 15, "name"]]', mark),
+    "boxes": ('options = ["wall"]', '[[100, 50, 300, 150, "wall"]]', draw),
 }
 ONE_QUESTION = """
 fields = [{{ name = "it", kind = "{field}" }}]
@@ -295,6 +330,7 @@ def test_a_close_answer_in_a_kinds_widget_survives_a_reload_and_passes(lab_with,
         assert task.locator("[name=q_1]").input_value() == ""
         answer(page, task.locator(".item"))
         given = task.locator("[name=q_1]").input_value()
+        assert given.replace(" ", "") != key.replace(" ", "")
         reload_with(page, answered=1)
         assert task.locator("[name=q_1]").input_value() == given
         assert accessibility.faults_of(page, f"entry-{kind}") == []
