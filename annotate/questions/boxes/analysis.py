@@ -1,5 +1,6 @@
 """Labels, agreement and disputed images of a question that asks for boxes."""
 
+import ast
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -39,7 +40,7 @@ class BoxesAnalysis(Compared[Boxes]):
         return read_boxes(answer)
 
     def canonical(self, cell: str, item: str) -> str:
-        boxes = read_boxes(cell)
+        boxes = read_boxes(_as_pandas_wrote(cell))
         size = self.size(item)
         # Other tools let an edge stray over the border. A box that is all outside is a mistake.
         if size and any(box.left >= size.width or box.top >= size.height for box in boxes):
@@ -112,3 +113,13 @@ class BoxesAnalysis(Compared[Boxes]):
             return ""
         cell = self.items.at[item, column]
         return "" if pd.isna(cell) else str(cell).strip()
+
+
+def _as_pandas_wrote(cell: str) -> object:
+    """Read Python's spelling of a list, with single quotes or tuples. Leave any other cell."""
+    if '"' in cell or not ("'" in cell or "(" in cell):
+        return cell
+    try:
+        return ast.literal_eval(cell.strip())
+    except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+        return cell

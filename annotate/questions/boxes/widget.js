@@ -18,11 +18,11 @@
     const tools = add(this, "div", { className: "tools", dir: direction });
     const tool = (text, key, act, ariaLabel = null) => bind(say(add(tools, "button", { type: "button", className: "tool", disabled: this.input.disabled && !this.step.hidden, ariaLabel, title: ariaLabel ?? "" }), text), key, act);
     this.tools = {
+      "-": tool("−", "", () => this.zoom(1 / 1.5), translate("Zoom out")),
+      "+": tool("+", "", () => this.zoom(1.5), translate("Zoom in")),
       b: tool(translate("Add a box"), "B", () => this.addBox()),
       x: tool(translate("Delete"), "X", () => this.chosen < 0 || this.change(this.boxes.filter((_, i) => i !== this.chosen), -1)),
       z: tool(translate("Undo"), "Z", () => this.undo()),
-      "-": tool("−", "", () => this.zoom(1 / 1.5), translate("Zoom out")),
-      "+": tool("+", "", () => this.zoom(1.5), translate("Zoom in")),
       n: tool(translate("Nothing to mark"), "N", () => this.nothing()),
     };
     this.count = add(tools, "p", { className: "count", ariaLive: "polite" });

@@ -25,7 +25,7 @@ def run(tmp_path):
         (tmp_path / name).write_bytes(content)
     write_csv(tmp_path / "items.csv", [("item", "image"), *FILES.items()])
     rows = [(item, w, json.dumps(boxes)) for item, boxes in LABELS.items() for w in "uvw"]
-    rows.append(("plain", "x", '[[1,1,9,9,"<b>"]]'))
+    rows.append(("plain", "x", "[(1, 1, 9, 9, '<b>')]"))
     write_csv(tmp_path / "votes.csv", [("item", "worker", "answer"), *rows])
 
     def run(command, words, code=0):
