@@ -49,15 +49,14 @@ def rover(votes: pd.DataFrame) -> "pd.Series[str]":
 
 def compare(
     name: str, votes: pd.DataFrame, truth: Mapping[str, str], methods: Mapping[str, Method]
-) -> dict[str, "pd.Series[str]"]:
-    labels, row = {}, f"  {name:34}"
+) -> None:
+    row = f"  {name:34}"
     for method, combine in methods.items():
         start = time.process_time()
-        labels[method] = combine(votes)
+        labels = combine(votes)
         seconds = time.process_time() - start
-        row += f"{word_error(labels[method], truth):8.2f} ({seconds:4.1f})"
+        row += f"{word_error(labels, truth):8.2f} ({seconds:4.1f})"
     print(row, flush=True)
-    return labels
 
 
 def print_accuracy(votes: pd.DataFrame, truth: Mapping[str, str]) -> None:
@@ -67,10 +66,7 @@ def print_accuracy(votes: pd.DataFrame, truth: Mapping[str, str]) -> None:
     for combine in methods.values():
         combine(votes.head(50))  # Imports are not timed.
     print(f"{'Word error, % (CPU s)':36}" + "".join(f"{name:>15}" for name in methods))
-    labels = compare("CrowdSpeech", votes, truth, methods)
-    # The method's form was chosen on simulated crowds and the clips with even numbers.
-    odd = (each[each.index.str[-1].astype(int) % 2 == 1] for each in labels.values())
-    print(f"  {'  its odd clips':27}" + "".join(f"{word_error(each, truth):15.2f}" for each in odd))
+    compare("CrowdSpeech", votes, truth, methods)
     for size in (3, 2):
         compare(f"  {size} votes a clip", common.subsample(votes, size, 0), truth, methods)
     for name, crowd in CROWDS.items():

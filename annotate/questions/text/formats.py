@@ -22,7 +22,7 @@ def hf_audio(source: Source, splits: Mapping[str, pd.DataFrame]) -> Files:
             "column that names each audio file. Otherwise use csv, jsonl or parquet."
         )
     if any(isinstance(label, list) for rows in splits.values() for label in rows["label"]):
-        raise InputError("hf-audio needs one text for each recording. Add --method words.")
+        raise InputError('hf-audio needs one text for each recording. Set combine = "words".')
     column, read = next(iter(source.sounds.items()))
     cells = dict(zip(map(str, items.index), map(str, items[column]), strict=True))
 

@@ -7,7 +7,6 @@ import subprocess
 import sys
 
 import pytest
-from playwright.sync_api import expect
 
 from annotate import rehearse
 from annotate.study.folder.controls import Control
@@ -22,12 +21,13 @@ SAID = {
     "3.wav": "007",
 }
 GOLD = {f"gold{n}.wav": f"Train {n} leaves\nat platform {n + 10}." for n in range(4)}
-# Decoding needs PyTorch, which is not this export's concern.
+# Streamed as Arrow, since any other way imports PyTorch to decode the sound.
 LOAD = """
 import datasets, json, sys
-loaded = datasets.load_dataset("audiofolder", data_dir=sys.argv[1])
+loaded = datasets.load_dataset("audiofolder", data_dir=sys.argv[1], streaming=True)
 assert all(isinstance(rows.features["audio"], datasets.Audio) for rows in loaded.values())
-print(json.dumps({name: rows.data.to_pylist() for name, rows in loaded.items()}))
+tables = {name: next(rows.with_format("arrow").iter(100)) for name, rows in loaded.items()}
+print(json.dumps({name: table.to_pylist() for name, table in tables.items()}))
 """
 
 
@@ -36,7 +36,8 @@ def clips(tmp_path):
     for pitch, name in enumerate([*SAID, *GOLD], 1):
         (tmp_path / name).write_bytes(tone(pitch))
     write_csv(tmp_path / "gold.csv", [("audio", "transcript"), *GOLD.items()])
-    return write_csv(tmp_path / "clips.csv", [("id", "audio"), *enumerate(SAID)])
+    rows = ((number, *clip) for number, clip in enumerate(SAID.items()))
+    return write_csv(tmp_path / "clips.csv", [("id", "audio", "truth"), *rows])
 
 
 @pytest.fixture
@@ -63,13 +64,14 @@ def test_what_is_typed_is_exported_and_a_lazy_worker_is_rejected(lab, page):
     page.get_by_role("button", name="Start").click()
     task = page.frame_locator("#task")
     boxes = task.get_by_role("textbox")
-    expect(task.locator("output")).to_have_text("Answered: 0 of 8")
+    task.get_by_text("Answered: 0 of 8").wait_for()
+    page.wait_for_load_state()
     with page.expect_response(lambda reply: "_8" in (reply.request.post_data or "")):
         for number, text in enumerate(typed):
             boxes.nth(number).fill(text)
     page.evaluate("localStorage.clear()")
     page.reload()
-    expect(task.locator("output")).to_have_text("Answered: 8 of 8")
+    task.get_by_text("Answered: 8 of 8").wait_for()
     assert [box.input_value() for box in boxes.all()] == typed
     with page.expect_response("**/externalSubmit"):
         task.get_by_role("button", name="Submit").click()
@@ -125,7 +127,6 @@ def test_hugging_face_loads_the_recordings_with_their_texts(export, tmp_path, re
 
 def test_an_export_without_its_recordings_says_what_to_do(export, tmp_path):
     assert "give --items" in export().stderr
-    assert "one text for each" in export("--items", "clips.csv", "--method", "none").stderr
     (tmp_path / "2.wav").unlink()
     assert "Item '2': the recording '2.wav'" in export("--items", "clips.csv").stderr
     assert not (tmp_path / "hf").exists()
