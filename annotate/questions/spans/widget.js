@@ -32,8 +32,9 @@
     };
     keyed(this.nothing = tool(translate("Nothing to mark"), () => this.markNothing()), "0");
     this.undo = tool(translate("Undo"), () => this.history.length && this.set(this.history.pop()));
-    this.isPractice = this.getRootNode() !== document;
-    if (!this.isPractice) tool(translate("Next"), () => this.moveOn(), "done");
+    if (this.getRootNode() === document) tool(translate("Next"), () => this.moveOn(), "done");
+    // In the practice, whose page keeps the press of Enter to itself.
+    else text.onkeyup = ({ key }) => { if (key === "Enter" && this.input.value) this.input.form.requestSubmit() };
     say(hint, matchMedia("(hover: none)").matches
       ? translate("Choose a label, then tap the first and the last word.")
       : translate("Choose a label, then click or drag over words. Or select with the arrows and Shift, and press a label’s key."));
@@ -152,7 +153,7 @@
   keyInText(event) {
     const { key, shiftKey, ctrlKey, metaKey, repeat } = event;
     if (ctrlKey || metaKey) return key.toLowerCase() === "z" && (() => this.undo.click());
-    if (key === "Enter") return () => repeat || (this.isPractice ? this.input.form.requestSubmit() : this.moveOn());
+    if (key === "Enter") return () => repeat || this.moveOn();
     const { cursor } = this, forward = this.text.dir === "rtl" ? -1 : 1, isIdle = cursor == null;
     const to = {
       ArrowRight: () => (cursor ?? -1) + forward,
