@@ -10,7 +10,8 @@ from annotate.questions.spans.shape import Span
 from annotate.questions.spans.tags import Tags
 from annotate.stats.votes import Floats, Integers
 
-_ROUNDS = 20
+# On long spans, further rounds start to take a passage that lures a few workers for a true one.
+_ROUNDS_IF_SHORT, _ROUNDS_IF_LONG = 20, 3
 # A worker's table starts from this many tokens' worth of the whole crowd's.
 _POOLED = 10
 # Tokens in the mean span. On longer ones the chain takes a lone worker's run of tags for proof.
@@ -21,18 +22,18 @@ _LIKELY = 0.4
 
 def likely_spans(tags: Tags) -> Iterator[tuple[int, Span]]:
     """Yield the spans with their items."""
-    belief = _dawid_skene(tags)
-    belief[~tags.is_marked] = np.eye(tags.size)[0]
-    opened = np.count_nonzero(tags.tag % 2)
-    is_short = tags.weight[tags.row] @ (tags.tag > 0) <= _SHORT * opened
-    return _whole_spans(tags, belief) if is_short else tags.spans(belief)
+    tokens, spans = tags.weight[tags.row] @ (tags.tag > 0), np.count_nonzero(tags.tag % 2)
+    if tokens <= _SHORT * spans:
+        return _whole_spans(tags, _dawid_skene(tags, _ROUNDS_IF_SHORT))
+    return tags.spans(_dawid_skene(tags, _ROUNDS_IF_LONG))
 
 
-def _dawid_skene(tags: Tags) -> Floats:
+def _dawid_skene(tags: Tags, rounds: int) -> Floats:
     """Return each row's chance of each true tag (Dawid and Skene 1979)."""
     belief, evidence = tags.shares(), _evidence(tags, np.zeros_like(tags.tag))
-    for _ in range(_ROUNDS):
+    for _ in range(rounds):
         belief = softmax(evidence(belief) + np.log(tags.weight @ belief + 1e-9), axis=1)
+    belief[~tags.is_marked] = np.eye(tags.size)[0]
     return belief
 
 

@@ -42,8 +42,8 @@
     this.append(hint, tools, this.status);
     this.history = [];
     this.input.form?.addEventListener("reset", () => { this.history = []; this.select() });
-    this.input.onfocus = () => text.focus();
-    text.toggleAttribute("data-entry", true);
+    // Also on a touch screen, where the text brings up no keyboard.
+    for (const each of [this.input, this.step]) each.addEventListener("focus", () => text.focus({ preventScroll: true }));
     this.choose(this.pens[0]);
 
     const unitAt = ({ x, y }) => this.units.indexOf(this.getRootNode().elementFromPoint(x, y));
