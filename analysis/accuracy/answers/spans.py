@@ -14,7 +14,7 @@ from statistics import fmean
 import pandas as pd
 
 from analysis.accuracy.answers import common
-from analysis.accuracy.answers.spans_crowds import HABITS, simulate
+from analysis.accuracy.answers.spans_crowds import HABITS, Crowd, simulate
 from annotate.questions.spans.analysis import SpansAnalysis
 from annotate.questions.spans.combine import combine_spans
 from annotate.questions.spans.shape import (
@@ -29,7 +29,7 @@ from annotate.questions.spans.tokens import Stretch, touched
 
 Texts = Mapping[str, str]
 Labels = Mapping[str, Spans]
-SEEDS = range(3)
+SEEDS = range(10, 13)
 
 
 def words(text: str) -> list[Stretch]:
@@ -91,24 +91,24 @@ def print_accuracy(votes: pd.DataFrame, items: pd.DataFrame, truth: Labels) -> N
     if find_spec("crowdkit"):
         methods["crowd-kit"] = crowd_kit
 
-    def print_row(name: str, samples: list[pd.DataFrame], texts: Texts, truth: Labels) -> None:
+    def print_row(name: str, crowds: list[Crowd]) -> None:
         print(f"  {name:34}", end="")
         for combine in methods.values():
-            runs = [combine(sample, texts) for sample in samples]
-            exact, by_word = (fmean(f1(run, truth, by) for run in runs) for by in (None, texts))
+            runs = [(combine(crowd.votes, crowd.texts), crowd) for crowd in crowds]
+            exact = fmean(f1(labels, crowd.truth) for labels, crowd in runs)
+            by_word = fmean(f1(labels, crowd.truth, crowd.texts) for labels, crowd in runs)
             print(f"{exact:8.1f} {by_word:4.1f}", end="")
         print(flush=True)
 
     print(f"{'F1, exact and by word':36}" + "".join(f"{name:>13}" for name in methods))
     texts = dict(zip(items["item"], items["text"], strict=True))
     test = {item: truth[item] for item in items.loc[items["split"] == "test", "item"]}
-    print_row("real crowd, test half", [votes], texts, test)
+    print_row("real crowd, test half", [Crowd(votes, texts, test)])
     for size in (3, 2):
         samples = [common.subsample(votes, size, seed) for seed in SEEDS]
-        print_row(f"the same, {size} workers an item", samples, texts, test)
+        print_row(f"the same, {size} workers an item", [Crowd(each, texts, test) for each in samples])
     for name, habits in HABITS.items():
-        crowd = simulate(habits, seed=1)
-        print_row(f"simulated: {name}", [crowd.votes], crowd.texts, crowd.truth)
+        print_row(f"simulated: {name}", [simulate(habits, seed=seed) for seed in SEEDS])
 
 
 def print_controls(votes: pd.DataFrame, texts: Texts, truth: Labels, mark: float) -> None:

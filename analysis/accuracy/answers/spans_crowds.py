@@ -35,6 +35,7 @@ HABITS = {
     "long, three workers": Habits(10, 1, 3, miss=0.35, slip=0.45, split=0.15, lure=0.15),
     "long, careful workers": Habits(17, 2, 5, miss=0.1, slip=0.25, split=0.05, lure=0.1),
     "long, loose edges": Habits(25, 3, 5, miss=0.25, slip=0.7, split=0.3, lure=0.2),
+    "long, much missed": Habits(8, 1, 6, miss=0.55, slip=0.4, split=0.15, lure=0.05),
     "short, careful workers": Habits(1.5, 4, 3, miss=0.05, slip=0.05, split=0.02, lure=0.1),
     "short, eager workers": Habits(2, 2, 5, miss=0.15, slip=0.15, split=0.05, lure=0.3),
 }

@@ -45,22 +45,26 @@ def _evidence(tags: Tags, context: Integers) -> Callable[[Floats], Floats]:
     """
     size = tags.size
     cells, cell = np.unique((tags.worker * size + context) * size + tags.tag, return_inverse=True)
-    table, shared = np.unique(cells // size, return_inverse=True)[1], cells % size**2
     votes = csr_array((np.ones(len(cell)), (tags.row, cell)))
-    by_table = csr_array((np.ones(len(cells)), (table, np.arange(len(cells)))))
+    own, crowd = _sums(cells // size), _sums(cells % size**2)
+    crowd_total = _sums(cells // size % size)
     # With hardly any votes, a tag is taken to mean itself.
-    prior = np.tile(np.eye(size) + 0.01, (context.max() + 1, 1))
+    prior = (cells[:, None] % size == np.arange(size)) + 0.01
 
     def evidence(belief: Floats) -> Floats:
         counts = votes.T @ (belief * tags.weight[:, None])
-        crowd = prior.copy()
-        np.add.at(crowd, shared, counts)
-        crowd /= crowd.reshape(-1, size, size).sum(axis=1).repeat(size, axis=0)
-        chances = (counts + _POOLED * crowd[shared]) / ((by_table @ counts)[table] + _POOLED)
-        logs: Floats = votes @ np.log(chances)
+        pooled = (crowd(counts) + prior) / (crowd_total(counts) + 1 + 0.01 * size)
+        logs: Floats = votes @ np.log((counts + _POOLED * pooled) / (own(counts) + _POOLED))
         return logs
 
     return evidence
+
+
+def _sums(keys: Integers) -> Callable[[Floats], Floats]:
+    """Return a function that replaces each row of a table by the sum of those with its key."""
+    groups = np.unique(keys, return_inverse=True)[1]
+    members = csr_array((np.ones(len(keys)), (groups, np.arange(len(keys)))))
+    return lambda table: (members @ table)[groups]
 
 
 def _whole_spans(tags: Tags, belief: Floats) -> Iterator[tuple[int, Span]]:

@@ -105,9 +105,9 @@ class Spans(Question, frozen=True):
         return dump_spans(spans)
 
     def describe(self, answer: str) -> Answer:
-        spans = [(start, end, self._options[label]) for start, end, label in read_spans(answer)]
-        posted = dump_spans(Span(start, end, option.key) for start, end, option in spans)
-        text = ", ".join(f"{option.text} {start}–{end}" for start, end, option in spans)
+        spans, keys = read_spans(answer), {option.name: option.key for option in self.options}
+        posted = dump_spans(span._replace(label=keys.get(span.label, span.label)) for span in spans)
+        text = ", ".join(f"{self.labels.get(label, label)} {a}–{b}" for a, b, label in spans)
         return Answer(posted, answer, text or "—")
 
     def key_kind(self, key: Key) -> str:

@@ -1,6 +1,7 @@
 """An answer of spans: how it is read and written, and how near it is to another."""
 
 import json
+import re
 from collections.abc import Iterable
 from itertools import pairwise
 from numbers import Integral
@@ -14,6 +15,7 @@ PASS_MARK = 0.3
 MOST_SPANS = 2000
 """In one answer."""
 
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _EXAMPLE = 'Write a list such as [[0, 5, "PER"]], or [] if there is nothing to mark.'
 
 
@@ -117,7 +119,7 @@ def _read_span(parts: list[object]) -> Span:
         )
     elif end >= 2**31:
         problem = "ends after any text. Count offsets in characters."
-    elif not isinstance(label, str) or not label.strip():
+    elif not isinstance(label, str) or not label.strip() or _SURROGATE.search(label):
         problem = 'has no text as its label. Give one in quotes, such as "PER".'
     else:
         return Span(start, end, label)

@@ -109,6 +109,7 @@ def test_the_real_crowd_reaches_the_target(real_data):
         ([["0", 2, "A"]], {}, "not a whole number"),
         ([[0, 2]], {}, "needs a start, an end and a label"),
         ([[0, 2, 7]], {}, "no text as its label"),
+        ('[[0, 2, "\\ud800"]]', {}, "no text as its label"),
         ([[0, 2, "A"]] * 2001, {}, "2,000 spans at most"),
         ([[0, 99, "A"]], {"texts": {"0": TEXT}}, "Item 0: .* ends after the text"),
         ([], {"texts": [TEXT]}, "texts must map items"),
