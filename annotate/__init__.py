@@ -18,6 +18,11 @@ from annotate.errors import (
 if TYPE_CHECKING:
     from annotate.audit.draw import audit_precision, draw_audit
     from annotate.market import Market
+    from annotate.questions.boxes.combine import combine_boxes
+    from annotate.questions.number.combine import combine_numbers
+    from annotate.questions.several.combine import combine_tags
+    from annotate.questions.spans.combine import combine_spans
+    from annotate.questions.text.combine import combine_texts
     from annotate.readers.votes import read_votes
     from annotate.rehearsal.rehearse import rehearse
     from annotate.reports.results import Results
@@ -48,6 +53,11 @@ __all__ = [
     "audit_precision",
     "blend",
     "build_gold",
+    "combine_boxes",
+    "combine_numbers",
+    "combine_spans",
+    "combine_tags",
+    "combine_texts",
     "dawid_skene",
     "draw_audit",
     "fleiss_kappa",
@@ -65,6 +75,11 @@ _HOMES = {
     "Study": "annotate.study.study",
     "audit_precision": "annotate.audit.draw",
     "build_gold": "annotate.wordnet.gold",
+    "combine_boxes": "annotate.questions.boxes.combine",
+    "combine_numbers": "annotate.questions.number.combine",
+    "combine_spans": "annotate.questions.spans.combine",
+    "combine_tags": "annotate.questions.several.combine",
+    "combine_texts": "annotate.questions.text.combine",
     "draw_audit": "annotate.audit.draw",
     "read_votes": "annotate.readers.votes",
     "rehearse": "annotate.rehearsal.rehearse",

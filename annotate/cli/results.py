@@ -28,12 +28,15 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 Method = Annotated[
-    Literal["majority", "dawid-skene", "blend", "mean"] | None,
+    Literal[
+        "majority", "dawid-skene", "blend", "mean",
+        "median", "weighted", "words", "central", "none", "sequence", "reliability",
+    ] | None,
     typer.Option(
-        help="How votes become a label. Default: majority; blend after confident stopping; "
-        "mean for relatedness."
+        help="How votes become a label. Default for a choice: majority; blend after confident "
+        "stopping; mean for relatedness. The last seven are for other kinds."
     ),
-]
+]  # fmt: skip
 Level = Annotated[
     Literal["nominal", "ordinal", "interval"] | None,
     typer.Option(help="For Krippendorff's alpha. Default: nominal, or ordinal for a scale."),

@@ -103,6 +103,8 @@ class AllResults(Mapping[str, Results]):
         if format == "json":
             questions = {name: json.loads(table) for name, table in tables.items()}
             return json.dumps({"questions": questions}, indent=2, ensure_ascii=False)
+        if format == "text":
+            return "\n\n".join(f"Question: {name}\n\n{table}" for name, table in tables.items())
         if format != "csv":
             return "\n\n".join(tables.values())
         parts = {n: pd.read_csv(StringIO(t), dtype=str, na_filter=False) for n, t in tables.items()}

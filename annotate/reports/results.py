@@ -25,7 +25,10 @@ from annotate.tables.tabular import escape_markdown
 if TYPE_CHECKING:
     from annotate.questions.choice.agreement import Agreement
 
-Method = Literal["majority", "dawid-skene", "blend", "mean"]
+Method = Literal[
+    "majority", "dawid-skene", "blend", "mean",
+    "median", "weighted", "words", "central", "none", "sequence", "reliability",
+]  # fmt: skip
 Kind = Literal["choice", "several", "number", "text", "spans", "boxes"]
 TrainerFormat = Literal["conll", "hf-tokens", "hf-audio", "coco", "yolo"]
 Level = Literal["nominal", "ordinal", "interval"]
@@ -121,9 +124,9 @@ class Results:
     ) -> pd.DataFrame:
         """Return the training set: a row for each item with a vote.
 
-        The default `method` is the majority, or the blend in a study that stops when confident,
-        or the mean for rated pairs. A pair that was shown in both orders is one row.
-        `attrs["notes"]` says what was left out.
+        A choice's default `method` is the majority, or the blend in a study that stops when
+        confident, or the mean for rated pairs. Other kinds have their own methods. A pair
+        that was shown in both orders is one row. `attrs["notes"]` says what was left out.
 
         >>> annotate.Results.read("votes.csv").labels()["label"].tolist()
         ['cat', 'dog', 'cat', 'dog']

@@ -141,7 +141,7 @@ def test_a_withdrawal_and_an_edit_in_mid_study(lab):
     lab.study.publish()
     lab.work("Ana", honest)
     lab.work("Ben", talkative)
-    lab.study.erase("Ben")
+    lab.market.erase_worker("Ben")
 
     labels = lab.study.all_results().labels()
 
@@ -203,7 +203,7 @@ def test_a_faulty_condition_is_named(lab, old, new, message):
 def test_an_input_of_no_question_is_reported_at_each_step(lab):
     with (lab.folder / "task.html").open("a") as template:
         template.write('<textarea name="comments"></textarea>')
-    said = "belong to no question: 'comments'"
+    said = "belong to no question: comments."
 
     assert said in run(lab, "preview").stderr
     assert said in " ".join(lab.study.publish().notes)
@@ -215,7 +215,9 @@ def test_an_input_of_no_question_is_reported_at_each_step(lab):
 
 
 def test_it_is_rehearsed(lab):
-    assert rehearse(lab.folder, question="toxic").accuracy >= 0.5
+    rehearsal = rehearse(lab.folder, careless=0)
+
+    assert (rehearsal.agreement.question, rehearsal.agreement.votes) == ("toxic", 12)
 
 
 @pytest.mark.slow
