@@ -15,11 +15,14 @@ METHODS = {
     "dawid-skene": (
         "Whether each option applied was decided by a binary Dawid–Skene model, in which a "
         "worker's rates of misses and false ticks were shrunk towards the crowd's and towards "
-        "their own on all options. An option that all of an item's workers ticked, or none did, "
-        "was decided by them."
+        "their own on all options. Its chance was averaged with the share of ticks, which weighed "
+        "less the more items there were. An option that all of an item's workers ticked, or none "
+        "did, was decided by them."
     ),
     "majority": "An item was given each option that more than half of its votes ticked.",
 }
+# On a pilot's few items the model mostly learns noise, so there it is averaged with the shares.
+_HALF_TRUST_AT = 50
 
 
 def combine_tags(votes: pd.DataFrame, *, method: str = "dawid-skene") -> pd.DataFrame:
@@ -49,7 +52,9 @@ def combine_ballots(
     applies = shares > 0.5
     disputed = (shares > 0) & (shares < 1)
     if method == "dawid-skene" and disputed.any():
-        applies[disputed] = fit_options(ballots, ticks)[disputed] > 0.5
+        trust = len(ballots.items) / (len(ballots.items) + _HALF_TRUST_AT)
+        chances = trust * fit_options(ballots, ticks) + (1 - trust) * shares
+        applies[disputed] = chances[disputed] > 0.5
 
     table = ballots.frame(label=[list(compress(ticks.options, row)) for row in applies.T.tolist()])
     names = list(dict.fromkeys([*options, *ticks.options]))
