@@ -34,7 +34,9 @@ def init(
         typer.Option(min=1, help="Good votes for each item. Default: 5; 10 for a sentence pair."),
     ] = None,
     columns: Annotated[str | None, typer.Option(help="The columns that workers see: A,B.")] = None,
-    options: Annotated[str | None, typer.Option(help="For classify, the labels: A,B,C.")] = None,
+    options: Annotated[
+        str | None, typer.Option(help="For classify, tags, entities and boxes, the labels: A,B,C.")
+    ] = None,
     prompt: Annotated[str | None, typer.Option(help="The question put to workers.")] = None,
     gold: Annotated[Path | None, typer.Option(help="A file of your own controls.")] = None,
     reward: Annotated[str, typer.Option(help="Pay for one HIT.")] = "0.40",

@@ -21,7 +21,9 @@ def write_answers(folder, most, other):
     said = {"Ana": most, "Ben": most, "Cy": other}
     rows = [(item, worker, answer) for item in ("007", "8") for worker, answer in said.items()]
     write_csv(folder / "answers.csv", [("item", "worker", "answer"), *rows])
-    write_csv(folder / "items.csv", [("item", "text"), ("007", "Hello\r\nAda"), ("8", "Hello, Ada")])
+    write_csv(
+        folder / "items.csv", [("item", "text"), ("007", "Hello\r\nAda"), ("8", "Hello, Ada")]
+    )
 
 
 @pytest.mark.parametrize("kind", SAID)

@@ -98,7 +98,9 @@ def test_one_export_has_every_question(done):
     run(done, "export", "-o", "all.jsonl")
     run(done, "export", "-o", "all.csv")
 
-    rows = [json.loads(line) for line in (done.folder / "all.jsonl").read_text("utf-8").splitlines()]
+    rows = [
+        json.loads(line) for line in (done.folder / "all.jsonl").read_text("utf-8").splitlines()
+    ]
     assert [(r["text"], r["toxic"], r["how"], r["danger"], r["how_votes"]) for r in rows[::2]] == [
         ("calm 0", "no", None, None, None),
         ("rude 2", "yes", ["insult"], None, 2),
@@ -130,7 +132,7 @@ def test_agreement_splits_and_reports_cover_every_question(done):
         assert all(name in run(done, "agreement", "--format", format).stdout for name in figures)
     for name in figures:
         run(done, "report", "--question", name, "-o", f"{name}.html")
-    assert "threat to “how”" in (done.folder / "danger.html").read_text("utf-8")
+    assert "answered “threat” to “how”" in (done.folder / "danger.html").read_text("utf-8")
 
 
 def test_a_withdrawal_and_an_edit_in_mid_study(lab):
@@ -233,9 +235,9 @@ def test_follow_ups_come_and_go_by_keyboard(lab, worker):
     worker.press("1 2 Enter")
     assert shown()[:4] == ["Is it toxic", "In what way", "How serious is the threat", "Why"]
     worker.press("7")
-    page.get_by_label("no", exact=True).first.check()
+    page.locator("[name=toxic_1][value=no]").check()
     assert shown() == 2 * ["Is it toxic", "Why"]
-    page.get_by_label("yes", exact=True).last.check()
+    page.locator("[name=toxic_2][value=yes]").check()
     page.get_by_role("button", name="Submit").click()
     assert page.get_by_role("alert").is_visible(), "a follow-up that is shown must be answered"
     page.get_by_label("slur").last.check()

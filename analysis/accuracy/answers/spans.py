@@ -106,7 +106,9 @@ def print_accuracy(votes: pd.DataFrame, items: pd.DataFrame, truth: Labels) -> N
     print_row("real crowd, test half", [Crowd(votes, texts, test)])
     for size in (3, 2):
         samples = [common.subsample(votes, size, seed) for seed in SEEDS]
-        print_row(f"the same, {size} workers an item", [Crowd(each, texts, test) for each in samples])
+        print_row(
+            f"the same, {size} workers an item", [Crowd(each, texts, test) for each in samples]
+        )
     for name, habits in HABITS.items():
         print_row(f"simulated: {name}", [simulate(habits, seed=seed) for seed in SEEDS])
 
