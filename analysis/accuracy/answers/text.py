@@ -51,7 +51,7 @@ def compare(
     name: str, votes: pd.DataFrame, truth: Mapping[str, str], methods: Mapping[str, Method]
 ) -> None:
     row = f"  {name:34}"
-    for method, combine in methods.items():
+    for combine in methods.values():
         start = time.process_time()
         labels = combine(votes)
         seconds = time.process_time() - start
