@@ -217,7 +217,7 @@ def new_lab(tmp_path):
 
         def make(pairs=10, *, source=None, create=None, **settings):
             folder = tmp_path / f"study-{next(numbers)}"
-            source = source or write_pairs(tmp_path / "pairs.csv", pairs)
+            source = write_pairs(tmp_path / "pairs.csv", pairs) if source is None else source
             Study.create(folder, source, seed=7, **(create or {}))
             configure(folder, **settings)
             return Lab(folder, stack)

@@ -53,6 +53,8 @@ class Question(BaseModel, frozen=True):
     """The kind's subclass of `Source`, as "module:Class". It is imported when first needed."""
     is_compound: ClassVar[bool] = False
     """An answer is a JSON array, which task.toml may write as a TOML one."""
+    has_offsets: ClassVar[bool] = False
+    """Answers count an item's characters, so its line ends are kept as they were written."""
     has_kappa: ClassVar[bool] = False
     """Answers are categories, so `watch` can follow their κ."""
     is_selection: ClassVar[bool] = False
@@ -131,9 +133,15 @@ class Question(BaseModel, frozen=True):
     def expected(self) -> str:
         """What an answer looks like, for messages: "a number from 1 to 5"."""
 
-    @abstractmethod
     def parse(self, posted: str, item: Shown) -> str | None:
-        """Return the canonical text of an answer, or None if it is not valid."""
+        """Return the canonical text of an answer, or None if it is not valid.
+
+        A kind writes this, or `read_answer` if it can say what is wrong, or both.
+        """
+        try:
+            return self.read_answer(posted, item)
+        except InputError:
+            return None
 
     def read_answer(self, text: str, item: Shown) -> str:
         """Parse an answer that a requester wrote, or raise InputError."""

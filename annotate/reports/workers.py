@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from annotate.errors import InputError
+from annotate.messages import shortened
 from annotate.provenance import Screening
 from annotate.questions.source import Source
 from annotate.stats.pass_mark import accuracy_text
@@ -20,7 +21,7 @@ _COLUMNS: dict[str, tuple[str, str, Callable[[Any], str]]] = {
     "control_accuracy": ("float64", "Right", accuracy_text),
     "agreement": ("float64", "Agrees", "{:.0%}".format),
     "seconds_per_item": ("float64", "s/item", "{:,.1f}".format),
-    "commonest": ("str", "Commonest", str),
+    "commonest": ("str", "Commonest", lambda answer: shortened(answer, 40)),
     "commonest_share": ("float64", "Share", "{:.0%}".format),
     "verdict": ("str", "Verdict", str),
 }

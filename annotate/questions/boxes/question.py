@@ -65,12 +65,6 @@ class BoxesQuestion(Question, frozen=True):
     def expected(self) -> str:
         return "a list of boxes, each [x1, y1, x2, y2, label]"
 
-    def parse(self, posted: str, item: Shown) -> str | None:
-        try:
-            return self.read_answer(posted, item)
-        except InputError:
-            return None
-
     def read_answer(self, text: str, item: Shown) -> str:
         boxes = read_boxes(text)
         return dump_boxes(map(self._checked, boxes) if self.options else boxes)

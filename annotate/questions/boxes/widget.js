@@ -241,7 +241,7 @@
 
   shortcut({ key, code, target, ctrlKey, metaKey, altKey }) {
     if (!this.isReady || ctrlKey || metaKey || altKey) return;
-    if (key === "Enter") return this.step.matches(".current") && !target.matches?.(".tool, summary, a, [type=submit]") && (() => this.moveOn());
+    if (key === "Enter") return !target.matches?.(".tool, summary, a, [type=submit]") && (() => this.moveOn());
     // On other layouts a key's place counts.
     const name = /^[\w+=-]$/.test(key) ? key.toLowerCase().replace("=", "+") : code.match(/^(?:Key|Digit)(.)$/)?.[1].toLowerCase();
     const button = this.tools[name] ?? this.pens[name - 1];

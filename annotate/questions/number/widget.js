@@ -7,8 +7,7 @@
     this.addEventListener("keydown", (event) => {
       if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
       const typed = event.target === this.slider && this.shortcut(event);
-      // In the practice, Enter checks the answer.
-      if (!typed && !(event.key === "Enter" && this.getRootNode() === document)) return;
+      if (!typed && event.key !== "Enter") return;
       event.preventDefault();
       if (typed) typed();
       else if (this.input.validity.customError) this.classList.add("refused");
@@ -29,12 +28,6 @@
     };
     const take = () => this.set(this.onStep(this.slider.valueAsNumber).replace(/(\.\d*?)0+$/, "$1").replace(/\.$/, ""));
     this.slider.oninput = take;
-    // Firefox would not check the practice from here.
-    this.slider.onkeypress = (event) => {
-      if (event.key !== "Enter") return;
-      event.preventDefault();
-      this.input.form.requestSubmit();
-    };
     track.onpointerdown = (event) => {
       if (this.locked || event.button) return;
       event.preventDefault();

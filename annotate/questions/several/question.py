@@ -82,12 +82,6 @@ class Several(Question, frozen=True):
     def expected(self) -> str:
         return f'a list such as ["a", "b"] or a|b, from {", ".join(self.labels)}'
 
-    def parse(self, posted: str, item: Shown) -> str | None:
-        try:
-            return self.read_answer(posted, item)
-        except InputError:
-            return None
-
     def read_answer(self, text: str, item: Shown) -> str:
         return dump_tags(self._within_bounds(frozenset(map(self._name, self._words(text)))))
 

@@ -27,6 +27,7 @@ _MISS, _SLIP, _MISLABEL = 0.08, 0.08, 0.04
 class Spans(Question, frozen=True):
     analysis = "annotate.questions.spans.analysis:SpansAnalysis"
     is_compound = True
+    has_offsets = True
 
     options: tuple[Option, ...]
     field: Text = ""

@@ -33,8 +33,6 @@
     keyed(this.nothing = tool(translate("Nothing to mark"), () => this.markNothing()), "0");
     this.undo = tool(translate("Undo"), () => this.history.length && this.set(this.history.pop()));
     if (this.getRootNode() === document) tool(translate("Next"), () => this.moveOn(), "done");
-    // In the practice, whose page keeps the press of Enter to itself.
-    else text.onkeyup = ({ key }) => { if (key === "Enter" && this.input.value) this.input.form.requestSubmit() };
     say(hint, matchMedia("(hover: none)").matches
       ? translate("Choose a label, then tap the first and the last word.")
       : translate("Choose a label, then click or drag over words. Or select with the arrows and Shift, and press a label’s key."));

@@ -51,12 +51,6 @@ class FreeText(Question, frozen=True):
     def expected(self) -> str:
         return f"a text of {self.min_length:,} to {self.max_length:,} characters"
 
-    def parse(self, posted: str, item: Shown) -> str | None:
-        try:
-            return self.read_answer(posted, item)
-        except InputError:
-            return None
-
     def read_answer(self, text: str, item: Shown) -> str:
         answer = read_text_answer(text)
         if not self.min_length <= len(answer) <= self.max_length:

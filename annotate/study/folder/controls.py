@@ -10,7 +10,7 @@ from annotate.files import bundled_path
 from annotate.messages import raise_problems
 from annotate.questions.question import Question
 from annotate.study.folder.digest import digest
-from annotate.study.folder.items import csv_source, find_columns
+from annotate.study.folder.items import as_counted, csv_source, find_columns
 from annotate.tables.grid import plain, text_key
 from annotate.tables.read import Table, read_table
 from annotate.tasks.model import Task
@@ -145,7 +145,7 @@ def control_id(shown: Mapping[str, str]) -> str:
 def gold_table(path: Path, task: Task, columns: Mapping[str, str]) -> tuple[Table, dict[str, str]]:
     """Read a gold file's cells, and its column for each of the task's fields."""
     fields = [field.name for field in task.fields]
-    table = read_table(path, expect=[*fields, *columns.values(), "label"])
+    table = as_counted(read_table(path, expect=[*fields, *columns.values(), "label"]), task)
     wanted = {f: columns[f] if f in columns and table.find(columns[f]) else f for f in fields}
     return table, find_columns(table, wanted, "A control needs the same columns as an item.")
 

@@ -18,6 +18,7 @@ from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.items import (
     ITEMS_FILE,
     Item,
+    as_counted,
     find_columns,
     id_name,
     items_source,
@@ -153,7 +154,7 @@ def _bundled(
         if options is None and name == "classify":
             notes.append(f"The question and its options are examples: edit {TASK_FILE}.")
         notes += _field_notes(task)
-    return task, table, _columns(table, task, columns), notes
+    return task, as_counted(table, task), _columns(table, task, columns), notes
 
 
 def _field_notes(task: Task) -> list[str]:
@@ -172,7 +173,7 @@ def add_items(inputs: Inputs, path: Path, taken: Collection[str]) -> Addition:
     if inputs.task.both_orders:
         table, _ = read_sentence_pairs(path, list(inputs.columns.values()))
     else:
-        table = read_item_table(path, list(inputs.columns.values()))
+        table = as_counted(read_item_table(path, list(inputs.columns.values())), inputs.task)
     fix = f"It needs the same columns as {inputs.folder / ITEMS_FILE}."
     is_batch = inputs.task.is_batch
     spelling = {column: own for own in inputs.items[0].cells if (column := table.find(own))}

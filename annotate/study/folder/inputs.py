@@ -70,7 +70,7 @@ class Inputs:
 
     @cached_property
     def items(self) -> list[Item]:
-        load = partial(load_items, self.folder, self.columns, is_batch=self.task.is_batch)
+        load = partial(load_items, self.folder, self.columns, self.task)
         basis = self._content(ITEMS_FILE), self.columns, self.task
         return self.memory.once("items", basis, load)
 

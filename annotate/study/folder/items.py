@@ -10,8 +10,8 @@ from annotate.errors import InputError
 from annotate.messages import raise_problems
 from annotate.readers.corpora.ppdb import is_ppdb, rule_table
 from annotate.study.folder.digest import digest
-from annotate.tables.read import Table, read_table
-from annotate.tasks.model import BATCH_ID
+from annotate.tables.read import Table, read_table, with_own_line_ends
+from annotate.tasks.model import BATCH_ID, Task
 
 ITEMS_FILE = "items.csv"
 
@@ -30,6 +30,11 @@ def read_item_table(path: Path, columns: Sequence[str]) -> Table:
     if not table.rows:
         raise InputError(f"{path} has a header and no items. Put one item on each row below it.")
     return table
+
+
+def as_counted(table: Table, task: Task) -> Table:
+    """Keep each CR LF in a cell if the task's answers are offsets into its text."""
+    return with_own_line_ends(table) if any(q.has_offsets for q in task.questions) else table
 
 
 def find_columns(table: Table, columns: Mapping[str, str], fix: str) -> dict[str, str]:
@@ -79,10 +84,11 @@ def parse_items(
     return items
 
 
-def load_items(folder: Path, columns: Mapping[str, str], *, is_batch: bool) -> list[Item]:
-    table = read_item_table(folder / ITEMS_FILE, list(columns.values()))
+def load_items(folder: Path, columns: Mapping[str, str], task: Task) -> list[Item]:
+    table = as_counted(read_item_table(folder / ITEMS_FILE, list(columns.values())), task)
     fix = "Add the column, or change `columns` under [items] in study.toml."
-    return parse_items(table, find_columns(table, columns, fix), is_batch=is_batch, blank_ids=True)
+    found = find_columns(table, columns, fix)
+    return parse_items(table, found, is_batch=task.is_batch, blank_ids=True)
 
 
 def items_source(items: Sequence[Item], *, is_batch: bool) -> str:

@@ -188,9 +188,8 @@ def test_a_study_from_its_start_to_its_export(new_lab, page, tmp_path):
 
     assert annotate("export", "-o", "out.jsonl", cwd=lab.folder).returncode == 0
     rows = list(map(json.loads, (lab.folder / "out.jsonl").read_bytes().splitlines()))
-    stored = [text.replace("\r\n", "\n") for text in texts]
     assert [(row["text"], row["label"], row["agreement"]) for row in rows] == [
-        (text, [at(text, "Ana", "PER")], 1) for text in stored
+        (text, [at(text, "Ana", "PER")], 1) for text in texts
     ]
     annotate("export", "--format", "conll", "-o", "out.conll", cwd=lab.folder)
     assert (lab.folder / "out.conll").read_text("utf-8").count("Ana\tB-PER") == 3
