@@ -27,7 +27,7 @@ NAMES = {
     "zh": "Chinese",
 }
 _SCRIPT = re.compile(r"<script>(.*?)</script>", re.DOTALL)
-_MARKED = re.compile(r'data-phrase="([^"]+)"')
+_MARKED = re.compile(r'data-phrase="(?!{{)([^"]+)"')
 
 
 def used_phrases(path):
