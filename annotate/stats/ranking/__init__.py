@@ -1,0 +1,1 @@
+"""Designs comparisons between candidates, and ranks the candidates from the votes on them."""
