@@ -8,4 +8,7 @@ KINDS = {
     "text": "annotate.questions.text.question:FreeText",
     "spans": "annotate.questions.spans.question:Spans",
     "boxes": "annotate.questions.boxes.question:BoxesQuestion",
+    "pairwise": "annotate.questions.pairwise.question:Pairwise",
+    "ranking": "annotate.questions.ranking.question:RankingQuestion",
+    "best-worst": "annotate.questions.best_worst.question:BestWorst",
 }

@@ -10,6 +10,8 @@ from annotate.errors import InputError
 from annotate.questions.question import Key, Question, Shown
 from annotate.questions.tables import Field
 
+_OF_THE_PAGE = {"show_if", "for_each", "about"}
+
 
 class _Document(BaseModel):
     question: dict[str, object]
@@ -40,7 +42,7 @@ class Marking:
 
     def dumps(self) -> str:
         settings = self.question.model_dump(
-            mode="json", by_alias=True, exclude={"show_if"}, exclude_none=True
+            mode="json", by_alias=True, exclude=_OF_THE_PAGE, exclude_none=True
         )
         fields = [field.model_dump() for field in self.fields]
         return json.dumps(

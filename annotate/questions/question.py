@@ -52,13 +52,15 @@ class Question(BaseModel, frozen=True):
     analysis: ClassVar[str]
     """The kind's subclass of `Source`, as "module:Class". It is imported when first needed."""
     is_compound: ClassVar[bool] = False
-    """An answer is a JSON array, which task.toml may write as a TOML one."""
+    """An answer is a JSON array or table, which task.toml may write as a TOML one."""
     has_offsets: ClassVar[bool] = False
     """Answers count an item's characters, so its line ends are kept as they were written."""
     has_kappa: ClassVar[bool] = False
     """Answers are categories, so `watch` can follow their κ."""
     is_selection: ClassVar[bool] = False
     """`test_answers` lists every answer, so an entry test needs no widget."""
+    detail_names: ClassVar[tuple[str, ...]] = ()
+    """What `details` can give. Each is a column of a study's votes."""
 
     name: Name
     kind: str = DEFAULT_KIND
@@ -66,6 +68,10 @@ class Question(BaseModel, frozen=True):
     required: bool = True
     show_if: Annotated[tuple[tuple[str, tuple[Text, ...]], ...], BeforeValidator(_conditions)] = ()
     """Earlier questions, each with the labels of which it must have been given one."""
+    for_each: bool = False
+    """Ask it of each candidate of the task's comparison, as NAME_1, NAME_2 and so on."""
+    about: Text = ""
+    """The field of the one candidate that it is about."""
 
     @staticmethod
     def variant(table: Mapping[str, object]) -> "type[Question] | None":
@@ -108,6 +114,11 @@ class Question(BaseModel, frozen=True):
         return None
 
     @property
+    def candidate_fields(self) -> Sequence[str]:
+        """The fields that the widget shows in an order of its own, and nothing else may show."""
+        return ()
+
+    @property
     def branches(self) -> Mapping[str, str]:
         """The labels that a follow-up can depend on, each with the key that a page knows it by."""
         return {}
@@ -148,6 +159,10 @@ class Question(BaseModel, frozen=True):
         if (answer := self.parse(text, item)) is None:
             raise InputError(f"{text[:80]!r} is not an answer. Use {self.expected}.")
         return answer
+
+    def details(self, posted: str) -> Mapping[str, str]:
+        """Return what a page posted beside the answer, such as the order that it showed."""
+        return {}
 
     def describe(self, answer: str) -> Answer:
         """Return how a canonical answer is posted and read."""

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -36,7 +36,7 @@ from annotate.study.quality.rules import honest_accuracy
 from annotate.study.quality.scoring import Scores, Votes, score, with_current_gold
 from annotate.tables.write import write_table
 from annotate.tasks.media import stored_media
-from annotate.tasks.model import Task
+from annotate.tasks.model import Task, answer_field
 from annotate.tasks.strays import stray_notes
 
 
@@ -57,19 +57,19 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
     record = with_current_gold(record, inputs)
     scores = score(record, settings.quality)
     good = [vote for vote in scores.counted() if vote.question == question]
-    votes = _frame(good)
     pages = [record.pages[n] for n in sorted({vote.page.number for vote in good}, reverse=True)]
     answered = list(dict.fromkeys(page.task for page in pages)) or list(tasks)
     versions = _asking(answered, question)
     current = [q for q in _asking([inputs.task], question) if q.kind == versions[0].kind]
-    left_out = _frame([vote for vote in scores.uncounted() if vote.question == question])
+    votes = _frame(good, versions[0])
+    uncounted = [vote for vote in scores.uncounted() if vote.question == question]
     # An item is not short of votes on a question that workers may skip.
     is_counted = all(version.is_always_answered for version in versions)
     source = Source.of_kind(versions[0])(
         name=inputs.folder.resolve().name,
         question=question,
         votes=votes,
-        left_out=left_out,
+        left_out=_frame(uncounted, versions[0]),
         items=_item_frame(inputs, record, task),
         shown=list(inputs.columns.values()),
         images=_readers(inputs, "image"),
@@ -157,7 +157,7 @@ def _early_stop(settings: Settings, record: Record, votes: pd.DataFrame) -> Earl
     return EarlyStop(stopping, common, in_doubt, changed=started != {stopping.first_votes})
 
 
-def _frame(votes: Sequence[Votes]) -> pd.DataFrame:
+def _frame(votes: Sequence[Votes], asked: Question) -> pd.DataFrame:
     rows = [
         (a.worker, question, a.submitted_at, page.task.version, a.seconds / len(page.slots))
         for question, _, a, page in votes
@@ -169,7 +169,16 @@ def _frame(votes: Sequence[Votes]) -> pd.DataFrame:
     frame.insert(0, "item", pd.Series([id_ for vote in votes for id_ in vote.labels], dtype="str"))
     labels = [label for vote in votes for label in vote.labels.values()]
     frame.insert(2, "label", pd.Series(labels, dtype="str"))
+    details = [each for vote in votes for each in _details(vote)] if asked.detail_names else []
+    for name in asked.detail_names:
+        frame[name] = pd.Series([each.get(name) for each in details], dtype="str")
     return frame
+
+
+def _details(vote: Votes) -> list[Mapping[str, str]]:
+    (question,), posted = _asking([vote.page.task], vote.question), vote.assignment.fields()
+    fields = {id_: answer_field(vote.question, n + 1) for n, id_ in vote.page.item_ids.items()}
+    return [question.details(posted[fields[id_]]) for id_ in vote.labels]
 
 
 def _item_frame(inputs: Inputs, record: Record, task: Task) -> pd.DataFrame:

@@ -38,7 +38,7 @@ class Example(BaseModel):
     """A worked example: an item's fields, the right answer to each question named, and why."""
 
     item: dict[str, Text]
-    answers: dict[str, list[Any] | Text]
+    answers: dict[str, list[Any] | dict[str, Any] | Text]
     why: Prose = ""
 
 
@@ -46,7 +46,7 @@ class Exercise(BaseModel):
     """An item to answer. Only the questions in `answers` are asked."""
 
     item: dict[str, Text]
-    answers: dict[str, list[Any] | Text]
+    answers: dict[str, list[Any] | dict[str, Any] | Text]
     """An array holds the accepted answers, unless it is itself an answer, as a list of tags is."""
 
 

@@ -1,0 +1,1 @@
+"""The better of two candidates."""

@@ -1,0 +1,1 @@
+"""Candidates in order, the best first."""
