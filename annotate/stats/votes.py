@@ -58,9 +58,9 @@ def encode(votes: pd.DataFrame | EncodedVotes) -> EncodedVotes:
     if isinstance(votes, EncodedVotes):
         return votes
     item_column, worker_column, label_column = vote_columns(votes)
-    label, labels = _factorize(label_column)
-    item, items = _factorize(item_column)
-    worker, workers = _factorize(worker_column)
+    label, labels = factorize(label_column)
+    item, items = factorize(item_column)
+    worker, workers = factorize(worker_column)
 
     labelled = label >= 0
     for column, codes in ((item_column, item), (worker_column, worker)):
@@ -115,11 +115,11 @@ def vote_columns(votes: object) -> "list[pd.Series[Any]]":
     return [votes[name] for name in names]
 
 
-def _factorize(column: "pd.Series[Any]") -> _Coded:
+def factorize(column: "pd.Series[Any]") -> _Coded:
     """Number a column's distinct values in sorted order, with -1 for a missing or blank one."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         categories = pd.Series(column.dtype.categories, name=column.name)
-        position, values = _factorize(categories)
+        position, values = factorize(categories)
         # Narrow codes keep ten million votes small while the checks run.
         narrow = np.append(position, -1).astype(np.min_scalar_type(-len(categories) - 1))
         return narrow[np.asarray(column.cat.codes)], values

@@ -1,10 +1,48 @@
+"""Says which comparisons would do most to settle the order of the candidates."""
+
+import numpy as np
 import pandas as pd
+from scipy.special import expit
+
+from annotate.stats.ranking.contests import Contests, read_best_worst, read_lists, read_pairs
+from annotate.stats.ranking.likelihood import Curvature, laplacian, variance_of_gaps
+from annotate.stats.ranking.tally import PairTally
+from annotate.stats.votes import Floats, Integers
+
+_NEIGHBOURS = 50
 
 
 def pair_needs(votes: pd.DataFrame) -> pd.DataFrame:
-    """Return left, right and need (above 0), the most needed pair first.
+    """Return left, right and need, the most needed pair first.
 
-    `votes` has left, right and outcome, or order, or shown, best and worst. With many
-    candidates, only those near each other in the ranking are paired.
+    `votes` has left, right and outcome, or order, or shown, best and worst; they need not connect
+    the candidates. The need is about how many pairs of candidates one more vote would put in
+    order. A candidate is paired only with those within 50 places of it.
     """
-    raise NotImplementedError
+    read = read_lists if "order" in votes else read_best_worst if "shown" in votes else read_pairs
+    contests = read_pairs(votes) if "outcome" in votes else read(votes)
+    names, (first, second, outcome) = contests.names, contests.duels
+    if not len(outcome):
+        return pd.DataFrame({"left": names[:0], "right": names[:0], "need": outcome})
+    scores = PairTally(Contests(names, np.c_[first, second], outcome[:, None])).scores()
+
+    def information(left: Integers, right: Integers) -> Floats:
+        chance = expit(scores[left] - scores[right])
+        return np.asarray(chance * (1 - chance))
+
+    size = len(names)
+    covariance = Curvature(laplacian(first, second, information(first, second), size)).covariance
+    order = np.argsort(-scores, kind="stable")
+    steps = range(1, min(size, _NEIGHBOURS + 1))
+    left = np.concatenate([order[:-step] for step in steps])
+    right = np.concatenate([order[step:] for step in steps])
+
+    # The stake of a pair is how fast its chance of being misordered falls with its variance.
+    variance = variance_of_gaps(covariance, left, right)
+    squared_z = (scores[left] - scores[right]) ** 2 / variance
+    stakes = 1 / (1 + squared_z) / (np.pi * variance)
+    # A vote on one pair also narrows the gaps of every other pair that holds either candidate.
+    reach = covariance @ laplacian(left, right, stakes, size) @ covariance
+    need = variance_of_gaps(reach, left, right) / (variance + 1 / information(left, right))
+    needs = pd.DataFrame({"left": names[left], "right": names[right], "need": need})
+    return needs.sort_values("need", ascending=False, kind="stable", ignore_index=True)
