@@ -87,10 +87,11 @@ class Question(BaseModel, frozen=True):
         return kind
 
     @classmethod
-    def asset(cls, name: str) -> str:
-        """Return widget.html, widget.css or widget.js from the kind's folder, or else nothing."""
-        path = Path(inspect.getfile(cls)).with_name(name)
-        return path.read_text(encoding="utf-8") if path.exists() else ""
+    def assets(cls, name: str) -> list[str]:
+        """Read widget.html, widget.css or widget.js from a kind's bases and from itself."""
+        kinds = (kind for kind in reversed(cls.__mro__) if issubclass(kind, Question))
+        paths = dict.fromkeys(Path(inspect.getfile(kind)).with_name(name) for kind in kinds)
+        return [path.read_text(encoding="utf-8") for path in paths if path.exists()]
 
     def bound(self, fields: Sequence[Field]) -> Self:
         """Return this question with the settings filled in that follow from the task's fields."""
@@ -112,6 +113,11 @@ class Question(BaseModel, frozen=True):
     def drawn_field(self) -> str | None:
         """The field that the widget itself shows, since workers answer on it."""
         return None
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether an example shows its answer in the widget, and not in words."""
+        return bool(self.drawn_field)
 
     @property
     def candidate_fields(self) -> Sequence[str]:

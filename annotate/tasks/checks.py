@@ -7,6 +7,7 @@ from annotate.errors import InputError, StudyError
 from annotate.messages import suggestion
 from annotate.questions.question import Question
 from annotate.questions.tables import repeated
+from annotate.tasks.candidates import check_candidates
 from annotate.tasks.settings import PLACEHOLDER, Example, Exercise, Practice, TaskSettings
 
 
@@ -23,6 +24,7 @@ def check_task(task: TaskSettings, path: str) -> None:
     for number, question in enumerate(task.questions):
         with located(f"{path}, question {question.name!r}"):
             question.check(task.fields)
+            check_candidates(question, task.questions[:number])
             _check_conditions(question, task.questions[:number])
     with located(path):
         _check_parts(task)
@@ -85,6 +87,8 @@ def _check_parts(task: TaskSettings) -> None:
 
 def _check_item_text(task: TaskSettings) -> None:
     texts = [field.name for field in task.fields if field.kind == "text"]
+    if task.item_text and task.letters:
+        raise InputError("item_text cannot word a comparison, which is shuffled. Remove it.")
     if task.item_text and set(PLACEHOLDER.findall(task.item_text)) != set(texts):
         wanted = " ".join(f"{{{name}}}" for name in texts)
         raise InputError(

@@ -75,7 +75,7 @@ def question_form(task: Task, test: EntryTest) -> str:
     instructions = _markdown(task.instructions) if is_markdown else _lines(*task.paragraphs)
     overviews = [_text("Title", task.title) + instructions + _lines(test.terms)]
     for number, example in enumerate(task.examples, 1):
-        answers = "; ".join(answer.text for answer in task.example_answers(example).values())
+        answers = "; ".join(task.about(q, a.text) for q, a in task.example_answers(example).items())
         answer = phrase("Answer: {answers}", answers=answers)
         if number == 1:
             overviews.append(_text("Title", phrase("Examples")))
@@ -129,7 +129,7 @@ def _question(task: Task, identifier: str, item: Shown, question: Question, key:
         "Question",
         _text("QuestionIdentifier", identifier),
         _text("IsRequired", "true"),
-        _tag("QuestionContent", _lines(question.prompt), _item(task, item)),
+        _tag("QuestionContent", _lines(task.about(question, question.prompt)), _item(task, item)),
         _tag("AnswerSpecification", _tag("SelectionAnswer", choice)),
     )
 

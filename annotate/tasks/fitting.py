@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from annotate.questions.question import Shown
 from annotate.questions.tables import Field
+from annotate.tasks.conversations import turns
 from annotate.tasks.model import Task
 
 MEDIA_COLUMNS = ("image", "audio", "video")
@@ -36,7 +37,7 @@ def guess_field(name: str, cells: Sequence[str]) -> Field:
     if kind not in (*MEDIA_COLUMNS, "markdown"):
         if 2 * files[None] < len(cells):
             kind = max(MEDIA_COLUMNS, key=files.__getitem__)
-        elif 5 * sum(bool(_MARKDOWN.search(cell)) for cell in cells) >= len(cells):
+        elif 5 * sum(bool(_MARKDOWN.search(cell) or turns(cell)) for cell in cells) >= len(cells):
             kind = "markdown"
         else:
             kind = "text"

@@ -9,6 +9,7 @@ from annotate.errors import StudyError
 from annotate.files import bundled_path
 from annotate.questions.question import Key, Shown
 from annotate.tables.text import read_text
+from annotate.tasks.candidates import expanded, lettered
 from annotate.tasks.checks import check_task, located
 from annotate.tasks.settings import TaskSettings
 from annotate.toml_files import parse_settings, plain_lines
@@ -112,7 +113,8 @@ def parse_published_task(toml_source: str, html_source: str) -> Task:
 
 def _read(toml_source: str, html_source: str, path: str, *, lenient: bool) -> Task:
     settings = dict(parse_settings(toml_source, TaskSettings, name=path, lenient=lenient))
-    settings["questions"] = tuple(q.bound(settings["fields"]) for q in settings["questions"])
+    settings["fields"] = lettered(settings["fields"], settings["questions"])
+    settings["questions"] = tuple(expanded(settings["questions"], settings["fields"]))
     if settings["both_orders"]:
         with located(path):
             settings["questions"] = tuple(q.in_both_orders() for q in settings["questions"])

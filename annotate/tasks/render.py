@@ -19,6 +19,7 @@ from annotate.markdown import render_markdown
 from annotate.messages import suggestion
 from annotate.questions.question import Answer, Question, Shown
 from annotate.questions.tables import Field
+from annotate.tasks.conversations import turns
 from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task, answer_field
 from annotate.tasks.outline import Outline, outline
 from annotate.tasks.settings import EntryTest, Example, Guide
@@ -102,14 +103,20 @@ def check_template(task: Task, *, items_per_hit: int = 12) -> None:
     # A study's last HIT may be shorter than the others.
     for size in sorted({1, items_per_hit}):
         rows = _samples(task, size)
-        page = outline(_render_body(task, rows))
+        body = _render_body(task, rows)
+        page = outline(body)
         if page.fault:
             raise StudyError(f"{TEMPLATE_FILE}: {page.fault}")
         for field in task.fields:
             _check_shown(task, field, rows, page)
         for name, (question, position) in _answer_fields(task, size).items():
-            own = outline(_widget(question, name, rows[position - 1]))
+            own = outline(_widget(task, question, name, rows[position - 1]))
             _check_offered(question, position, own.choices[name], page.choices.get(name))
+            if question.about and _letter(task, question, name) not in body:
+                raise StudyError(
+                    f"{TEMPLATE_FILE} does not say which candidate {question.name!r} is about. "
+                    "Write {{ widget(item, question) }}, which shows its letter."
+                )
 
 
 @lru_cache(maxsize=16)
@@ -177,18 +184,31 @@ _SANDBOX.filters.update(direction=direction, isolated=isolated)
 
 @cache
 def _widget_template(kind: type[Question]) -> Template:
-    return _SANDBOX.from_string(kind.asset("widget.html"))
+    return _SANDBOX.from_string(kind.assets("widget.html")[-1])
 
 
-def _widget(question: Question, field: str, item: Shown, value: str = "") -> Markup:
-    template = _widget_template(type(question))
-    return Markup(template.render(question=question, field=field, item=item, value=value))
+def _widget(task: Task, question: Question, field: str, item: Shown, value: str = "") -> Markup:
+    kinds = {each.name: each.kind for each in task.fields}
+    html = _widget_template(type(question)).render(
+        question=question, field=field, item=item, value=value, kinds=kinds
+    )
+    return _letter(task, question, field) + Markup(html)
 
 
-def _drawn(question: Question, item: Shown, answer: Answer | None) -> Markup:
+def _letter(task: Task, question: Question, field: str) -> Markup:
+    """Mark a question about one candidate. The comparison's widget gives it the worker's letter."""
+    if not question.about:
+        return Markup()
+    group = question.name.rpartition("_")[0] if question.for_each else question.name
+    return Markup(
+        '<b class="letter about" data-place="{}" data-question="{}" data-item="{}">{}</b>'
+    ).format(question.about, group, field.rpartition("_")[2], task.letters[question.about])
+
+
+def _drawn(task: Task, question: Question, item: Shown, answer: Answer | None) -> Markup:
     """Show an answer on its item, in a widget that cannot be changed and posts nothing."""
     return Markup('<fieldset class="drawn" disabled>{}</fieldset>').format(
-        _widget(question, "", item, answer.key if answer else "")
+        _widget(task, question, "", item, answer.key if answer else "")
     )
 
 
@@ -203,8 +223,8 @@ def _conditions(task: Task, question: Question, position: int) -> dict[str, list
 
 def _assets(task: Task, name: str) -> Markup:
     """Join the widget.css or the widget.js of each kind in the task."""
-    own = _compact("".join(dict.fromkeys(q.asset(name) for q in task.questions)), name)
-    is_based = any("AnswerWidget" in q.asset("widget.js") for q in task.questions)
+    own = _compact("".join(dict.fromkeys(a for q in task.questions for a in q.assets(name))), name)
+    is_based = any("AnswerWidget" in js for q in task.questions for js in q.assets("widget.js"))
     return Markup((_page_part(name) or "") * is_based + own)
 
 
@@ -221,8 +241,8 @@ def _practice(
         tested=guide.tested,
         is_introduction=is_introduction,
         ready=partial(_ready, task),
-        widget=_widget,
-        drawn=_drawn,
+        widget=partial(_widget, task),
+        drawn=partial(_drawn, task),
         styles=_assets(task, "widget.css"),
     )
     return Markup(page)
@@ -244,22 +264,37 @@ def _markdown(text: str) -> Markup:
     return Markup('<div class="markdown">{}</div>').format(render_markdown(text))
 
 
+def _markdown_cell(cell: str) -> Markup:
+    """Render each turn of a conversation by itself, so that an open code fence ends with it."""
+    shown = [
+        Markup('<div class="turn"><p class="caption"{}>{}</p>{}</div>').format(
+            Markup(' data-phrase="{}"').format(speaker) if is_phrase else "",
+            speaker,
+            _markdown(text),
+        )
+        for speaker, is_phrase, text in turns(cell)
+    ]
+    return Markup().join(shown) or _markdown(cell)
+
+
 def _ready(task: Task, row: Shown) -> dict[str, str]:
     """Return the fields of a row, with those in Markdown as HTML."""
     return {
-        field.name: _markdown(row[field.name]) if field.kind == "markdown" else row[field.name]
-        for field in task.fields
+        f.name: _markdown_cell(row[f.name]) if f.kind == "markdown" else row[f.name]
+        for f in task.fields
     }
 
 
 def _example(task: Task, example: Example, hosted: Example) -> dict[str, Any]:
     answers, item = task.example_answers(example), _ready(task, hosted.item)
-    # The first question's widget stands for its field, so it is drawn even with no answer.
-    drawn = (q for q in dict.fromkeys([task.questions[0], *answers]) if q.drawn_field)
+    # A widget that stands for its fields is drawn even with no answer.
+    comparison = [q for q in task.questions if q.candidate_fields][:1]
+    drawn = (q for q in dict.fromkeys([task.questions[0], *comparison, *answers]) if q.is_drawn)
+    worded = (a._replace(text=task.about(q, a.text)) for q, a in answers.items() if not q.is_drawn)
     return {
         "item": item,
-        "answers": [answer._asdict() for q, answer in answers.items() if not q.drawn_field],
-        "drawn": Markup().join(_drawn(q, item, answers.get(q)) for q in drawn),
+        "answers": [answer._asdict() for answer in worded],
+        "drawn": Markup().join(_drawn(task, q, item, answers.get(q)) for q in drawn),
         "why": example.why,
     }
 
@@ -288,19 +323,19 @@ def _prepared(task: Task) -> tuple[Template, dict[str, Any]]:
         ) from error
 
     first, asked = task.questions[0].name, {q.name: q for q in task.questions}
-    on_widget = task.questions[0].drawn_field
+    drawn = task.on_widgets(task.questions)
 
     def input_name(item: _Record, question: _Record | str = first) -> str:
         return answer_field(_name(question), item.position)
 
     def widget(item: _Record, question: _Record | str = first) -> Markup:
-        return _widget(asked[_name(question)], input_name(item, question), item)
+        return _widget(task, asked[_name(question)], input_name(item, question), item)
 
     assets = Markup("<style>@layer shared {{\n{}}}</style>\n<script>\n{}</script>")
     return Template.from_code(_SANDBOX, code, _SANDBOX.make_globals(None)), {
         "title": task.title,
         "description": task.description,
-        "fields": _records("field", [f.model_dump() for f in task.fields if f.name != on_widget]),
+        "fields": _records("field", [f.model_dump() for f in task.fields if f.name not in drawn]),
         "questions": _records("question", [question.model_dump() for question in task.questions]),
         "input_name": input_name,
         "widget": widget,

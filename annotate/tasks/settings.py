@@ -5,7 +5,7 @@ A new rule belongs in checks.py, or in a kind's `check`.
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -15,6 +15,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator
 from annotate.messages import phrase
 from annotate.questions.question import Answer, Question, Shown, as_text
 from annotate.questions.tables import Field, Line, Name, Prose, Text
+from annotate.tasks.candidates import letters_of
 from annotate.toml_files import duration
 
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
@@ -122,6 +123,18 @@ class TaskSettings(BaseModel, frozen=True):
     @property
     def paragraphs(self) -> list[str]:
         return [part for part in re.split(r"\n\s*\n", self.instructions) if part]
+
+    @property
+    def letters(self) -> dict[str, str]:
+        return letters_of(self.questions)
+
+    def about(self, question: Question, text: str) -> str:
+        """Put before a text the letter of the candidate that the question is about, if any."""
+        return f"{self.letters[question.about]}: {text}" if question.about else text
+
+    def on_widgets(self, asked: Sequence[Question]) -> list[str | None]:
+        """List the fields that a page leaves to the widgets of the questions that it asks."""
+        return [asked[0].drawn_field, *letters_of(asked)]
 
     def item_line(self, item: Shown) -> str:
         """Fill in `item_text`. What a value holds is never read as a placeholder."""

@@ -4,7 +4,6 @@ import json
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
 from random import Random
 from string import ascii_uppercase
 from typing import Any, ClassVar
@@ -31,10 +30,6 @@ class Comparison(Question, frozen=True):
     """Or else the candidates of every item."""
     named_by: tuple[Text, ...] = ()
     """For each field of `compare`, the hidden column with its candidate's name."""
-
-    @classmethod
-    def asset(cls, name: str) -> str:
-        return Path(__file__).with_name(name).read_text(encoding="utf-8") + super().asset(name)
 
     def check(self, fields: Sequence[Field]) -> None:
         names = [field.name for field in fields]
@@ -70,6 +65,10 @@ class Comparison(Question, frozen=True):
     @property
     def candidate_fields(self) -> Sequence[str]:
         return self.compare
+
+    @property
+    def is_drawn(self) -> bool:
+        return True
 
     @cached_property
     def labels(self) -> Mapping[str, str]:
