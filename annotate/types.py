@@ -15,7 +15,7 @@ from annotate.rehearsal.rules import RuleComparison
 from annotate.reports.all_results import AllResults
 from annotate.reports.dataset.splits import Splits
 from annotate.stats.kappa import Kappa
-from annotate.study.folder.create import Addition
+from annotate.study.folder.additions import Addition
 from annotate.study.hits.collect import Collected
 from annotate.study.hits.spend import Spend
 from annotate.study.ledger.prolific_terms import ShiftCounts

@@ -42,6 +42,7 @@ _PANELS: dict[str, list[Any]] = {
         rehearsal.demo,
         setup.init,
         setup.add,
+        setup.design,
         setup.preview,
         setup.translate,
         rehearsal.rehearse,

@@ -13,7 +13,7 @@ from annotate.files import write_text
 from annotate.messages import counted
 from annotate.units import format_money
 
-_ITEMS_HELP = "A CSV, TSV, JSONL or xlsx file, with one item on each row."
+_ITEMS_HELP = "A CSV, TSV, JSONL or xlsx file, with one item or candidate on each row."
 
 
 def init(
@@ -23,7 +23,7 @@ def init(
         str,
         typer.Option(
             help="relations, classify, relatedness, entailment, tags, rating, transcribe, "
-            "entities or boxes."
+            "entities, boxes, compare, rank or best-worst."
         ),
     ] = "relations",
     mturk_template: Annotated[
@@ -42,6 +42,13 @@ def init(
     reward: Annotated[str, typer.Option(help="Pay for one HIT.")] = "0.40",
     budget: Annotated[str | None, typer.Option(help="A hard cap on all spending.")] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="For shuffles and ties.")] = None,
+    comparisons: Annotated[
+        int | None,
+        typer.Option(min=1, help="How many to design. Default: what --budget buys, if given."),
+    ] = None,
+    size: Annotated[
+        int | None, typer.Option(min=2, help="For rank and best-worst, the candidates in each.")
+    ] = None,
 ) -> None:
     """Make a study from a file of items."""
     from annotate.study.folder.both_orders import votes_each
@@ -60,6 +67,8 @@ def init(
         reward=reward,
         budget=budget,
         seed=seed,
+        comparisons=comparisons,
+        size=size,
     )
     print_err(*study.notes)
     made = Inputs(folder)
@@ -83,6 +92,21 @@ def add(items: Annotated[Path, typer.Option(help=_ITEMS_HELP)], folder: Folder =
     print_err(*addition.notes)
     skipped = f", and skipped {addition.skipped:,} that it already had" if addition.skipped else ""
     print_out(f"Added {counted(addition.added, 'item')} to the study{skipped}.")
+    if addition.added:
+        print_out(f"Next: {command('publish', folder)}")
+
+
+def design(
+    comparisons: Annotated[int, typer.Option(min=1, help="How many to add.")],
+    folder: Folder = HERE,
+    adaptive: Annotated[
+        bool, typer.Option("--adaptive", help="Choose those that the ranking is least sure of.")
+    ] = False,
+) -> None:
+    """Add comparisons of a study's candidates."""
+    addition = annotate.Study(folder).design(comparisons, adaptive=adaptive)
+    print_err(*addition.notes)
+    print_out(f"Added {counted(addition.added, 'comparison')} to the study.")
     if addition.added:
         print_out(f"Next: {command('publish', folder)}")
 

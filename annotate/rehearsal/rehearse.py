@@ -18,6 +18,7 @@ from annotate.questions.question import Question, Truth
 from annotate.rehearsal.crowd import Crowd, Member, SimulatedClock
 from annotate.rehearsal.habits import KINDS
 from annotate.rehearsal.rules import RuleComparison, compare_rules
+from annotate.rehearsal.strengths import invented_truths
 from annotate.reports.results import Results
 from annotate.study.folder.both_orders import votes_each
 from annotate.study.folder.inputs import Inputs
@@ -132,7 +133,8 @@ def rehearse(
             site,
             clock,
             Path(scratch),
-            {(item, question.name): truth for item, truth in right.items()},
+            invented_truths(inputs, seed)
+            | {(item, question.name): truth for item, truth in right.items()},
             careless=careless,
             time_allowed=inputs.settings.hits.time_allowed,
             seed=seed,

@@ -15,7 +15,8 @@ from annotate.mturk import accounts
 from annotate.mturk.accounts import Account, Invitation, Payment
 from annotate.mturk.extension import Complaint, Consent, present
 from annotate.study.current import current_record
-from annotate.study.folder.create import DEFAULT_REWARD, Addition, add_items, create_study
+from annotate.study.folder.additions import Addition, add_comparisons, add_items
+from annotate.study.folder.create import DEFAULT_REWARD, create_study
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.memory import Memory
 from annotate.study.folder.wording import start_catalog
@@ -105,11 +106,15 @@ class Study:
         reward: str = DEFAULT_REWARD,
         budget: str | None = None,
         seed: int | None = None,
+        comparisons: int | None = None,
+        size: int | None = None,
     ) -> "Study":
         """Make a study from a file or a DataFrame of items. Nothing is published.
 
         `mturk_template`, a page from MTurk's requester website, takes the place of `task`.
         `votes` is 5 by default, or 10 for a task that shows both orders of a pair.
+        For the tasks "compare", "rank" and "best-worst", `items` lists the candidates. The study
+        designs so many `comparisons`, or what the `budget` buys, of `size` candidates each.
 
         >>> annotate.Study.create("new-study", "items.csv", votes=3)
         Study(...new-study')
@@ -127,6 +132,8 @@ class Study:
             reward=reward,
             budget=budget,
             seed=seed,
+            comparisons=comparisons,
+            size=size,
         )
         study = Study(folder)
         study.notes = notes
@@ -135,12 +142,28 @@ class Study:
     def add_items(self, path: AnyTable) -> Addition:
         """Append a table's items to items.csv; the next `publish` takes them up.
 
+        A study of comparisons takes more candidates, and compares them as often as the others.
+
         >>> study.add_items("more.csv").added
         4
         """
         with study_lock(self._ledger_folder):
             taken = self._record().items.keys()
             return add_items(self._inputs(), table_path(path, "path"), taken)
+
+    def design(self, comparisons: int, *, adaptive: bool = False) -> Addition:
+        """Append so many new comparisons of the study's candidates, for the next `publish`.
+
+        They even out the design, or if `adaptive` go where the ranking so far is least sure.
+
+        >>> import pandas as pd
+        >>> words = pd.DataFrame({"word": ["icy", "cool", "mild", "warm", "hot"]})
+        >>> annotate.Study.create("warmth", words, task="compare", comparisons=5).design(3).added
+        3
+        """
+        with study_lock(self._ledger_folder):
+            needs = self._needs() if adaptive else []
+            return add_comparisons(self._inputs(), comparisons, needs, self._record().items.keys())
 
     def preview(self) -> str:
         """Return the next HIT as a page that needs no server, and sends nothing.
@@ -594,6 +617,9 @@ class Study:
         inputs, record, notes = current or self._current()
         source = (batch_source if inputs.task.is_batch else study_source)(inputs, record, question)
         return replace(source, simulated=self._simulated, notes=[*source.notes, *notes])
+
+    def _needs(self) -> list[tuple[str, str, float]]:
+        raise StudyError("There is no ranking yet to be unsure of. Leave out --adaptive.")
 
     def _worker_names(self) -> dict[str, str]:
         """Return the names that the market keeps, or none: results must not need a market."""

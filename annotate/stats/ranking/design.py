@@ -1,7 +1,7 @@
 """Chooses which candidates to compare: balanced, connected, and never the same comparison twice."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from heapq import heapify, heappop, heappush, heapreplace
 from itertools import combinations, islice, permutations
 from random import Random
@@ -95,17 +95,18 @@ class Design:
                 waiting.append(prompt)
                 yield self._take(prompt, self._filled(prompt, [pool[0], pool[-1]]))
 
-    def balanced(self) -> Iterator[Matchup]:
+    def balanced(self, on: Collection[str] | None = None) -> Iterator[Matchup]:
         """Yield every comparison that is left, so that the design is even wherever it is cut.
 
         The least shown candidate goes next, on its least used prompt, with those it met least.
+        `on` names the only prompts to use.
         """
         turns = _Queue(self._prompts, self._shown.__getitem__, self._chance)
         prompts = {name: self._prompts_for(name) for name in self._prompts}
         while (name := turns.first()) is not None:
             if (prompt := prompts[name].first()) is None:
                 turns.drop_first()
-            elif names := self._filled(prompt, [name]):
+            elif (on is None or prompt in on) and (names := self._filled(prompt, [name])):
                 yield self._take(prompt, names)
             else:
                 prompts[name].drop_first()

@@ -1,33 +1,34 @@
-"""Makes a study's folder, and adds items to one. Everything is checked before any write."""
+"""Makes a study's folder. Everything is checked before any write."""
 
 import secrets
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from itertools import count
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from annotate.errors import InputError, StudyError
 from annotate.files import PRIVATE, write_text
-from annotate.messages import raise_problems
 from annotate.mturk.layout import placeholders
 from annotate.questions.tables import Field, repeated
+from annotate.study.folder.comparisons import comparisons_in
 from annotate.study.folder.controls import GOLD_FILE, controls_source, read_controls
-from annotate.study.folder.inputs import Inputs
+from annotate.study.folder.first_comparisons import Wish, start_comparisons
 from annotate.study.folder.items import (
     ITEMS_FILE,
-    Item,
     as_counted,
     find_columns,
     id_name,
     items_source,
     parse_items,
     read_item_table,
+    repeat_notes,
 )
 from annotate.study.folder.pages import page_count
 from annotate.study.folder.sentence_pairs import read_sentence_pairs, starting_gold, starting_votes
 from annotate.study.folder.settings import SETTINGS_FILE, HitSettings, Settings, settings_source
+from annotate.study.folder.start import Start
 from annotate.tables.read import Table
 from annotate.tables.text import read_text
 from annotate.tasks.fitting import MEDIA_COLUMNS, guess_field, items_per_page
@@ -40,16 +41,6 @@ DEFAULT_REWARD = "0.40"
 
 _SMALLEST_BUDGET = 500_00
 _NAME_COLUMNS = "Name the columns that workers should see with --columns A,B."
-
-
-@dataclass(frozen=True)
-class Addition:
-    """What `add_items` did."""
-
-    added: int
-    skipped: int
-    """Rows that the study already had."""
-    notes: list[str]
 
 
 def create_study(
@@ -66,6 +57,8 @@ def create_study(
     reward: str,
     budget: str | None,
     seed: int | None,
+    comparisons: int | None = None,
+    size: int | None = None,
 ) -> list[str]:
     """Write the study's files, and return notes on how its inputs were read."""
     if (folder / SETTINGS_FILE).exists() or (folder / PRIVATE / "ledger.sqlite").exists():
@@ -73,20 +66,23 @@ def create_study(
             f"{folder} already holds a study. Choose another folder, or add items to this one "
             "with `annotate add`."
         )
+    seed = secrets.randbelow(100_000) if seed is None else seed
     if mturk_template is None:
-        made, table, field_columns, notes = _bundled(task, items, columns, options, prompt)
-    elif task != "relations" or columns or options or prompt or gold:
+        wish = Wish(comparisons, size, partial(_affordable, reward, budget, votes), seed)
+        start = _bundled(task, items, columns, options, prompt, wish)
+    elif task != "relations" or columns or options or prompt or gold or comparisons or size:
         raise InputError("An MTurk template is the whole task. Leave out the flags for ours.")
     else:
         table = read_item_table(items, placeholders(read_text(mturk_template)))
         made, notes = batch_task(mturk_template, table)
-        field_columns = {field.name: field.name for field in made.fields}
         notes.append(f"Give the work a title and a description in {folder / TASK_FILE}.")
+        start = Start(made, table, {field.name: field.name for field in made.fields}, notes)
+    made, table, field_columns, notes = start.task, start.table, start.columns, start.notes
     rows = parse_items(table, field_columns, is_batch=made.is_batch)
     if not table.find(id_name(made.is_batch)):
         rows = [replace(item, id=str(number)) for number, item in enumerate(rows, 1)]
-    images = local_media(made, (item.shown for item in rows), items.parent)
-    files = {TASK_FILE: made.toml_source, TEMPLATE_FILE: made.html_source}
+    images = start.media or local_media(made, (item.shown for item in rows), items.parent)
+    files = {TASK_FILE: made.toml_source, TEMPLATE_FILE: made.html_source, **start.files}
     files[ITEMS_FILE] = items_source(rows, is_batch=made.is_batch)
     votes, vote_notes = starting_votes(made, votes)
     gold, quality, gold_notes = starting_gold(made, gold)
@@ -105,18 +101,20 @@ def create_study(
         ]
         files[GOLD_FILE] = controls_source(controls, made)
     usual = 1 if made.is_batch else HitSettings().items_per_hit
-    size = items_per_page(made, [item.shown for item in rows], usual) if usual > 1 else 1
-    if size < usual:
+    per_hit = start.items_per_hit or (
+        items_per_page(made, [item.shown for item in rows], usual) if usual > 1 else 1
+    )
+    if per_hit < usual:
         notes.append(
-            f"The items are long, so each HIT holds {size}, not {usual}. "
+            f"The items are long, so each HIT holds {per_hit}, not {usual}. "
             f"Check items_per_hit and the reward in {SETTINGS_FILE}."
         )
     quality["gold"] = GOLD_FILE if gold else "wordnet" if made.name == "relations" else "none"
     settings = _checked_settings(
-        made,
-        seed=secrets.randbelow(100_000) if seed is None else seed,
+        made.name,
+        seed=seed,
         items={"columns": list(field_columns.values())},
-        hits={"votes_per_item": votes, "items_per_hit": size},
+        hits={"votes_per_item": votes, "items_per_hit": per_hit},
         quality=quality,
         pay={"reward": reward, "budget": "0" if budget is None else budget},
     )
@@ -127,7 +125,7 @@ def create_study(
 
     sources = [path for path in (items, gold, mturk_template) if path and path.exists()]
     _write_new(folder, files, images, sources)
-    return [*table.notes, *_repeat_notes(rows), *notes]
+    return [*table.notes, *repeat_notes(rows), *notes]
 
 
 def _bundled(
@@ -136,12 +134,20 @@ def _bundled(
     columns: Sequence[str] | None,
     options: Sequence[str] | None,
     prompt: str | None,
-) -> tuple[Task, Table, dict[str, str], list[str]]:
-    """Fit a bundled task to the items. Return it, their table, each field's column, and notes."""
+    wish: Wish,
+) -> Start:
+    """Fit a bundled task to the items."""
     task = new_task(name, options=options, prompt=prompt)
+    if questions := comparisons_in(task):
+        return start_comparisons(task, questions[0], items, columns, wish)
+    if wish.comparisons is not None or wish.size is not None:
+        raise InputError(
+            f"The {name} task compares no candidates. Leave out --comparisons and --size, or "
+            "use the task compare, rank or best-worst."
+        )
     if task.both_orders:
         table, columns = read_sentence_pairs(items, columns)
-        return task, table, _columns(table, task, columns), []
+        return Start(task, table, _columns(table, task, columns))
     own_fields = [field.name for field in task.fields]
     usual = own_fields if task.examples else [*own_fields, *MEDIA_COLUMNS]
     table = read_item_table(items, columns or usual)
@@ -154,7 +160,21 @@ def _bundled(
         if options is None and name == "classify":
             notes.append(f"The question and its options are examples: edit {TASK_FILE}.")
         notes += _field_notes(task)
-    return task, as_counted(table, task), _columns(table, task, columns), notes
+    return Start(task, as_counted(table, task), _columns(table, task, columns), notes)
+
+
+def _affordable(reward: str, budget: str | None, votes: int | None, per_hit: int) -> int | None:
+    """Count the items that a budget buys, with a tenth kept for replacements. None is no limit."""
+    if budget is None:
+        return None
+    pay = _checked_settings("study", seed=0, pay={"reward": reward, "budget": budget}).pay
+    if (cost := pay.reward * (votes or HitSettings().votes_per_item)) <= 0:
+        return None
+    if cost > pay.budget:
+        raise InputError(
+            f"A budget of {budget} buys no HIT. Raise it, or lower --reward or --votes."
+        )
+    return max(1, pay.budget * 9 // 10 // cost) * per_hit
 
 
 def _field_notes(task: Task) -> list[str]:
@@ -166,42 +186,6 @@ def _field_notes(task: Task) -> list[str]:
     if repeated("media" if field.is_media else "text" for field in task.fields):
         notes.append(f"Workers see no column names. Give each field a caption in {TASK_FILE}.")
     return notes
-
-
-def add_items(inputs: Inputs, path: Path, taken: Collection[str]) -> Addition:
-    """Append a file's items. Running it twice adds them once."""
-    if inputs.task.both_orders:
-        table, _ = read_sentence_pairs(path, list(inputs.columns.values()))
-    else:
-        table = as_counted(read_item_table(path, list(inputs.columns.values())), inputs.task)
-    fix = f"It needs the same columns as {inputs.folder / ITEMS_FILE}."
-    is_batch = inputs.task.is_batch
-    spelling = {column: own for own in inputs.items[0].cells if (column := table.find(own))}
-    rows = [
-        replace(item, cells={spelling.get(name, name): cell for name, cell in item.cells.items()})
-        for item in parse_items(table, find_columns(table, inputs.columns, fix), is_batch=is_batch)
-    ]
-    present = {item.id: item for item in inputs.items}
-    if table.find(id_name(is_batch)):
-        problems = [
-            f"row {row}: the study has id {item.id!r} with other text. Give this item its own."
-            for row, item in zip(table.row_numbers, rows, strict=True)
-            if item.id in present and present[item.id].shown != item.shown
-        ]
-        raise_problems(path, problems)
-        new = [item for item in rows if item.id not in present]
-    else:
-        texts = {tuple(item.shown.values()) for item in inputs.items}
-        free = (id_ for id_ in map(str, count(len(present) + 1)) if id_ not in present)
-        free = (id_ for id_ in free if id_ not in taken)
-        new = [replace(i, id=next(free)) for i in rows if tuple(i.shown.values()) not in texts]
-    if new:
-        images = local_media(inputs.task, (item.shown for item in new), path.parent)
-        copy_media(images, inputs.folder)
-        write_text(
-            inputs.folder / ITEMS_FILE, items_source([*inputs.items, *new], is_batch=is_batch)
-        )
-    return Addition(len(new), len(rows) - len(new), [*table.notes, *_repeat_notes(new)])
 
 
 def _fields(table: Table, columns: Sequence[str] | None) -> list[Field]:
@@ -234,9 +218,9 @@ def _columns(table: Table, task: Task, columns: Sequence[str] | None) -> dict[st
     return field_columns
 
 
-def _checked_settings(task: Task, **chosen: object) -> Settings:
+def _checked_settings(name: str, **chosen: object) -> Settings:
     try:
-        id_ = f"{task.name}-{secrets.token_hex(4)}"
+        id_ = f"{name}-{secrets.token_hex(4)}"
         return Settings.model_validate({"format": 1, "id": id_, **chosen})
     except ValidationError as error:
         fault = error.errors()[0]
@@ -267,9 +251,3 @@ def _write_new(
     copy_media(images, folder)
     for path, text in missing.items():
         write_text(path, text)
-
-
-def _repeat_notes(items: Sequence[Item]) -> list[str]:
-    repeats = len(items) - len({tuple(item.shown.values()) for item in items})
-    note = f"Rows with the same text as an earlier one: {repeats:,}. Each is labelled separately."
-    return [note] if repeats else []

@@ -8,6 +8,7 @@ from annotate.errors import StudyError
 from annotate.files import check_output
 from annotate.languages.language import Languages
 from annotate.study.folder.both_orders import check_ids, with_reversed
+from annotate.study.folder.candidates import CANDIDATES_FILE
 from annotate.study.folder.controls import GOLD_FILE, Control, load_controls, own_gold
 from annotate.study.folder.items import ITEMS_FILE, Item, load_items
 from annotate.study.folder.memory import Memory
@@ -109,5 +110,5 @@ def output_path(folder: Path, chosen: Path | None, default_name: str) -> Path:
 
 def input_paths(folder: Path) -> list[Path]:
     gold = own_gold(load_settings(folder).quality.gold) or GOLD_FILE
-    own = (SETTINGS_FILE, TASK_FILE, TEMPLATE_FILE, ITEMS_FILE, GOLD_FILE, *CONSENT_FILES, gold)
-    return [*(folder / name for name in own), *catalog_paths(folder)]
+    own = (SETTINGS_FILE, TASK_FILE, TEMPLATE_FILE, ITEMS_FILE, CANDIDATES_FILE, GOLD_FILE, gold)
+    return [*(folder / name for name in (*own, *CONSENT_FILES)), *catalog_paths(folder)]

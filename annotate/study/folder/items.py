@@ -91,6 +91,12 @@ def load_items(folder: Path, columns: Mapping[str, str], task: Task) -> list[Ite
     return parse_items(table, found, is_batch=task.is_batch, blank_ids=True)
 
 
+def repeat_notes(items: Sequence[Item]) -> list[str]:
+    repeats = len(items) - len({tuple(item.shown.values()) for item in items})
+    note = f"Rows with the same text as an earlier one: {repeats:,}. Each is labelled separately."
+    return [note] if repeats else []
+
+
 def items_source(items: Sequence[Item], *, is_batch: bool) -> str:
     """Return the text of items.csv. The id comes last, so that a typed row may leave it out."""
     columns = list(dict.fromkeys(column for item in items for column in item.cells))
