@@ -266,15 +266,9 @@ def _markdown(text: str) -> Markup:
 
 def _markdown_cell(cell: str) -> Markup:
     """Render each turn of a conversation by itself, so that an open code fence ends with it."""
-    shown = [
-        Markup('<div class="turn"><p class="caption"{}>{}</p>{}</div>').format(
-            Markup(' data-phrase="{}"').format(speaker) if is_phrase else "",
-            speaker,
-            _markdown(text),
-        )
-        for speaker, is_phrase, text in turns(cell)
-    ]
-    return Markup().join(shown) or _markdown(cell)
+    if not (said := turns(cell)):
+        return _markdown(cell)
+    return Markup(_SANDBOX.get_template("conversation.html").render(turns=said, markdown=_markdown))
 
 
 def _ready(task: Task, row: Shown) -> dict[str, str]:
