@@ -38,7 +38,9 @@ def main() -> None:
     for tuples, per_tuple in ((40, 4), (80, 1), (80, 6), (400, 3)):
         results = [coverage(simulated(tuples, per_tuple, seed), truth) for seed in range(1, 101)]
         covered, width = np.mean(results, axis=0)
-        print(f"Simulated, {tuples} tuples × {per_tuple}: coverage {covered:.3f}, width {width:.2f}")
+        print(
+            f"Simulated, {tuples} tuples × {per_tuple}: coverage {covered:.3f}, width {width:.2f}"
+        )
 
 
 if __name__ == "__main__":

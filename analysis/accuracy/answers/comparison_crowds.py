@@ -34,9 +34,7 @@ def pair_votes(
     return pd.DataFrame(columns)
 
 
-def on_prompts(
-    chance: Generator, strengths: Floats, prompts: int, spread: float = 1.0
-) -> Floats:
+def on_prompts(chance: Generator, strengths: Floats, prompts: int, spread: float = 1.0) -> Floats:
     """Each candidate's merit on each prompt. All votes on a prompt share it, and so correlate."""
     return strengths + chance.normal(0, spread, (prompts, len(strengths)))
 

@@ -88,7 +88,9 @@ def print_simulated() -> None:
 def print_speed() -> None:
     from crowdkit.aggregation import BradleyTerry
 
-    print(f"{'CPU s, a million votes':24}{'crowd-kit':>10}{'plain':>8}{'ratio':>8}{'rank_pairs':>12}")
+    print(
+        f"{'CPU s, a million votes':24}{'crowd-kit':>10}{'plain':>8}{'ratio':>8}{'rank_pairs':>12}"
+    )
     chance = np.random.default_rng(0)
     for candidates in (20, 200, 2000):
         shown = draw_tuples(chance, candidates, 1_000_000)
@@ -96,7 +98,9 @@ def print_speed() -> None:
         votes = for_crowd_kit(votes.astype({"left": str, "right": str, "worker": str}))
         runs = BradleyTerry(n_iter=100).fit_predict, bradley_terry, rank_pairs
         theirs, ours, whole = (cpu_seconds(partial(run, votes)) for run in runs)
-        print(f"  {candidates:5} candidates{theirs:16.2f}{ours:8.2f}{theirs / ours:8.1f}{whole:12.1f}")
+        print(
+            f"  {candidates:5} candidates{theirs:16.2f}{ours:8.2f}{theirs / ours:8.1f}{whole:12.1f}"
+        )
 
 
 def print_coverage() -> None:

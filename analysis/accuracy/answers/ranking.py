@@ -78,7 +78,9 @@ def main() -> None:
     for size, per_item, workers in ((4, 3, 12), (4, 3, 600), (10, 5, 600), (10, 30, 600)):
         for noise in ("alike", "varied", "guessing"):
             crowds = [simulated(size, per_item, workers, noise, seed) for seed in range(5)]
-            print_taus(f"simulated: {size} places, {per_item} of {workers} workers, {noise}", crowds)
+            print_taus(
+                f"simulated: {size} places, {per_item} of {workers} workers, {noise}", crowds
+            )
 
     lists = votes.loc[votes["item"] == "US Holidays", "answer"].map(json.loads)
     ours = scores_of(rank_lists(lists.to_frame("order")))
