@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from annotate.market import Market
     from annotate.questions.boxes.combine import combine_boxes
     from annotate.questions.number.combine import combine_numbers
+    from annotate.questions.ranking.combine import combine_rankings
     from annotate.questions.several.combine import combine_tags
     from annotate.questions.spans.combine import combine_spans
     from annotate.questions.text.combine import combine_texts
@@ -34,6 +35,9 @@ if TYPE_CHECKING:
         majority_vote,
         mean_rating,
     )
+    from annotate.stats.ranking.best_worst import rank_best_worst
+    from annotate.stats.ranking.lists import rank_lists
+    from annotate.stats.ranking.pairs import bradley_terry, rank_pairs
     from annotate.study.study import Study
     from annotate.wordnet.gold import build_gold
 
@@ -52,9 +56,11 @@ __all__ = [
     "UnavailableError",
     "audit_precision",
     "blend",
+    "bradley_terry",
     "build_gold",
     "combine_boxes",
     "combine_numbers",
+    "combine_rankings",
     "combine_spans",
     "combine_tags",
     "combine_texts",
@@ -64,6 +70,9 @@ __all__ = [
     "krippendorff_alpha",
     "majority_vote",
     "mean_rating",
+    "rank_best_worst",
+    "rank_lists",
+    "rank_pairs",
     "read_votes",
     "rehearse",
 ]
@@ -74,13 +83,18 @@ _HOMES = {
     "Results": "annotate.reports.results",
     "Study": "annotate.study.study",
     "audit_precision": "annotate.audit.draw",
+    "bradley_terry": "annotate.stats.ranking.pairs",
     "build_gold": "annotate.wordnet.gold",
     "combine_boxes": "annotate.questions.boxes.combine",
     "combine_numbers": "annotate.questions.number.combine",
+    "combine_rankings": "annotate.questions.ranking.combine",
     "combine_spans": "annotate.questions.spans.combine",
     "combine_tags": "annotate.questions.several.combine",
     "combine_texts": "annotate.questions.text.combine",
     "draw_audit": "annotate.audit.draw",
+    "rank_best_worst": "annotate.stats.ranking.best_worst",
+    "rank_lists": "annotate.stats.ranking.lists",
+    "rank_pairs": "annotate.stats.ranking.pairs",
     "read_votes": "annotate.readers.votes",
     "rehearse": "annotate.rehearsal.rehearse",
 }

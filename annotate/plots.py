@@ -9,6 +9,7 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 import matplotlib.style
@@ -28,6 +29,7 @@ from matplotlib.ticker import (
 )
 from numpy.typing import NDArray
 
+from annotate.files import replacing
 from annotate.messages import printable, shortened
 
 _ACCENT, _PALE, _BAD = "#2457d6", "#a9bff2", "#b02a24"
@@ -94,6 +96,33 @@ def kappa_plot(labels: Sequence[Estimate], overall: Estimate, alt: str) -> Marku
     axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
     axes.get_yticklabels()[-1].set_fontweight("bold")
     return _svg(axes, "kappa", alt)
+
+
+@_drawing()
+def score_plot(rows: Sequence[Estimate], title: str, alt: str) -> Markup:
+    return _svg(_scores(rows, title), "scores", alt)
+
+
+@_drawing()
+def save_score_plot(rows: Sequence[Estimate], title: str, path: Path) -> None:
+    """Write a PDF, PNG or SVG file, by its name, with no date in it."""
+    figure, kind = _scores(rows, title).get_figure(root=True), path.suffix.lower()[1:]
+    assert figure is not None
+    undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(kind)
+    # Publishers refuse the Type 3 fonts that matplotlib embeds by default.
+    with matplotlib.rc_context({"svg.hashsalt": "", "pdf.fonttype": 42}), replacing(path) as file:
+        figure.savefig(file, format=kind, dpi=300, metadata=undated)
+
+
+def _scores(rows: Sequence[Estimate], title: str) -> Axes:
+    axes = _rows([row.name for row in rows], top=4, bottom=36 + 12 * title.count("\n"), right=16)
+    for y, row in enumerate(rows):
+        if row.interval:
+            axes.plot(row.interval, [y, y], color=_ACCENT, alpha=0.4, lw=3, solid_capstyle="round")
+        axes.plot(row.value or 0, y, "o", color=_ACCENT, ms=5.5)
+    axes.set(xlabel=title)
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    return axes
 
 
 @_drawing()

@@ -10,11 +10,14 @@ from annotate.mturk.accounts import Account, Invitation, Payment
 from annotate.mturk.extension import Complaint, Consent
 from annotate.questions.choice.agreement import Agreement, ConfusedPair, LabelAgreement
 from annotate.questions.compared.measures import Measure, Measures
+from annotate.questions.leaderboard import Leaderboard
 from annotate.rehearsal.rehearse import Outcome, Rehearsal
 from annotate.rehearsal.rules import RuleComparison
 from annotate.reports.all_results import AllResults
 from annotate.reports.dataset.splits import Splits
 from annotate.stats.kappa import Kappa
+from annotate.stats.ranking.leaderboard import Ranking
+from annotate.stats.shares import Share
 from annotate.study.folder.additions import Addition
 from annotate.study.hits.collect import Collected
 from annotate.study.hits.spend import Spend
@@ -53,6 +56,7 @@ __all__ = [
     "KeyInfo",
     "KindAccuracy",
     "LabelAgreement",
+    "Leaderboard",
     "Mandate",
     "Measure",
     "Measures",
@@ -65,11 +69,13 @@ __all__ = [
     "Progress",
     "Promotion",
     "Publication",
+    "Ranking",
     "Recruitment",
     "Rehearsal",
     "Review",
     "Round",
     "RuleComparison",
+    "Share",
     "ShiftCounts",
     "ShiftReview",
     "Spend",

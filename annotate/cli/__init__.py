@@ -64,7 +64,13 @@ _PANELS: dict[str, list[Any]] = {
         people.consents,
         people.erase,
     ],
-    "Get results": [results.agreement, results.export, results.workers, results.report],
+    "Get results": [
+        results.agreement,
+        results.rank,
+        results.export,
+        results.workers,
+        results.report,
+    ],
     "Run a market": [market.serve, market.keys, market.exec_, market.backup],
     "Go on to models": [audit.audit],
 }

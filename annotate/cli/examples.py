@@ -29,6 +29,7 @@ EXAMPLES = {
     "exec": "my-market -- python old_script.py",
     "backup": "my-market -o backup.sqlite",
     "agreement": "my-study --format latex",
+    "rank": "battles.csv --format latex",
     "export": "my-study -o labels.csv",
     "workers": "my-study",
     "report": "my-study -o report.html",

@@ -30,11 +30,11 @@ Command = Callable[..., None]
 Method = Annotated[
     Literal[
         "majority", "dawid-skene", "blend", "mean",
-        "median", "weighted", "words", "central", "none", "sequence", "reliability",
+        "median", "weighted", "words", "central", "none", "sequence", "reliability", "borda",
     ] | None,
     typer.Option(
         help="How votes become a label. Default for a choice: majority; blend after confident "
-        "stopping; mean for relatedness. The last seven are for other kinds."
+        "stopping; mean for relatedness. The last eight are for other kinds."
     ),
 ]  # fmt: skip
 Level = Annotated[
@@ -78,8 +78,19 @@ class _Reading:
         int | None, typer.Option(min=0, help="For ties and splits. Default: the study's, or 0.")
     ] = None
     kind: Annotated[
-        Literal["choice", "several", "number", "text", "spans", "boxes"] | None,
-        _for_files(help="What an answer is. Default: choice."),
+        Literal[
+            "choice",
+            "several",
+            "number",
+            "text",
+            "spans",
+            "boxes",
+            "pairwise",
+            "ranking",
+            "best-worst",
+        ]
+        | None,
+        _for_files(help="What an answer is. Default: choice, or a comparison's by its columns."),
     ] = None
     items: Annotated[Path | None, _for_files(help="The items' text or media, by their ids.")] = None
     item: Annotated[str | None, _for_files(help="The item column.")] = None
@@ -148,7 +159,7 @@ class _Reading:
             gold=self.gold,
             seed=self.seed or 0,
             with_items=with_items,
-            kind=self.kind or "choice",
+            kind=self.kind,
             items=self.items,
         )
 
@@ -205,7 +216,16 @@ def export(
     ] = None,
     as_format: Annotated[
         Literal[
-            "csv", "jsonl", "parquet", "mturk", "conll", "hf-tokens", "hf-audio", "coco", "yolo"
+            "csv",
+            "jsonl",
+            "parquet",
+            "mturk",
+            "conll",
+            "hf-tokens",
+            "hf-audio",
+            "coco",
+            "yolo",
+            "preferences",
         ]
         | None,
         format_option(
@@ -236,6 +256,39 @@ def export(
         written.notes.append("This file names workers by their real ids. Do not publish it.")
     print_err(*written.notes)
     print_out(f"Wrote {written.contents} to {path}.")
+
+
+@_reads_votes(without="merge")
+def rank(
+    reading: _Reading,
+    as_format: TableFormat = "text",
+    output: Annotated[
+        Path | None,
+        output_option(help="A table (.csv, .tex, .md, .json) or a plot (.pdf, .png, .svg)."),
+    ] = None,
+    win_rates: Annotated[
+        bool, typer.Option("--win-rates", help="Give each pair's record in place of the scores.")
+    ] = False,
+    keep_formulas: KeepFormulas = False,
+) -> None:
+    """Rank the candidates of a comparison, with intervals, win rates and workers' biases."""
+    from annotate.questions.leaderboard import RENDERED
+    from annotate.reports.dataset.splits import formula_notes
+
+    path = output and reading.output(output, "")
+    if path and as_format not in (
+        "text",
+        RENDERED.get(path.suffix.lower(), path.suffix.lower()[1:]),
+    ):
+        raise InputError(f"A file's format follows its name. Leave out --format, or rename {path}.")
+    found = reading.everything(with_items=True)
+    board = (found if isinstance(found, annotate.Results) else found.ranked()).leaderboard()
+    if not path:
+        print_raw(board.render(as_format, win_rates=win_rates))
+        return
+    inert = board.write(path, win_rates=win_rates, keep_formulas=keep_formulas)
+    print_err(*board.notes, *formula_notes(inert))
+    print_out(f"Wrote {path}.")
 
 
 @_reads_votes(without="seed")

@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from annotate.errors import AnnotateError, InputError
 from annotate.provenance import Conduct, EarlyStop, Payment, Screening
+from annotate.questions.leaderboard import Leaderboard
 from annotate.questions.question import Question
 from annotate.stats.votes import spelling
 from annotate.stats.workers import worker_statistics
@@ -76,6 +77,9 @@ class Source(ABC):
 
     layouts: ClassVar[Mapping[str, str]] = {}
     """The kind's own export formats: each names a `Layout`, as "module:function"."""
+
+    ranks: ClassVar[bool] = False
+    """The answers compare candidates, so there are `comparisons` and a `leaderboard`."""
 
     name: str
     question: str
@@ -165,6 +169,30 @@ class Source(ABC):
 
     def merged(self, merges: Mapping[str, Sequence[str]]) -> Self:
         raise InputError(f"The answers to {self.question} are not labels that can be merged.")
+
+    def comparisons(self) -> pd.DataFrame:
+        """Return the votes under the candidates' names, as `annotate.stats.ranking` takes them."""
+        raise self._no_candidates()
+
+    def leaderboard(self) -> Leaderboard:
+        raise self._no_candidates()
+
+    def _no_candidates(self) -> InputError:
+        fix = "Name a question of the kind" if self.versions else "If they do, add --kind"
+        return InputError(
+            f"The answers to {self.question} compare no candidates. "
+            f"{fix} pairwise, ranking or best-worst."
+        )
+
+    @property
+    def details(self) -> Mapping[str, Sequence[Any]]:
+        """More columns for an export of the single votes, with a cell for each row of `votes`."""
+        return {}
+
+    @property
+    def prompts(self) -> Mapping[str, str]:
+        """Each item's prompt, if items share them. No split parts the items of one."""
+        return {}
 
     @property
     def classes(self) -> list[str]:

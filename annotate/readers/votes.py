@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from annotate.errors import InputError
 from annotate.messages import counted, printable
 from annotate.readers.platforms.batch import Batch
 from annotate.readers.platforms.combine import combine_batches, drop_left_out
+from annotate.readers.platforms.comparisons import with_repeats_apart
 from annotate.readers.platforms.extract import extract_votes, item_table, note_repeated_inputs
 from annotate.readers.platforms.files import (
     distinct_files,
@@ -41,6 +43,8 @@ class Archive:
     simulated: bool
     places: pd.DataFrame | None = None
     """Each vote's `file` and `row`, where its answer is yet to be checked."""
+    kind: str | None = None
+    """The kind of question, where the files' shape tells it."""
 
 
 def read_votes(
@@ -75,6 +79,9 @@ def read_votes(
 def read_archive(paths: Sequence[Path], flags: Flags, *, with_items: bool = True) -> Archive:
     """Read the votes as `read_votes` does, with all else that the files say about them."""
     batch = _read_files(paths, flags, with_items)
+    if batch.kind:
+        batch, flags, with_items = with_repeats_apart(batch), copy(flags), True
+        flags.verbatim = True
     notes, assignments = batch.notes, _assignments(batch.rows)
     batch = drop_left_out(batch)
     if batch.rows.empty:
@@ -99,14 +106,24 @@ def read_archive(paths: Sequence[Path], flags: Flags, *, with_items: bool = True
             notes.append(f"No vote on this question came from {quoted(silent)}.")
 
     known = batch.workers_known and "worker" in batch.rows
-    timed = ["seconds"] if "seconds" in votes and votes["seconds"].notna().any() else []
+    extras = ["seconds"] if "seconds" in votes and votes["seconds"].notna().any() else []
+    extras += ["order"] if "order" in votes and flags.verbatim else []
     notes.insert(0, _summary(votes, question.name, batch, known))
     places = batch.rows[["file", "row"]].iloc[votes["at"]] if flags.verbatim else None
-    votes, notes = votes[["item", "worker", "label", *timed]], list(map(printable, notes))
+    votes, notes = votes[["item", "worker", "label", *extras]], list(map(printable, notes))
     name = paths[0].name + (f" and {counted(len(paths) - 1, 'more file')}" if paths[1:] else "")
     items = items if with_items else None
     return Archive(
-        name, votes, items, assignments, question.name, notes, known, batch.simulated, places
+        name,
+        votes,
+        items,
+        assignments,
+        question.name,
+        notes,
+        known,
+        batch.simulated,
+        places,
+        batch.kind,
     )
 
 

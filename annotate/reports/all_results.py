@@ -47,6 +47,23 @@ class AllResults(Mapping[str, Results]):
         silent = (f"Nobody has answered {s.question!r}." for s in self._sources if s.no_votes)
         return [*dict.fromkeys(notes), *silent]
 
+    def ranked(self) -> Results:
+        """Return the results of the one question that compares candidates.
+
+        >>> study.all_results().ranked()
+        Traceback (most recent call last):
+        annotate.errors.InputError: No question of this study compares candidates...
+        """
+        names = [source.question for source in self._sources if source.ranks]
+        if not names:
+            raise InputError(
+                "No question of this study compares candidates. "
+                "That takes the kind pairwise, ranking or best-worst."
+            )
+        if names[1:]:
+            raise InputError(f"Name one of the comparisons with --question: {', '.join(names)}.")
+        return self[names[0]]
+
     def labels(
         self,
         *,

@@ -26,10 +26,15 @@ def archive_source(
     *,
     gold: Path | None = None,
     seed: int = 0,
-    kind: str = DEFAULT_KIND,
+    kind: str | None = None,
     listed: Listed | None = None,
 ) -> Source:
-    if kind not in KINDS:
+    if kind and archive.kind and kind != archive.kind:
+        raise InputError(
+            f"{archive.name} holds {archive.kind} answers. Leave out --kind, or name other "
+            "columns with --item and --label."
+        )
+    if (kind := kind or archive.kind or DEFAULT_KIND) not in KINDS:
         raise InputError(f"No kind of question is named {kind!r}. {suggestion(kind, list(KINDS))}")
     source = Source.of_kind(resolve_name(KINDS[kind]))(
         name=archive.name,
@@ -61,7 +66,8 @@ def _checked(source: Source, places: pd.DataFrame) -> Source:
     """Make every answer canonical, or name the rows of the first file that has malformed ones."""
     votes, answers = source.votes, []
     problems: dict[str, list[str]] = defaultdict(list)
-    rows = zip(votes["item"], votes["label"], places["file"], places["row"], strict=True)
+    columns = (votes["item"], votes["label"], places["file"], places["row"])
+    rows = zip(*(column.tolist() for column in columns), strict=True)
     for item, cell, file, row in rows:
         try:
             answers.append(source.canonical(cell, item))

@@ -65,6 +65,8 @@ class Export:
             raise InputError(f"A file's format follows its name. End {path} with .{self.format}.")
         if self.votes:
             return write_file(_one(results).single_votes(), path, "vote", self.keep_formulas)
+        if self.format == "preferences" and isinstance(results, AllResults):
+            results = results.ranked()
         results = _one(results) if self.is_for_a_trainer else results
         labels = results.labels(
             method=self.method,

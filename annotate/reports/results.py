@@ -9,6 +9,7 @@ import pandas as pd
 from annotate.files import AnyPath
 from annotate.messages import counted
 from annotate.questions import DEFAULT_KIND
+from annotate.questions.leaderboard import Leaderboard
 from annotate.questions.source import Source
 from annotate.readers.items import read_items
 from annotate.readers.platforms.flags import Flags
@@ -27,10 +28,12 @@ if TYPE_CHECKING:
 
 Method = Literal[
     "majority", "dawid-skene", "blend", "mean",
-    "median", "weighted", "words", "central", "none", "sequence", "reliability",
+    "median", "weighted", "words", "central", "none", "sequence", "reliability", "borda",
 ]  # fmt: skip
-Kind = Literal["choice", "several", "number", "text", "spans", "boxes"]
-TrainerFormat = Literal["conll", "hf-tokens", "hf-audio", "coco", "yolo"]
+Kind = Literal[
+    "choice", "several", "number", "text", "spans", "boxes", "pairwise", "ranking", "best-worst"
+]
+TrainerFormat = Literal["conll", "hf-tokens", "hf-audio", "coco", "yolo", "preferences"]
 Level = Literal["nominal", "ordinal", "interval"]
 TableFormat = Literal["text", "markdown", "latex", "csv", "json"]
 
@@ -61,20 +64,23 @@ class Results:
         gold: "AnyTable | None" = None,
         seed: int = 0,
         with_items: bool = True,
-        kind: Kind = "choice",
+        kind: Kind | None = None,
         items: "AnyTable | None" = None,
     ) -> "Results":
         """Read result files as `read_votes` does.
 
         `gold` is a table of items and accepted labels: workers under 50% on those are left out.
         Without `with_items` the items' text is not read, which saves memory. `kind` says what an
-        answer is, and `items` is a table of the items' text or media, by their ids.
+        answer is: a choice, unless the columns are those of a comparison. `items` is a table of
+        the items' text or media, by their ids.
 
         >>> len(annotate.Results.read("votes.csv").votes)
         12
         """
         gold_path = None if gold is None else table_path(gold, "gold")
-        flags = Flags(item, worker, label, raters, missing, verbatim=kind != DEFAULT_KIND)
+        flags = Flags(
+            item, worker, label, raters, missing, verbatim=kind not in (None, DEFAULT_KIND)
+        )
         with_items = with_items or gold is not None or flags.verbatim
         archive = read_archive(table_paths(paths, "paths"), flags, with_items=with_items)
         listed = None if items is None else read_items(items, archive)
@@ -114,6 +120,15 @@ class Results:
         """
         # Another kind of question returns a table of its own.
         return cast("Agreement", self._voted.agreement(level))
+
+    def leaderboard(self) -> Leaderboard:
+        """Rank the candidates of a pairwise, ranking or best-worst question, with intervals.
+
+        >>> games = pd.DataFrame({"model_a": "x", "model_b": "y", "winner": [*"xxxy"]})
+        >>> annotate.Results.read(games).leaderboard().table["candidate"].tolist()
+        ['x', 'y']
+        """
+        return self._voted.leaderboard()
 
     def labels(
         self,

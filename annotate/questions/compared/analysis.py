@@ -67,6 +67,10 @@ class Compared(Source, Generic[A]):
     def ballots(self) -> Ballots[A]:
         return read_ballots(self.votes, self.read)
 
+    def exchangeable(self) -> Ballots[A]:
+        """Return the ballots as α compares them, on one item and across items."""
+        return self.ballots
+
     @property
     def default_method(self) -> str:
         return next(iter(self.methods))
@@ -90,7 +94,7 @@ class Compared(Source, Generic[A]):
                 f"--level is for a choice, which {self.question} is not. Leave it out."
             )
         ballots = self.ballots
-        alpha = distance_alpha(ballots, self.distance)
+        alpha = distance_alpha(self.exchangeable(), self.distance)
         return Measures(
             self.question,
             votes=len(ballots.answers),

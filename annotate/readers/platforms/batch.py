@@ -39,6 +39,10 @@ class Sheet:
     def get(self, *names: str) -> "Column | None":
         return self.cells[name] if (name := self.find(*names)) else None
 
+    def filled(self, name: str | None) -> "Column | None":
+        """Return a column, unless it is blank throughout."""
+        return self.cells[name] if name and (self.cells[name] != "").any() else None
+
     def starting(self, *prefixes: str) -> list[str]:
         return [name for name in self.names if name.casefold().startswith(prefixes)]
 
@@ -95,7 +99,8 @@ class Batch:
     platform: str
     rows: pd.DataFrame
     """One row per response. `unit` is the HIT or task; the rest are there where known: `worker`,
-    `response` (its id), `reason` (why it does not count, or ""), `settled`, `seconds`, `reward`."""
+    `response` (its id), `reason` (why it does not count, or ""), `settled`, `seconds`, `reward`,
+    `order` (of the candidates that were shown)."""
     cells: pd.DataFrame
     """The same rows, with the file's own columns."""
     answers: Sequence[str]
@@ -105,6 +110,8 @@ class Batch:
     """Whether inputs sit among the answers, so that only their values tell them apart."""
     question: str | None = None
     """Set where the votes are known to be in the one column of `answers`."""
+    kind: str | None = None
+    """The kind of question, where the file's shape tells it."""
     joiner: str | None = None
     """What stands between the ticked boxes of one answer."""
     local_ids: bool = False

@@ -25,6 +25,11 @@ def combine_batches(batches: Mapping[str, Batch], notes: list[str]) -> Batch:
     names, parts = list(batches), list(batches.values())
     first, several = parts[0], len(parts) > 1
     for name, batch in batches.items():
+        if batch.kind and first.kind and batch.kind != first.kind:
+            raise InputError(
+                f"{names[0]} holds {first.kind} answers, and {name} {batch.kind} ones. "
+                "Read each by itself."
+            )
         if batch.platform != first.platform:
             raise InputError(
                 f"{names[0]} and {name} are of different kinds ({first.platform} and "

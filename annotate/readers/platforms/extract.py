@@ -53,6 +53,8 @@ def extract_votes(batch: Batch, question: Question, flags: Flags) -> pd.DataFram
     if "seconds" in rows:
         answered = np.maximum(kept.reshape(-1, width).sum(axis=1), 1)
         votes["seconds"] = (rows["seconds"].to_numpy(float) / answered).repeat(width)
+    if "order" in rows:
+        votes["order"] = _interleave(dict.fromkeys(question.slots, rows["order"]))
     for name in ("item", "worker"):
         if name in votes and (nameless := kept & _is_blank(votes[name])).any():
             where = describe_rows(rows.iloc[votes["at"][nameless]])

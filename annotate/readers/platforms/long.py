@@ -57,13 +57,17 @@ def read_long(sheet: Sheet, columns: LongColumns) -> Batch:
             f"Its columns are {quoted(sheet.names, 60)}."
         )
     several, status = len(columns.item) > 1, sheet.find("AssignmentStatus")
+    order = sheet.find("order")
+    if order in used or not (order and cells[order].str.startswith("[").any()):
+        order = None
     rows = sheet.responses(
         {"rejected": sheet.lowered(status) == "rejected"} if status else {},
         unit=join_cells(cells[columns.item]) if several else cells[columns.item[0]],
-        worker=cells[columns.worker] if columns.worker else None,
+        worker=sheet.filled(columns.worker),
+        order=sheet.filled(order),
         seconds=sheet.seconds("seconds") if sheet.find("seconds") not in used else None,
     )
-    skipped = [*(used[-2:] if several else used), *map(sheet.find, EXTRAS)]
+    skipped = [*(used[-2:] if several else used), *map(sheet.find, EXTRAS), order]
     others = cells[[name for name in sheet.names if name not in skipped]]
     batch = table_batch(sheet, rows, cells[columns.label], others)
     _refuse_several_questions(sheet, batch, columns.item)

@@ -6,7 +6,16 @@ from pathlib import Path
 import pandas as pd
 
 from annotate.errors import InputError
-from annotate.readers.platforms import crowdflower, label_studio, long, mturk, surveys, toloka, wide
+from annotate.readers.platforms import (
+    comparisons,
+    crowdflower,
+    label_studio,
+    long,
+    mturk,
+    surveys,
+    toloka,
+    wide,
+)
 from annotate.readers.platforms.batch import Batch, Sheet
 from annotate.readers.platforms.flags import Flags, flag_text, matching, require
 from annotate.tables.blocks import Stream
@@ -17,7 +26,7 @@ from annotate.tables.source import stored_type
 from annotate.tables.streaming import open_stream, refuse_too_many_rows
 
 _REREAD_BYTES = 2**24
-_SHAPES = (long, mturk, crowdflower, toloka, label_studio, surveys)
+_SHAPES = (long, mturk, crowdflower, toloka, label_studio, surveys, comparisons)
 _PLATFORMS = (
     mturk.read_mturk,
     crowdflower.read_crowdflower,
@@ -54,6 +63,8 @@ def _recognise(sheet: Sheet, flags: Flags, alone: bool) -> Batch:
                 return _apply_flags(batch, flags, sheet.path)
     if columns:
         return long.read_long(sheet, columns)
+    if batch := comparisons.read_comparisons(sheet, flags):
+        return batch
     per_worker = flags.worker and flags.label and len(matching(flags.label, sheet.names)) > 1
     if not flags.raters and not flags.item and (per_worker or sheet.find(*surveys.WORKER)):
         return surveys.read_survey(sheet, flags)

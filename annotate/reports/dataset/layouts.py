@@ -25,7 +25,7 @@ def write_layout(
         known = ", ".join([*source.layouts, "csv", "jsonl or parquet"])
         raise InputError(f"The answers to {source.question} cannot be {name}. Use {known}.")
     notes: list[str] = []
-    splits = cut(frame, source, shares, group_by, notes) if shares else {"train": frame}
+    splits = cut(frame, [source], shares, group_by, notes) if shares else {"train": frame}
     layout: Layout = resolve_name(source.layouts[name])
     files = layout(source, splits)
     contents = iter(files.contents)

@@ -27,6 +27,11 @@ def vote_table(source: Source) -> pd.DataFrame:
             "label": encoded.labels.map(spelling).astype(str).take(encoded.label[order]),
         }
     )
+    if source.details:
+        details = source.votes[["item", "worker"]].astype(str).assign(**source.details)
+        details = details.set_axis(["task", "worker", *source.details], axis="columns")
+        details["worker"] = details["worker"].map(aliases)
+        table = table.merge(details.drop_duplicates(["task", "worker"]), how="left")
     if source.simulated:
         table["simulated"] = True
     notes = table.attrs["notes"] = []

@@ -66,7 +66,7 @@ def write_splits(
     if file_format not in FORMATS:
         raise InputError(f"Splits cannot be {file_format!r} files. Use {', '.join(FORMATS)}.")
     notes: list[str] = []
-    splits = cut(_loadable(frame, file_format, notes), sources[0], shares, group_by, notes)
+    splits = cut(_loadable(frame, file_format, notes), sources, shares, group_by, notes)
     if file_format == "jsonl":
         notes += _dates(splits)
 
@@ -91,12 +91,13 @@ def write_splits(
 
 def cut(
     frame: pd.DataFrame,
-    source: Source,
+    sources: Sequence[Source],
     shares: Sequence[float],
     group_by: str | None,
     notes: list[str],
 ) -> dict[str, pd.DataFrame]:
-    """Return the rows of each split, stratified by `source`'s labels. A share of 0 has none."""
+    """Return the rows of each split, stratified by the first source. A share of 0 has none."""
+    source, prompts = sources[0], next((each.prompts for each in sources if each.prompts), None)
     if len(shares) not in _NAMES or not all(0 <= s < math.inf for s in shares) or not any(shares):
         raise InputError(f"The shares are {list(shares)}. Give two or three, as in (80, 10, 10).")
     label, method = labelling(frame.attrs, source)
@@ -109,6 +110,11 @@ def cut(
     shown = [fields[name] for name in source.shown or fields if name in fields]
     if source.both_orders and (mirrored := _mirrored(frame, shown, column)) is not None:
         part = _parts(frame.assign(**{_PAIR: mirrored}), strata, wanted, _PAIR, source.seed, notes)
+    elif prompts:
+        texts = pd.Series([text_key(prompts.get(item, item)) for item in frame["item"]])
+        groups = _joined(frame, pd.factorize(texts)[0], column)
+        part = _parts(frame.assign(prompt=groups), strata, wanted, "prompt", source.seed, notes)
+        notes.append("Items with the same prompt share a split.")
     else:
         part = _parts(frame, strata, wanted, column, source.seed, notes)
     splits = {name: frame[part == at].reset_index(drop=True) for at, name in enumerate(wanted)}
@@ -120,10 +126,12 @@ def cut(
 
 
 def _loadable(frame: pd.DataFrame, file_format: str, notes: list[str]) -> pd.DataFrame:
-    """Turn lists into JSON text, unless they are lists of text: loaders want one type a column."""
+    """Turn lists and tables into JSON text, but for lists of text: a column has one type."""
     for name, column in frame.items():
-        lists = [c for c in column if isinstance(c, list)] if column.dtype == object else []
-        is_plain = file_format != "csv" and all(isinstance(x, str) for c in lists for x in c)
+        lists = [c for c in column if isinstance(c, list | dict)] if column.dtype == object else []
+        is_plain = file_format != "csv" and all(
+            isinstance(c, list) and all(isinstance(x, str) for x in c) for c in lists
+        )
         if lists and not is_plain:
             frame = frame.assign(**{str(name): column.map(as_text, na_action="ignore")})
             notes.append(f"The column {name} holds JSON text.")
@@ -206,20 +214,23 @@ def _mirrored(frame: pd.DataFrame, shown: Sequence[str], column: str | None) -> 
 
     None if no two rows have the same sentences.
     """
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     if not shown or not set(shown) <= set(frame.columns):
         return None
     texts = zip(*(frame[name].map(text_key) for name in shown), strict=True)
     pairs = pd.factorize(pd.Series([tuple(sorted(pair)) for pair in texts], dtype=object))[0]
-    if len(set(pairs.tolist())) == len(frame):
-        return None
+    return None if len(set(pairs.tolist())) == len(frame) else _joined(frame, pairs, column)
+
+
+def _joined(frame: pd.DataFrame, codes: Integers, column: str | None) -> Integers:
+    """Join the groups of rows that `codes` numbers, wherever two are equal in `column`."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     if column is None:
-        return pairs
+        return codes
     groups = len(frame) + _groups(frame, column, np.arange(len(frame)), [])
-    links = coo_array((np.ones(len(frame)), (pairs, groups)), shape=(2 * len(frame),) * 2)
-    joined: Integers = connected_components(links, directed=False)[1][pairs]
+    links = coo_array((np.ones(len(frame)), (codes, groups)), shape=(2 * len(frame),) * 2)
+    joined: Integers = connected_components(links, directed=False)[1][codes]
     return joined
 
 

@@ -1,0 +1,278 @@
+"""What the results of every comparison share: candidates' names, α, biases and the leaderboard."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from statistics import fmean
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from annotate.errors import InputError
+from annotate.messages import counted, shortened, signed
+from annotate.questions.compared.analysis import Compared
+from annotate.questions.compared.measures import Measure, Measures
+from annotate.questions.comparison.lineups import Lineup, Lineups, is_sorted, read_order
+from annotate.questions.comparison.texts import length
+from annotate.questions.leaderboard import Leaderboard, plotted, score_table
+from annotate.questions.question import Question, as_text
+from annotate.questions.source import Description
+from annotate.stats.ballots import Ballots
+from annotate.stats.ranking.leaderboard import Ranking
+from annotate.stats.shares import Share, clustered_share
+
+Picks = tuple[str, ...]
+"""The candidates that an answer names, the better first. A tie names none."""
+
+# Ids that are sorted this often were not written in the order that workers saw.
+_SORTED = 0.95
+
+
+class Vote(NamedTuple):
+    item: str
+    picks: Picks
+    shown: Picks
+    is_ordered: bool
+    """`shown` is in the order that the worker saw."""
+
+
+class ComparisonAnalysis(Compared[Picks]):
+    ranks = True
+    layouts: ClassVar[Mapping[str, str]] = {
+        "preferences": "annotate.questions.comparison.preferences:preferences"
+    }
+    task: ClassVar[str]
+    """What a worker did, after "Each vote"."""
+
+    @abstractmethod
+    def shaped(self, picks: Picks) -> Any:
+        """Return an answer as a label holds it."""
+
+    @abstractmethod
+    def beaten(self, picks: Picks, shown: Picks) -> Iterable[tuple[str, str]]:
+        """Yield the winner and the loser of each pair that an answer decides."""
+
+    @abstractmethod
+    def cells(self, vote: Vote, names: Mapping[str, str]) -> Mapping[str, Any] | None:
+        """Return a vote's row for the statistics, or None if it sets no two names apart."""
+
+    @abstractmethod
+    def rank(self, comparisons: pd.DataFrame) -> Ranking: ...
+
+    @cached_property
+    def lineups(self) -> Lineups:
+        return Lineups(self)
+
+    def declared(self, answered: Sequence[Question], current: Sequence[Question]) -> Self:
+        """Put the candidates' names where the answers have places."""
+        source = super().declared(answered, current)
+
+        def named(votes: pd.DataFrame) -> pd.DataFrame:
+            labels = [
+                as_text(self.shaped(tuple(source.lineups[item].label_at[p] for p in self.read(a))))
+                for item, a in zip(votes["item"], votes["label"], strict=True)
+            ]
+            return votes.assign(label=pd.Series(labels, votes.index, dtype="str"))
+
+        left_out = None if self.left_out is None else named(self.left_out)
+        return replace(source, votes=named(self.votes), left_out=left_out)
+
+    def lineup(self, item: str, least: int) -> Lineup:
+        """Return the candidates of a result file's item, which must list them."""
+        if len((lineup := self.lineups[item]).names) < least:
+            raise InputError(
+                f"The item {item[:80]!r} does not name {least} candidates. "
+                f"Join their names with |, as in {'|'.join('abc'[:least])}."
+            )
+        return lineup
+
+    # Agreement
+
+    def exchangeable(self) -> Ballots[Picks]:
+        """Number the candidates, or votes on different items could not agree by chance."""
+        ballots, answers = self.ballots, []
+        for item, part in zip(ballots.items, ballots.by_item(), strict=True):
+            given = ballots.answers[part]
+            labels = self.lineups[item].labels or sorted(set().union(*given))
+            numbers = {label: str(number) for number, label in enumerate(labels)}
+            answers += [tuple(map(numbers.__getitem__, picks)) for picks in given]
+        return replace(ballots, answers=answers)
+
+    def measures(self) -> Sequence[Measure]:
+        ranking = self._ranking
+        halves = None if isinstance(ranking, InputError) else ranking.split_half
+        left, longer = (share and share.share for share in self._biases)
+        return [
+            Measure(
+                "split_half",
+                "split-half reliability",
+                None if pd.isna(halves) else halves,
+                note="Split-half reliability: Spearman's correlation between the candidates' "
+                "scores from random halves of the votes, uncorrected.",
+            ),
+            Measure("left_share", "the share won by the left or first candidate", left),
+            Measure("longer_share", "the share won by the longer text", longer),
+        ]
+
+    def words(self, answer: Picks) -> str:
+        return " > ".join(shortened(name, 40) for name in answer)
+
+    # The leaderboard
+
+    @cached_property
+    def cast(self) -> list[Vote]:
+        """A vote for each row of `votes`."""
+        read, votes = cache(self.read), self.votes
+        orders = votes["order"].tolist() if "order" in votes else [None] * len(votes)
+
+        @cache
+        def shown(lineup: Lineup, order: object) -> Picks:
+            labels = dict(zip(lineup.labels, lineup.labels, strict=True)) | lineup.label_at
+            return tuple(labels[word] for word in read_order(order) if word in labels)
+
+        cast = []
+        for item, label, order in zip(
+            *(votes[c].tolist() for c in ("item", "label")), orders, strict=True
+        ):
+            picks, lineup = read(label), self.lineups[item]
+            seen = shown(lineup, order)
+            if len(seen) > 1 and set(picks) <= set(seen):
+                cast.append(Vote(item, picks, seen, True))
+            else:
+                cast.append(Vote(item, picks, self._offered(lineup, picks), self._ids_have_sides))
+        return cast
+
+    @property
+    def details(self) -> Mapping[str, Sequence[str | None]]:
+        orders = [as_text(vote.shown) if vote.is_ordered else None for vote in self.cast]
+        return {"order": orders} if any(orders) else {}
+
+    @property
+    def prompts(self) -> Mapping[str, str]:
+        return self._prompts
+
+    def comparisons(self) -> pd.DataFrame:
+        rows = {
+            at: row
+            for at, vote in enumerate(self.cast)
+            if (row := self.cells(vote, self.lineups[vote.item].name_of))
+        }
+        return pd.concat(
+            [self._groups.iloc[list(rows)], pd.DataFrame(list(rows.values()), list(rows))], axis=1
+        )
+
+    def leaderboard(self) -> Leaderboard:
+        if isinstance(self._ranking, InputError):
+            raise self._ranking
+        used, notes = self._comparisons, []
+        if alone := len(self.votes) - len(used):
+            notes.append(f"Left out: {counted(alone, 'vote')} on a candidate against itself.")
+        left, longer = self._biases
+        if self._ids_have_sides:
+            notes.append("Each id is taken to list its candidates in the order they were shown.")
+        elif not any(vote.is_ordered for vote in self.cast):
+            notes.append("The votes do not record which candidate was on the left.")
+        workers, prompts = (used[c].nunique() if c in used else None for c in ("worker", "prompt"))
+        return Leaderboard(
+            self.question,
+            self._ranking,
+            len(used),
+            workers,
+            prompts,
+            left,
+            longer,
+            notes,
+            self.simulated,
+        )
+
+    # Words
+
+    def answer_sentences(self) -> Sequence[str]:
+        sentences = [f"Each vote {self.task}."]
+        if self.versions and all(vote.is_ordered for vote in self.cast):
+            sentences.append("The candidates' order was drawn at random for each worker and item.")
+        if self.versions and all(question.named_by for question in self.lineups.asked):
+            sentences.append("The candidates were not labelled with their names.")
+        return sentences
+
+    def describe(self, agreement: Measures, method: str) -> Description:
+        described = super().describe(agreement, method)
+        if isinstance(ranking := self._ranking, InputError):
+            return described
+        return described._replace(analysis=[*described.analysis, ranking.method, ranking.intervals])
+
+    def report_values(self, agreement: Measures, method: str) -> Mapping[str, Any]:
+        from annotate import plots  # matplotlib is slow to import
+
+        if isinstance(self._ranking, InputError):
+            return {"scores": None, "why_no_scores": str(self._ranking)}
+        rows, title = plotted(board := self.leaderboard())
+        alt = plots.alt_text("Scores", {row.name: signed(row.value) for row in rows})
+        plot = plots.score_plot(rows, title, alt)
+        return {"scores": score_table(board), "plot": plot, "plotted": len(rows)}
+
+    def _offered(self, lineup: Lineup, picks: Picks) -> Picks:
+        """Return the candidates of a vote with no order. A task's versions may differ in them."""
+        versions = (tuple(lineup.label_at[p] for p in q.places) for q in self.lineups.asked)
+        return next((v for v in versions if set(picks) <= set(v)), lineup.labels or picks)
+
+    @cached_property
+    def _ids_have_sides(self) -> bool:
+        if self.versions or "order" in self.votes:
+            return False
+        lineups = [self.lineups[item] for item in self.votes["item"].unique()]
+        if not all(each.names and each.names == each.places for each in lineups):
+            return False
+        return fmean(is_sorted(each.names) for each in lineups) < _SORTED
+
+    @cached_property
+    def _prompts(self) -> Mapping[str, str]:
+        """One prompt for all items is an instruction, and no sample of prompts."""
+        prompts = self.lineups.prompts
+        return prompts if len(set(prompts.values())) > 1 else {}
+
+    @cached_property
+    def _groups(self) -> pd.DataFrame:
+        """What votes can have in common: `item`, and `worker` and `prompt` where known."""
+        groups = self.votes[["item", "worker"][: 1 + self.workers_known]].reset_index(drop=True)
+        if not self.prompts:
+            return groups
+        return groups.assign(
+            prompt=[self.prompts.get(item, item) for item in groups["item"].tolist()]
+        )
+
+    @cached_property
+    def _comparisons(self) -> pd.DataFrame:
+        return self.comparisons()
+
+    @cached_property
+    def _ranking(self) -> Ranking | InputError:
+        """The ranking, or why there is none: labels and agreement need no connected design."""
+        if self._comparisons.empty:
+            return InputError(f"No vote of {self.name} compares two different candidates.")
+        try:
+            return self.rank(self._comparisons)
+        except InputError as error:
+            return error
+
+    @cached_property
+    def _biases(self) -> tuple[Share | None, Share | None]:
+        """How often the earlier of two candidates won, and how often the longer."""
+        texts, measured = {} if self.lineups.are_media else self.lineups.texts, cache(length)
+        earlier, longer = [], []
+        for at, (item, picks, shown, is_ordered) in enumerate(self.cast):
+            labels = self.lineups[item].label_at
+            sizes = {labels[p]: measured(texts[p][item]) for p in texts if p in labels}
+            for winner, loser in self.beaten(picks, shown) if is_ordered or sizes else ():
+                if is_ordered:
+                    earlier.append((at, shown.index(winner) < shown.index(loser)))
+                if 0 < sizes.get(winner, 0) != sizes.get(loser, 0) > 0:
+                    longer.append((at, sizes[winner] > sizes[loser]))
+        return self._share(earlier), self._share(longer)
+
+    def _share(self, pairs: Sequence[tuple[int, bool]]) -> Share | None:
+        rows, hits = np.array(pairs, dtype=np.intp).reshape(-1, 2).T
+        groups = (pd.factorize(column)[0][rows] for _, column in self._groups.items())
+        return clustered_share(hits.astype(float), [rows, *groups])
