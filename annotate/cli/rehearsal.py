@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from annotate.rehearsal.rehearse import Rehearsal
     from annotate.rehearsal.rules import RuleComparison
 
-_WORKERS_SHOWN = 60
+_WORKERS_SHOWN = _CANDIDATES_SHOWN = 60
 
 
 def rehearse(
@@ -85,6 +85,8 @@ def _show(rehearsal: "Rehearsal") -> None:
     if review.kinds:
         print_out("", kinds_table(review.kinds))
     print_out("", rehearsal.agreement.render(), "")
+    if (board := rehearsal.leaderboard) and len(board.table) <= _CANDIDATES_SHOWN:
+        print_out("The candidates' strengths are invented:", board.render(), "")
     failed = (f"{o.failed} of {o.workers} {kind}" for kind, o in rehearsal.outcomes.items())
     print_out(
         f"Would fail and be replaced: {', '.join(failed)}.",

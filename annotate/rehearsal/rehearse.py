@@ -14,6 +14,7 @@ from annotate.errors import InputError
 from annotate.market import Market, running_site
 from annotate.messages import Progress, raise_problems
 from annotate.questions.choice.agreement import Agreement
+from annotate.questions.leaderboard import Leaderboard
 from annotate.questions.question import Question, Truth
 from annotate.rehearsal.crowd import Crowd, Member, SimulatedClock
 from annotate.rehearsal.habits import KINDS
@@ -53,6 +54,14 @@ class Rehearsal:
     labels: pd.DataFrame
     agreement: Agreement
     results: Results
+
+    @property
+    def leaderboard(self) -> Leaderboard | None:
+        """The candidates by their invented strengths, if the question ranks any."""
+        try:
+            return self.results.leaderboard()
+        except InputError:
+            return None
 
     def to_dict(self) -> dict[str, Any]:
         """Return plain values that `json.dumps` accepts, with the cost in whole units.

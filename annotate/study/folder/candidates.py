@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from annotate.errors import InputError
 from annotate.messages import raise_problems
 from annotate.study.folder.items import csv_source, find_columns, read_item_table
-from annotate.tables.grid import find_column, quoted
+from annotate.tables.grid import as_text, find_column, matches, quoted
 from annotate.tables.read import Table
 from annotate.tables.text import read_text
 from annotate.tasks.fitting import MEDIA_COLUMNS
@@ -55,8 +55,8 @@ def candidate_table(path: Path, columns: Sequence[str] | None = None) -> Table:
     if path.suffix.lower() == ".txt":
         lines = {n: line for n, line in enumerate(read_text(path).splitlines(), 1) if line.strip()}
         first = next(iter(lines.values()), "")
-        is_header = "\t" in first or any(find_column(first.split(","), c) for c in columns or ())
-        if lines and not (is_header or first.startswith("{") or ",output" in first):
+        has_header = "\t" in first or matches(first.split(","), _USUAL) > 1
+        if lines and not (columns or has_header or first.startswith("{")):
             return Table(path, ("text",), [(line,) for line in lines.values()], list(lines), [])
     return read_item_table(path, columns or _USUAL)
 
@@ -167,14 +167,14 @@ def _turns(cell: str) -> Turns:
 def _written(turns: Turns) -> str:
     """Write messages without their other keys, which may name the model."""
     kept = [{"role": turn["role"], "content": turn["content"]} for turn in turns]
-    return json.dumps(kept, ensure_ascii=False) if kept else ""
+    return as_text(kept) if kept else ""
 
 
 def _lone_turn(cell: str) -> str:
     """Tidy a cell. A conversation of one turn is just its text."""
     turns = _turns(cell)
     if len(turns) == 1 and isinstance(turns[0]["content"], str):
-        cell, turns = turns[0]["content"], []
+        cell, turns = as_text(turns[0]["content"]), []
     cell = re.sub(r"\r\n?", "\n", cell)
     # A first line's indent can make it code.
     return _written(turns) or (cell.strip("\n").rstrip() if "\n" in cell else cell.strip())

@@ -18,6 +18,15 @@ def comparisons_in(task: Task) -> list[Comparison]:
     return [question for question in task.questions if isinstance(question, Comparison)]
 
 
+def designed_question(task: Task) -> Comparison:
+    if question := next((each for each in comparisons_in(task) if each.compare), None):
+        return question
+    raise StudyError(
+        f"No question in {TASK_FILE} has `compare`, so there are no comparisons to design. To add "
+        "items of your own, use `annotate add`."
+    )
+
+
 def names_in(item: Item, question: Comparison) -> list[str]:
     """Name the candidate in each of the question's places."""
     columns = dict(zip(question.places, question.named_by, strict=False))
@@ -42,12 +51,12 @@ class Designer:
         available = defaultdict(list)
         for prompt, name in self._candidates:
             available[prompt].append(name)
-        question = next((each for each in comparisons_in(task) if each.compare), None)
-        self._prompt = [name for name in columns if not question or name not in question.compare]
-        if not question or len(self._prompt) != any(available):
+        question = designed_question(task)
+        self._prompt = [name for name in columns if name not in question.compare]
+        if len(self._prompt) != any(available):
             raise StudyError(
-                f"{TASK_FILE} no longer fits {CANDIDATES_FILE}. It needs a question with "
-                f"`compare`, and {'one' if any(available) else 'no'} other field, for a prompt."
+                f"{TASK_FILE} no longer fits {CANDIDATES_FILE}. Besides the candidates, give it "
+                f"{'one field, for the prompt' if any(available) else 'no field'}."
             )
         self._question, self._columns = question, columns
         self.size = len(question.compare)
