@@ -103,18 +103,17 @@ class ComparisonAnalysis(Compared[Picks]):
     def measures(self) -> Sequence[Measure]:
         ranking = self._ranking
         halves = None if isinstance(ranking, InputError) else ranking.split_half
-        left, longer = (share and share.share for share in self._biases)
-        return [
-            Measure(
-                "split_half",
-                "split-half reliability",
-                None if pd.isna(halves) else halves,
-                note="Split-half reliability: Spearman's correlation between the candidates' "
-                "scores from random halves of the votes, uncorrected.",
-            ),
-            Measure("left_share", "the share won by the left or first candidate", left),
-            Measure("longer_share", "the share won by the longer text", longer),
+        note = (
+            "Split-half reliability: Spearman's correlation between the candidates' scores from "
+            "random halves of the votes, uncorrected."
+        )
+        biases = [
+            Measure(f"{key}_share", f"the {who}'s win rate", bias.share)
+            for key, who, bias in zip(("left", "longer"), ("left side", "longer text"), self._biases, strict=True)
+            if bias
         ]
+        reliability = None if pd.isna(halves) else halves
+        return [Measure("split_half", "split-half reliability", reliability, note=note), *biases]
 
     def words(self, answer: Picks) -> str:
         return " > ".join(shortened(name, 40) for name in answer)

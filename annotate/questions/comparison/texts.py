@@ -2,10 +2,11 @@
 
 import ast
 from contextlib import suppress
+from typing import Any
 
 from annotate.questions.comparison.question import loaded
 
-Message = dict[str, str]
+Message = dict[str, Any]
 
 
 def conversation(text: str) -> list[Message] | None:
@@ -13,14 +14,17 @@ def conversation(text: str) -> list[Message] | None:
     turns = loaded(text) if text.lstrip().startswith("[") else None
     if not (turns and all(isinstance(t, dict) and {"role", "content"} <= t.keys() for t in turns)):
         return None
-    return [{"role": str(turn["role"]), "content": str(turn["content"])} for turn in turns]
+    return [{"role": turn["role"], "content": turn["content"]} for turn in turns]
 
 
 def length(text: str) -> int:
     """Count an output's characters. In a conversation, only the system's replies count."""
     if (turns := conversation(text)) is None:
         return len(text.strip())
-    return sum(len(t["content"].strip()) for t in turns if t["role"] not in ("user", "system"))
+    replies = (t["content"] for t in turns if t["role"] not in ("user", "human", "system"))
+    parts = (part for reply in replies for part in (reply if isinstance(reply, list) else [reply]))
+    texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
+    return sum(len(each.strip()) for each in texts if isinstance(each, str))
 
 
 def written(cell: str) -> object:

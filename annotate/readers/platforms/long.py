@@ -67,7 +67,7 @@ def read_long(sheet: Sheet, columns: LongColumns) -> Batch:
         order=sheet.filled(order),
         seconds=sheet.seconds("seconds") if sheet.find("seconds") not in used else None,
     )
-    skipped = [*(used[-2:] if several else used), *map(sheet.find, EXTRAS), order]
+    skipped = [*(used[-2:] if several else used), *map(sheet.find, EXTRAS)]
     others = cells[[name for name in sheet.names if name not in skipped]]
     batch = table_batch(sheet, rows, cells[columns.label], others)
     _refuse_several_questions(sheet, batch, columns.item)
