@@ -109,7 +109,9 @@ class ComparisonAnalysis(Compared[Picks]):
         )
         biases = [
             Measure(f"{key}_share", f"the {who}'s win rate", bias.share)
-            for key, who, bias in zip(("left", "longer"), ("left side", "longer text"), self._biases, strict=True)
+            for key, who, bias in zip(
+                ("left", "longer"), ("left side", "longer text"), self._biases, strict=True
+            )
             if bias
         ]
         reliability = None if pd.isna(halves) else halves

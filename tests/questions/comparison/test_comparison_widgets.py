@@ -8,13 +8,14 @@ from playwright.sync_api import expect
 from scipy.stats import chisquare
 
 from annotate.study.folder.inputs import Inputs
+from annotate.study.ledger.store import read_record
 from annotate.study.votes import study_source
 from annotate.tasks.scaffold import new_task
 from tests.questions.boxes.drawing import inline, photo
 from tests.questions.comparison.tasks import EACH, PAIR, task_of, uncommented
 from tests.questions.test_entry_widgets import open_test
 from tests.support.accessibility import PHONE, SETUP, faults_of
-from tests.support.lab import configure, read_record, write_csv
+from tests.support.lab import configure, write_csv
 
 pytestmark = pytest.mark.slow
 
@@ -218,7 +219,7 @@ def test_examples_and_practice_are_not_shuffled(new_worker, name, wrong, right):
     assert item.locator(".answer").input_value() == ""
 
 
-def test_a_study_from_its_entry_test_to_its_votes(new_lab, page, tmp_path):
+def test_a_study_from_its_start_to_its_votes(new_lab, page, tmp_path):
     columns = ("prompt", "output_1", "output_2", "system_1", "system_2")
     rows = [(f"Sum {n}", "right", "wrong", "alpha", "beta") for n in range(3)]
     items = write_csv(tmp_path / "pairs.csv", [columns, *rows])
@@ -254,11 +255,12 @@ def test_a_study_from_its_entry_test_to_its_votes(new_lab, page, tmp_path):
     assert source.left_out["order"].isna().all()
 
 
-def test_an_entry_test_is_shuffled_and_marked(new_lab, browser, tmp_path):
-    items = write_csv(tmp_path / "pairs.csv", [WORDS.keys(), WORDS.values()])
+def test_an_entry_test_marks_what_the_widget_posts(new_lab, browser, tmp_path):
+    items = write_csv(tmp_path / "pairs.csv", [("id", "text"), ("a", "b")])
     lab = new_lab(source=items, create={"task": "classify"}, gold="none")
     tested = '[[entry_test.items]]\nitem = { prompt = "Hot?", x = "ice", y = "fire" }\n'
     task = task_of(PAIR, more=tested + "answers = { q = 2 }")
+    write_csv(lab.folder / "items.csv", [("id", *WORDS), ("a", *WORDS.values())])
     (lab.folder / "task.toml").write_text(task.toml_source, encoding="utf-8")
     with browser.new_context() as context:
         page, frame = open_test(lab, context)
