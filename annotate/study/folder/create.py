@@ -115,7 +115,7 @@ def create_study(
         seed=seed,
         items={"columns": list(field_columns.values())},
         hits={"votes_per_item": votes, "items_per_hit": per_hit},
-        quality=quality,
+        quality=start.quality | quality,
         pay={"reward": reward, "budget": "0" if budget is None else budget},
     )
     if budget is None:

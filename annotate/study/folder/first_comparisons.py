@@ -26,6 +26,8 @@ from annotate.toml_files import edited
 _USUAL_SIZE, _ALL_SYSTEMS = 4, 5
 # Eight showings are the usual 2N 4-tuples of best-worst scaling.
 _CANDIDATE_SHOWINGS, _OUTPUT_SHOWINGS = 8, 2
+# A coin passes half of the controls, so the usual 50% would let guessers through.
+_QUALITY: dict[str, object] = {"min_accuracy": 0.6}
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,7 @@ def start_comparisons(
         files={CANDIDATES_FILE: reading.candidates_source(candidates)},
         media=local_media(task, sample, path.parent),
         items_per_hit=per_hit,
+        quality=_QUALITY,
     )
 
 
@@ -103,7 +106,7 @@ def _as_given(task: Task, table: Table, outputs: list[str], columns: Sequence[st
 
     fields = [*(field(c, [c]) for c in prompts), *(field(c, outputs) for c in outputs)]
     task = _fitted(task, fields, outputs, _numbered(table, reading.NAMES))
-    return Start(task, table, {field.name: field.name for field in fields})
+    return Start(task, table, {field.name: field.name for field in fields}, quality=_QUALITY)
 
 
 def _field(column: str, cells: Sequence[str], *, is_prose: bool) -> Field:

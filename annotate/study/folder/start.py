@@ -19,3 +19,5 @@ class Start:
     media: dict[str, Path] = field(default_factory=dict)
     """Files to keep besides those that the items show."""
     items_per_hit: int | None = None
+    quality: dict[str, object] = field(default_factory=dict)
+    """Settings under [quality]."""

@@ -75,6 +75,15 @@ def test_a_budget_is_spent_but_for_a_tenth(create):
     assert study.plan(study.publish).preview.cost == 1800
 
 
+def test_controls_need_no_names_and_half_of_them_is_too_few(create):
+    gold = pd.DataFrame({"prompt": ["?", "!"], "output_1": "x", "output_2": "y", "label": [1, 2]})
+
+    inputs = Inputs(create(outputs(), gold=gold).folder)
+
+    assert [control.key for control in inputs.controls] == ["output_1", "output_2"]
+    assert inputs.settings.quality.min_accuracy > 0.5
+
+
 def test_asking_for_more_than_there_are_gives_each_once(create):
     study = create(outputs(), comparisons=100)
 
