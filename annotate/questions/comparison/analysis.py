@@ -66,15 +66,17 @@ class ComparisonAnalysis(Compared[Picks]):
         return Lineups(self)
 
     def declared(self, answered: Sequence[Question], current: Sequence[Question]) -> Self:
-        """Put the candidates' names where the answers have places."""
+        """Put the candidates' names where the answers and their orders have places."""
         source = super().declared(answered, current)
 
         def named(votes: pd.DataFrame) -> pd.DataFrame:
-            labels = [
-                as_text(self.shaped(tuple(source.lineups[item].label_at[p] for p in self.read(a))))
-                for item, a in zip(votes["item"], votes["label"], strict=True)
-            ]
-            return votes.assign(label=pd.Series(labels, votes.index, dtype="str"))
+            labels, orders = [], []
+            for item, answer, order in votes.reindex(columns=["item", "label", "order"]).to_numpy():
+                label_at = source.lineups[item].label_at.__getitem__
+                labels.append(as_text(self.shaped(tuple(map(label_at, self.read(answer))))))
+                shown = list(map(label_at, read_order(order)))
+                orders.append(as_text(shown) if shown else None)
+            return votes.assign(label=pd.array(labels, "str"), order=pd.array(orders, "str"))
 
         left_out = None if self.left_out is None else named(self.left_out)
         return replace(source, votes=named(self.votes), left_out=left_out)
@@ -130,7 +132,7 @@ class ComparisonAnalysis(Compared[Picks]):
 
         @cache
         def shown(lineup: Lineup, order: object) -> Picks:
-            labels = dict(zip(lineup.labels, lineup.labels, strict=True)) | lineup.label_at
+            labels = lineup.label_at | {label: label for label in lineup.labels}
             return tuple(labels[word] for word in read_order(order) if word in labels)
 
         cast = []

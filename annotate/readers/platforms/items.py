@@ -28,6 +28,8 @@ _LONGEST_ADDRESS = 320  # on longer texts, the pattern above can take minutes
 def item_columns(batch: Batch, *, votes: Collection[str] = ("label",)) -> list[str]:
     """Return the inputs, and where they sit among the answers, those that never vary in a unit."""
     names = list(batch.inputs)
+    if batch.kind:  # Its reader chose them, and a model may be both a candidate and a judge.
+        return names
     if batch.mixed:
         unsure = names if batch.question else [n for n in batch.answers if n not in votes]
         unit, _ = pd.factorize(batch.rows["unit"])

@@ -111,6 +111,7 @@ def _unrecognised_error(sheet: Sheet, flags: Flags) -> InputError:
         f"  With one row per vote:      {example}\n"
         "  With one column per rater:  --raters A,B,C\n"
         "  With no header row:         --item column_1 --worker column_2 --label column_3"
+        + "\n  If an answer is not a choice, add --kind." * bool(sheet.find("answer"))
     )
 
 
