@@ -28,7 +28,7 @@ TALK = [
 ROW = {
     "prompt": json.dumps([{"role": role, "content": text} for role, text in TALK]),
     "output_1": "The first few are:\n\n- **2**, the only even one\n- 3\n- 5",
-    "output_2": "```python\nprint([n for n in range(2, 50) if all(n % d for d in range(2, n))])\n```",
+    "output_2": "```python\n[n for n in range(2, 50) if all(n % d for d in range(2, n))]\n```",
     "output_3": "Primes go on for ever, as Euclid showed, so that no list of them is complete. "
     * 3,
     "output_4": "Four and six.",
@@ -256,11 +256,10 @@ def test_a_study_from_its_start_to_its_votes(new_lab, page, tmp_path):
 
 
 def test_an_entry_test_marks_what_the_widget_posts(new_lab, browser, tmp_path):
-    items = write_csv(tmp_path / "pairs.csv", [("id", "text"), ("a", "b")])
-    lab = new_lab(source=items, create={"task": "classify"}, gold="none")
+    items = write_csv(tmp_path / "pairs.csv", [WORDS.keys(), WORDS.values()])
+    lab = new_lab(source=items, create={"task": "classify", "columns": list(WORDS)}, gold="none")
     tested = '[[entry_test.items]]\nitem = { prompt = "Hot?", x = "ice", y = "fire" }\n'
     task = task_of(PAIR, more=tested + "answers = { q = 2 }")
-    write_csv(lab.folder / "items.csv", [("id", *WORDS), ("a", *WORDS.values())])
     (lab.folder / "task.toml").write_text(task.toml_source, encoding="utf-8")
     with browser.new_context() as context:
         page, frame = open_test(lab, context)
