@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -27,13 +28,17 @@ class Ranking:
     """
     inseparable: list[tuple[str, str]]
     """Neighbours in the table, the higher first, whose difference may be chance."""
-    split_half: float
-    """The mean Spearman correlation of scores from random halves of the votes, or NaN."""
     method: str
     """How the scores were made, in sentences for a paper."""
     intervals: str
     """How the intervals were made, in sentences for a paper."""
     _contests: Contests = field(repr=False)
+    _halve: Callable[[], float] = field(repr=False)
+
+    @cached_property
+    def split_half(self) -> float:
+        """The mean Spearman correlation of scores from random halves of the votes, or NaN."""
+        return self._halve()
 
     def win_rates(self) -> pd.DataFrame:
         """Return candidate, opponent, win_rate and comparisons for pairs that met, both ways."""
@@ -74,10 +79,10 @@ def leaderboard(
     return Ranking(
         table.iloc[order].reset_index(drop=True),
         [(names[place], names[place + 1]) for place in np.flatnonzero(~apart)],
-        _split_half(contests, units, scorer, seed),
         method,
         margin.sentences,
         contests,
+        partial(_split_half, contests, units, scorer, seed),
     )
 
 
