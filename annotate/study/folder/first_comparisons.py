@@ -26,8 +26,9 @@ from annotate.toml_files import edited
 _USUAL_SIZE, _ALL_SYSTEMS = 4, 5
 # Eight showings are the usual 2N 4-tuples of best-worst scaling.
 _CANDIDATE_SHOWINGS, _OUTPUT_SHOWINGS = 8, 2
-# A coin passes half of the controls, so the usual 50% would let guessers through.
-_QUALITY: dict[str, object] = {"min_accuracy": 0.6}
+# A coin passes half of the controls, so the usual 50% would let guessers through, and a higher
+# mark would fail honest workers.
+_QUALITY: dict[str, object] = {"rule": "sequential"}
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ def test_controls_need_no_names_and_half_of_them_is_too_few(create):
     inputs = Inputs(create(outputs(), gold=gold).folder)
 
     assert [control.key for control in inputs.controls] == ["output_1", "output_2"]
-    assert inputs.settings.quality.min_accuracy > 0.5
+    assert inputs.settings.quality.rule == "sequential"
 
 
 def test_asking_for_more_than_there_are_gives_each_once(create):
