@@ -42,7 +42,8 @@ class Fit:
 
 
 class Margins(NamedTuple):
-    scores: Floats
+    below: Floats
+    above: Floats
     gaps: Floats
     sentences: str
 
@@ -57,9 +58,9 @@ def independent_units(contests: Contests) -> Units:
 
 
 def margins(contests: Contests, fit: Fit, units: Units, order: Integers, seed: int) -> Margins:
-    """Return half the width of the 95% interval of each score, and of each gap along `order`.
+    """Return how far the 95% interval reaches from each score, and from each gap along `order`.
 
-    It is NaN for a candidate that was seen on one prompt only.
+    That is NaN for a candidate that was seen on one prompt only.
     """
     size, seen = len(contests.names), contests.shown >= 0
     groups = min(units.size, max(_FEWEST_GROUPS, _MOST_CELLS // size))
@@ -80,8 +81,12 @@ def margins(contests: Contests, fit: Fit, units: Units, order: Integers, seed: i
         return np.asarray(np.maximum(jackknife, ndtri(_UPPER) * np.sqrt(independent)))
 
     above, below = order[:-1], order[1:]
+    own = margin(shifts, effective, fit.covariance.diagonal())
+    # Together the votes pull a score as far out as the prior draws it in.
+    shrinkage = shifts.sum(axis=1)
     return Margins(
-        margin(shifts, effective, fit.covariance.diagonal()),
+        own - np.minimum(shrinkage, 0),
+        own + np.maximum(shrinkage, 0),
         margin(
             shifts[above] - shifts[below],
             np.minimum(effective[above], effective[below]),
@@ -92,6 +97,8 @@ def margins(contests: Contests, fit: Fit, units: Units, order: Integers, seed: i
 
 
 def _sentences(units: Units, groups: int) -> str:
+    if units.size == 1:
+        return "There is only one vote, so the 95% intervals rest on the model alone."
     left_out = f"one {units.name}" if groups == units.size else f"one of {groups:,} random groups"
     text = (
         f"The 95% intervals come from resampling the {units.size:,} {units.name}s by a linearised "

@@ -68,8 +68,8 @@ def leaderboard(
         {
             "candidate": contests.names,
             "score": scores,
-            "low": np.maximum(scores - margin.scores, -fit.limit),
-            "high": np.minimum(scores + margin.scores, fit.limit),
+            "low": np.maximum(scores - margin.below, -fit.limit),
+            "high": np.minimum(scores + margin.above, fit.limit),
             "rank": pd.Series(-scores).rank(method="min").astype(int),
             "comparisons": contests.totals(1).astype(int),
             "win_rate": duels.reindex(range(len(scores))),
