@@ -283,12 +283,14 @@ def rank(
         raise InputError(f"A file's format follows its name. Leave out --format, or rename {path}.")
     found = reading.everything(with_items=True)
     board = (found if isinstance(found, annotate.Results) else found.ranked()).leaderboard()
-    if not path:
+    if path or as_format == "csv":
+        print_err(*board.notes)
+    if path:
+        inert = board.write(path, win_rates=win_rates, keep_formulas=keep_formulas)
+        print_err(*formula_notes(inert))
+        print_out(f"Wrote {path}.")
+    else:
         print_raw(board.render(as_format, win_rates=win_rates))
-        return
-    inert = board.write(path, win_rates=win_rates, keep_formulas=keep_formulas)
-    print_err(*board.notes, *formula_notes(inert))
-    print_out(f"Wrote {path}.")
 
 
 @_reads_votes(without="seed")

@@ -38,7 +38,7 @@ class BestWorstAnalysis(ComparisonAnalysis):
         return dict(zip(ENDS, picks, strict=True))
 
     def canonical(self, cell: str, item: str) -> str:
-        lineup, table = self.lineup(item, 2), written(cell)
+        lineup, table = self.lineup(item), written(cell)
         if not isinstance(table, dict) or table.keys() != set(ENDS):
             raise InputError(f"{cell[:80]!r} is not an answer. Use {_ANY.expected}.")
         best = lineup.find(str(table["best"]).strip())

@@ -1,17 +1,19 @@
 """What the results of every comparison share: candidates' names, α, biases and the leaderboard."""
 
 from abc import abstractmethod
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from statistics import fmean
 from typing import Any, ClassVar, NamedTuple, Self
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from annotate.errors import InputError
-from annotate.messages import counted, shortened, signed
+from annotate.messages import counted, listed, shortened, signed
 from annotate.questions.compared.analysis import Compared
 from annotate.questions.compared.measures import Measure, Measures
 from annotate.questions.comparison.lineups import Lineup, Lineups, is_sorted, read_order
@@ -22,6 +24,7 @@ from annotate.questions.source import Description
 from annotate.stats.ballots import Ballots
 from annotate.stats.ranking.leaderboard import Ranking
 from annotate.stats.shares import Share, clustered_share
+from annotate.tables.grid import text_key
 
 Picks = tuple[str, ...]
 """The candidates that an answer names, the better first. A tie names none."""
@@ -81,12 +84,12 @@ class ComparisonAnalysis(Compared[Picks]):
         left_out = None if self.left_out is None else named(self.left_out)
         return replace(source, votes=named(self.votes), left_out=left_out)
 
-    def lineup(self, item: str, least: int) -> Lineup:
+    def lineup(self, item: str) -> Lineup:
         """Return the candidates of a result file's item, which must list them."""
-        if len((lineup := self.lineups[item]).names) < least:
+        if len((lineup := self.lineups[item]).names) < 2:
             raise InputError(
-                f"The item {item[:80]!r} does not name {least} candidates. "
-                f"Join their names with |, as in {'|'.join('abc'[:least])}."
+                f"The item {item[:80]!r} does not name two candidates. "
+                "Fill in any blank name. In an id, join their names with |, as in a|b."
             )
         return lineup
 
@@ -172,6 +175,7 @@ class ComparisonAnalysis(Compared[Picks]):
         used, notes = self._comparisons, []
         if alone := len(self.votes) - len(used):
             notes.append(f"Left out: {counted(alone, 'vote')} on a candidate against itself.")
+        notes += _lookalikes(self._ranking.table["candidate"])
         left, longer = self._biases
         if self._ids_have_sides:
             notes.append("Each id is taken to list its candidates in the order they were shown.")
@@ -279,3 +283,16 @@ class ComparisonAnalysis(Compared[Picks]):
         rows, hits = np.array(pairs, dtype=np.intp).reshape(-1, 2).T
         groups = (pd.factorize(column)[0][rows] for _, column in self._groups.items())
         return clustered_share(hits.astype(float), [rows, *groups])
+
+
+def _lookalikes(names: Iterable[str]) -> list[str]:
+    """Point out names that may be one candidate's. Words can differ so, and are never merged."""
+    spellings = defaultdict(list)
+    for name in names:
+        spellings[text_key(normalize("NFKC", name)).rstrip(".")].append(shortened(name, 40))
+    alike = [each for each in spellings.values() if each[1:]]
+    return [
+        f"Ranked as different candidates: {listed(each)} ({counted(len(alike), 'such set')}). "
+        "If they are one, spell them alike."
+        for each in alike[:1]
+    ]

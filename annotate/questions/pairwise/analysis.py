@@ -34,7 +34,7 @@ class PairwiseAnalysis(ComparisonAnalysis):
         return picks[0] if picks else TIE
 
     def canonical(self, cell: str, item: str) -> str:
-        lineup, cell = self.lineup(item, 2), cell.strip()
+        lineup, cell = self.lineup(item), cell.strip()
         if len(lineup.names) > 2:
             raise InputError(
                 f"The item {item[:80]!r} names more than two candidates. Check --kind."

@@ -88,6 +88,12 @@ def test_a_judges_votes_on_one_pair_all_count_across_files():
     assert board.table["win_rate"].tolist() == pytest.approx([5 / 6, 1 / 6])
 
 
+def test_names_that_look_alike_are_pointed_out():
+    games = pd.DataFrame({"model_a": ["gpt", "GPT."], "model_b": "other", "winner": "tie"})
+
+    assert "spell them alike" in Results.read(games).leaderboard().render()
+
+
 def test_the_judges_may_be_the_candidates():
     models = ["first", "second"]
     games = pd.DataFrame({"model_a": "first", "model_b": "second", "winner": "b", "judge": models})
@@ -230,14 +236,14 @@ def test_gold_screens_a_files_workers():
     ("text", "flags", "message"),
     [
         ("item,worker,answer\na|b,w,c", "--kind pairwise", "row 2: 'c' is not one of"),
-        ("item,worker,answer\na,w,a", "--kind pairwise", "Join their names with |"),
+        ("item,worker,answer\na,w,a", "--kind pairwise", "join their names with |"),
         ("item,worker,answer\na|b|c,w,a", "--kind pairwise", "more than two"),
         ("item,worker,answer\na|b|c,w,a", "--kind best-worst", "is not an answer"),
         ("item,worker,answer\nq,w,a > b > a", "--kind ranking", "ranked twice"),
         ("item,worker,answer\na|b,w,a", "", "add --kind"),
         ("Item1,Item2,Item3,BestItem,WorstItem\na,b,c,a,a", "", "both the best and the worst"),
         ("model_a,model_b,winner\nx,y,x\nx,y,z", "", "row 3: 'z' is not one of"),
-        ("model_a,model_b,winner\nx,,model_a", "", "does not name 2"),
+        ("model_a,model_b,winner\nx,,model_a", "", "does not name two"),
         ("model_a,model_b,winner\nx,x,tie", "", "two different candidates"),
         ("model_a,model_b,winner\nx,y,x", "--kind ranking", "holds pairwise answers"),
         ("model_a,model_b,winner\nx,y,x", "-o a.doc", "End its name with"),
