@@ -41,7 +41,12 @@ class Ranking:
         return self._halve()
 
     def win_rates(self) -> pd.DataFrame:
-        """Return candidate, opponent, win_rate and comparisons for pairs that met, both ways."""
+        """Return candidate, opponent, win_rate and comparisons for pairs that met, both ways.
+
+        >>> votes = pd.DataFrame({"left": "a", "right": "b", "outcome": [1, 1, 1, 0]})
+        >>> annotate.rank_pairs(votes).win_rates()["win_rate"].tolist()
+        [0.75, 0.25]
+        """
         names = pd.Index(self.table["candidate"])
         place = names.get_indexer(self._contests.names)
         own, other, outcome = _both_ways(self._contests)
