@@ -1,10 +1,10 @@
 """Which candidates each item compares, from a study's task or from what a result file holds."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import count, takewhile
+from itertools import count, repeat, starmap, takewhile
 
 import pandas as pd
 
@@ -39,9 +39,12 @@ class Lineup:
 
     def find(self, word: str, taken: Sequence[str] = ()) -> str:
         """Return the label of the candidate that a file means, or raise InputError."""
-        for words in (self.labels, self.names, self.places):
-            if fitting := [label for label, w in zip(self.labels, words, strict=True) if w == word]:
-                return next((label for label in fitting if label not in taken), fitting[0])
+        if word in self.labels:
+            return word
+        if fitting := [label for label, name in self.name_of.items() if name == word]:
+            return next((label for label in fitting if label not in taken), fitting[0])
+        if word in self.label_at:
+            return self.label_at[word]
         raise InputError(
             f"{word[:80]!r} is not one of this item's candidates. "
             f"Use one of {named([shortened(name, 40) for name in self.names])}."
@@ -55,7 +58,6 @@ class Lineups:
         self._source = source
         self._items = pd.DataFrame() if source.items is None else source.items
         self._ids = spelled(self._items.index).tolist()
-        self._lineup = cache(Lineup)
         self.asked = [q for q in source.versions if isinstance(q, Comparison)]
 
     def __getitem__(self, item: str) -> Lineup:
@@ -63,7 +65,7 @@ class Lineups:
         if (lineup := self._listed.get(item)) is None:
             words = self._ordered.get(item) or (item.split("|") if "|" in item else ())
             names = tuple(filter(None, map(str.strip, words)))
-            lineup = self._listed[item] = self._lineup(names, names)
+            lineup = self._listed[item] = Lineup(names, names)
         return lineup
 
     @cached_property
@@ -109,19 +111,25 @@ class Lineups:
     def _listed(self) -> dict[str, Lineup]:
         options = {name: name for question in self.asked for name in question.labels}
 
-        def names(text: str, name: str) -> Iterator[str]:
-            texts, given = (self._items.get(c, [""] * len(self._ids)) for c in (text, name))
-            return (a.strip() or b.strip() for a, b in zip(list(given), list(texts), strict=True))
+        def names(*columns: str) -> list[str]:
+            texts, given = (
+                self._items[c].tolist() if c in self._items else repeat("") for c in columns
+            )
+            return [
+                a.strip() or b.strip() for _, a, b in zip(self._ids, given, texts, strict=False)
+            ]
 
-        listed = {}
-        cells = (names(*columns) for columns in self._columns.values())
-        for item, *row in zip(self._ids, *cells, strict=True):
-            own = dict(zip(self._columns, row, strict=True))
+        @cache
+        def lineup(*row: str) -> Lineup:
             # A file's tuple may be short. In a study, a blank was there to be chosen.
-            own = {place: name or "(blank)" for place, name in own.items() if name or self.asked}
-            if own := own | options:
-                listed[item] = self._lineup(tuple(own), tuple(own.values()))
-        return listed
+            cells = zip(self._columns, row, strict=True)
+            own = {p: name or "(blank)" for p, name in cells if name or self.asked} | options
+            return Lineup(tuple(own), tuple(own.values()))
+
+        if not (self._columns or options):
+            return {}
+        rows = zip(self._ids, *starmap(names, self._columns.values()), strict=True)
+        return {item: lineup(*row) for item, *row in rows}
 
     @cached_property
     def _ordered(self) -> dict[str, list[str]]:
