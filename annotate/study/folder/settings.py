@@ -115,6 +115,7 @@ def settings_source(settings: Settings) -> str:
             ("quality", "gold"): settings.quality.gold,
             ("quality", "min_accuracy"): settings.quality.min_accuracy,
             ("quality", "on_fail"): settings.quality.on_fail,
+            ("quality", "rule"): settings.quality.rule,
             ("pay", "reward"): decimal_text(settings.pay.reward),
             ("pay", "budget"): decimal_text(settings.pay.budget),
         },
