@@ -39,7 +39,7 @@ def test_every_type_in_a_public_signature_can_be_imported():
     public = {name.rpartition(".")[2] for name in surface.public_names()}
     foreign = {"Any", "Callable", "Collection", "DataFrame", "Hashable", "Literal", "Mapping"}
     foreign |= {"None", "Path", "PathLike", "Sequence", "True", "False", "Exception"}
-    foreign |= {"ImportError", "ValueError"}
+    foreign |= {"ImportError", "Series", "ValueError"}
     unquoted = re.sub(r"'[^']*'", "", "\n".join(surface.python_lines()))
 
     assert set(re.findall(r"\b[A-Z]\w+", unquoted)) - foreign <= public

@@ -3,11 +3,13 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, computed_field, model_validator
 from pydantic import Field as Setting
+
+from annotate.errors import InputError
 
 
 def _number_as_text(value: object) -> object:
@@ -83,6 +85,15 @@ class Option(_Named, frozen=True):
 def repeated(words: Iterable[str]) -> str | None:
     """Return the first word that occurs twice."""
     return next((word for word, count in Counter(words).items() if count > 1), None)
+
+
+def check_labels(options: Sequence[Option]) -> None:
+    """Raise InputError unless these can be the labels of what workers mark."""
+    words = (word for option in options for word in {option.key, option.name})
+    if twice := repeated(words) or repeated(option.text for option in options):
+        raise InputError(f"{twice!r} stands for two options. Give each its own.")
+    if any(option.abstain for option in options):
+        raise InputError("a label cannot abstain. Remove abstain.")
 
 
 def is_number(label: str) -> bool:

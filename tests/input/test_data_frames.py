@@ -60,6 +60,11 @@ def audited(table, folder):
     return (draw_audit(folder / "audit", table, size=20).folder / "items.csv").read_text()
 
 
+def with_items(table):
+    votes = pd.read_csv("gold.csv").iloc[:, :1].assign(worker="Ana", answer="4")
+    return Results.read(votes, kind="number", items=table)
+
+
 # By the name in surface.txt: the table, and a call that takes it and a folder to write in.
 CALLS = {
     "Study.create items": ("pairs", lambda t, out: created(out, t)),
@@ -68,6 +73,7 @@ CALLS = {
     "read_votes paths": ("votes", lambda t, _: read_votes(t).to_csv()),
     "Results.read paths": ("wide", lambda t, _: Results.read([t]).labels().to_csv()),
     "Results.read gold": ("gold", lambda t, _: Results.read("votes.csv", gold=t).labels().to_csv()),
+    "Results.read items": ("gold", lambda t, _: with_items(t).labels().to_csv()),
     "draw_audit predictions": ("labelled", audited),
     "train_relations path": ("labelled", lambda t, _: trained(t).to_dict()),
     "Resources.translations": (

@@ -136,5 +136,6 @@ def test_the_examples_in_the_docs_work():
     check_template(parse_task(toml, new_task("classify").html_source))
     check_template(parse_task(toml, re.findall("```html\n(.*?)```", docs, re.S)[1]))
     assert [option.name for option in task.questions[1].options] == ["1", "2", "3", "4", "5"]
-    trained = parse_task(toml + "".join(re.findall("```toml\n(.*?)```", docs, re.S)[1:3]), html)
+    trained = parse_task("".join(re.findall("```toml\n(.*?)```", docs, re.S)), html)
+    assert trained.questions[2].show_if == (("match", ("no",)),)
     assert (len(trained.practice), trained.entry_test.needed) == (1, 2)

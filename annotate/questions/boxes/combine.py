@@ -33,7 +33,7 @@ def combine_boxes(votes: pd.DataFrame, *, method: str = "reliability") -> pd.Dat
 
     >>> answers = ["[[10, 10, 50, 40]]", "[[12, 9, 52, 40]]", "[[11, 14, 49, 44]]"]
     >>> votes = pd.DataFrame({"item": "a", "worker": [1, 2, 3], "answer": answers})
-    >>> combine_boxes(votes).loc["a", "label"]
+    >>> annotate.combine_boxes(votes).loc["a", "label"]
     [[11, 10, 50, 40]]
     """
     return combine_ballots(read_ballots(votes, read_boxes), method)

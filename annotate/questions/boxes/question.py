@@ -12,7 +12,7 @@ from annotate.errors import InputError
 from annotate.messages import suggestion
 from annotate.questions.boxes.shape import PASS_MARK, Box, dump_boxes, read_boxes, similarity
 from annotate.questions.question import Answer, Key, Question, Shown
-from annotate.questions.tables import Field, Option, Text, repeated
+from annotate.questions.tables import Field, Option, Text, check_labels
 
 # Invented, for simulated workers: how often they miss an object or add a stray box, how far an
 # edge strays as a share of its box, and the size of an image, which a rehearsal does not open.
@@ -41,11 +41,7 @@ class BoxesQuestion(Question, frozen=True):
             raise InputError(f"{self.field!r} is no image field. {suggestion(self.field, images)}")
         if not self.options:
             raise InputError('a box needs a label. Give one or more, as in options = ["dog"].')
-        words = (word for option in self.options for word in {option.key, option.name})
-        if twice := repeated(words) or repeated(option.text for option in self.options):
-            raise InputError(f"{twice!r} stands for two options. Give each its own.")
-        if any(option.abstain for option in self.options):
-            raise InputError("the label of a box cannot abstain. Remove abstain.")
+        check_labels(self.options)
 
     @cached_property
     def labels(self) -> Mapping[str, str]:

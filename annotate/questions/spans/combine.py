@@ -48,7 +48,8 @@ def combine_spans(
 
     >>> answers = [[[0, 12, "PER"]], [[0, 3, "PER"]], [[0, 12, "PER"], [16, 22, "LOC"]]]
     >>> votes = pd.DataFrame({"item": "a", "worker": ["x", "y", "z"], "answer": answers})
-    >>> combine_spans(votes, {"a": "Ada Lovelace of London"}, method="majority").loc["a", "label"]
+    >>> texts = {"a": "Ada Lovelace of London"}
+    >>> annotate.combine_spans(votes, texts, method="majority").loc["a", "label"]
     [[0, 12, 'PER']]
     """
     ballots = read_ballots(votes, read_spans)

@@ -15,7 +15,7 @@ from annotate.questions.spans import shape
 from annotate.questions.spans.quotes import read_quoted
 from annotate.questions.spans.shape import Span, dump_spans, first_overlap, read_spans, similarity
 from annotate.questions.spans.tokens import Stretch, characters, fits, tokens, touched
-from annotate.questions.tables import Field, Option, Text, repeated
+from annotate.questions.tables import Field, Option, Text, check_labels
 
 NOTHING = "[]"
 # The similarity at which two answers are all but the same.
@@ -48,11 +48,7 @@ class Spans(Question, frozen=True):
             raise InputError(f'{self.field!r} is not a field with kind = "text". {fix}')
         if not self.options:
             raise InputError("there is no label to mark with. Give one option or more.")
-        words = (word for option in self.options for word in {option.key, option.name})
-        if twice := repeated(words) or repeated(option.text for option in self.options):
-            raise InputError(f"{twice!r} stands for two options. Give each its own.")
-        if any(option.abstain for option in self.options):
-            raise InputError("a span's label cannot abstain. Remove abstain.")
+        check_labels(self.options)
 
     @property
     def labels(self) -> Mapping[str, str]:

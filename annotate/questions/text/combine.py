@@ -45,7 +45,7 @@ def combine_texts(votes: pd.DataFrame, *, method: str = "words") -> pd.DataFrame
 
     >>> heard = ["The cat sat down.", "The cat sad town.", "The bat sat town."]
     >>> votes = pd.DataFrame({"item": "clip", "worker": ["a", "b", "c"], "answer": heard})
-    >>> combine_texts(votes).loc["clip", "label"]
+    >>> annotate.combine_texts(votes).loc["clip", "label"]
     'The cat sat town.'
     """
     return combine_ballots(read_ballots(votes, read_text_answer), method)
