@@ -25,6 +25,8 @@ class Screening:
     """By kind of control, where the sequential test judged workers in place of `min_accuracy`."""
     promoted: bool = False
     """Some controls' answers come from earlier votes."""
+    close_enough: Sequence[tuple[str, str]] = ()
+    """Each question whose controls took an inexact answer, with what they asked of it."""
 
 
 @dataclass(frozen=True)

@@ -198,6 +198,11 @@ class Question(BaseModel, frozen=True):
     def is_right(self, answer: str, key: Key) -> bool:
         return answer in key
 
+    @property
+    def close_enough(self) -> str:
+        """For a paper: what `is_right` asks of an answer, unless that is to equal the key."""
+        return ""
+
     @abstractmethod
     def guess_rate(self, key: Key) -> float:
         """Return the chance, above 0, that a worker who guesses is right."""

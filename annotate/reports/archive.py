@@ -123,7 +123,13 @@ def _screened(source: Source, path: Path) -> Source:
         votes=kept.reset_index(drop=True),
         left_out=left_out.reset_index(drop=True),
         items=None if source.items is None else source.items.drop(controls, errors="ignore"),
-        screening=Screening(answers, verdicts, MIN_ACCURACY, on_the_items=is_reference),
+        screening=Screening(
+            answers,
+            verdicts,
+            MIN_ACCURACY,
+            on_the_items=is_reference,
+            close_enough=[(source.question, rule)] if (rule := question.close_enough) else [],
+        ),
         notes=[*source.notes, *notes],
         no_votes=no_votes if kept.empty else None,
     )

@@ -22,7 +22,7 @@ def worker_sentences(source: Source) -> list[str]:
     if reasons["withdrawn"]:
         sentences.append(_withdrawals(conduct, screening))
     if screening and len(screening.answers):
-        sentences += _scoring(screening, conduct, reasons)
+        sentences += _scoring(screening, conduct, reasons, source.question)
         checked = set(screening.answers["worker"].astype(str))
         if unchecked := sum(screening.verdicts.get(w) == "pass" for w in counting - checked):
             sentences.append(f"We kept {counted(unchecked, 'worker')} who met no control.")
@@ -37,7 +37,7 @@ def worker_sentences(source: Source) -> list[str]:
                 "regardless of any score."
             )
     sentences += _other_losses(conduct, reasons)
-    if reasons or conduct.rejected:
+    if reasons.keys() - {"no votes"} or conduct.rejected:
         sentences.append("The counts of votes and items are after these exclusions.")
     return sentences
 
@@ -64,7 +64,9 @@ def _withdrawals(conduct: Conduct, screening: Screening | None) -> str:
     return f"Of these, {len(withdrawn):,} withdrew and had their answers erased{excluded}."
 
 
-def _scoring(screening: Screening, conduct: Conduct, reasons: Counter[str]) -> list[str]:
+def _scoring(
+    screening: Screening, conduct: Conduct, reasons: Counter[str], question: str
+) -> list[str]:
     answers, per_hit = screening.answers, screening.controls_per_hit
     sentences = [
         f"{'The other workers' if reasons['withdrawn'] else 'Workers'} were scored on gold "
@@ -72,6 +74,12 @@ def _scoring(screening: Screening, conduct: Conduct, reasons: Counter[str]) -> l
         f"answered {accuracy_text(answers['correct'].mean(), 1)} of these correctly, counting "
         "each worker’s first answer to a control."
     ]
+    for name in dict(screening.close_enough):
+        rules = (rule for each, rule in screening.close_enough if each == name)
+        to = "" if name == question else f" to “{name}”"
+        sentences.append(
+            f"An answer{to} counted as correct if {'; or, in another version, if '.join(rules)}."
+        )
     if screening.honest_accuracy is None:
         mark = f"{screening.min_accuracy * 100:g}%"
         rule, why = f"The pass mark was {mark}.", f", for accuracy below {mark}"

@@ -216,6 +216,13 @@ def _screening(inputs: Inputs, record: Record, scores: Scores) -> Screening | No
             for answer in worker.answers
         }
     per_hit = {len(page.slots) - len(page.items) for page in worked_pages(record)}
+    marked = {
+        (question.name, question.close_enough)
+        for worker in scores.workers.values()
+        for answer in worker.answers
+        for question in answer.task.questions
+        if question.name in answer.control.accepts
+    }
     return Screening(
         answers,
         verdicts,
@@ -223,6 +230,7 @@ def _screening(inputs: Inputs, record: Record, scores: Scores) -> Screening | No
         per_hit.pop() if len(per_hit) == 1 else None,
         honest_accuracy=honest,
         promoted=any(a.control.promoted for w in scores.workers.values() for a in w.answers),
+        close_enough=sorted((name, rule) for name, rule in marked if rule),
     )
 
 

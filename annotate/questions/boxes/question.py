@@ -10,7 +10,14 @@ from pydantic import Field as Setting
 
 from annotate.errors import InputError
 from annotate.messages import suggestion
-from annotate.questions.boxes.shape import PASS_MARK, Box, dump_boxes, read_boxes, similarity
+from annotate.questions.boxes.shape import (
+    PASS_MARK,
+    SAME_OBJECT,
+    Box,
+    dump_boxes,
+    read_boxes,
+    similarity,
+)
 from annotate.questions.question import Answer, Key, Question, Shown
 from annotate.questions.tables import Field, Option, Text, check_labels
 
@@ -91,6 +98,13 @@ class BoxesQuestion(Question, frozen=True):
     def is_right(self, answer: str, key: Key) -> bool:
         boxes = read_boxes(answer)
         return any(similarity(boxes, read_boxes(each)) >= self.pass_mark for each in key)
+
+    @property
+    def close_enough(self) -> str:
+        return (
+            f"its F1 with the key, of boxes matched at IoU {SAME_OBJECT}, was at least "
+            f"{self.pass_mark:g}"
+        )
 
     def guess_rate(self, key: Key) -> float:
         """Generous, since "nothing" is an easy guess, and a blind box can hit a large object."""

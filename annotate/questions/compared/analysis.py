@@ -55,6 +55,10 @@ class Compared(Source, Generic[A]):
         """Say, for a paper, what a vote was."""
         return ()
 
+    def method_used(self, method: str) -> str:
+        """Say, for a paper, how the votes were combined."""
+        return self.methods[method]
+
     def words(self, answer: A) -> str:
         """Put an answer briefly, for the report."""
         return as_text(answer)
@@ -154,15 +158,14 @@ class Compared(Source, Generic[A]):
                 f"Krippendorff's α, with {self.distance_name}, was {signed(agreement.alpha)}"
                 + (f" (95% CI {ends})" if ends else ""),
             )
-        sentences = [self.methods[method], *([f"{'; '.join(figures)}."] if figures else [])]
+        rule = self.method_used(method)
+        sentences = [rule, *([f"{'; '.join(figures)}."] if figures else [])]
         columns = {
             **self.meanings,
             "votes": "how many votes count",
             "agreement": "how like the label the votes are on average, from 0 to 1",
         }
-        return Description(
-            sentences, self.methods[method], columns, answers=self.answer_sentences()
-        )
+        return Description(sentences, rule, columns, answers=self.answer_sentences())
 
     @cached_property
     def _by_method(self) -> dict[str, pd.DataFrame]:

@@ -111,6 +111,12 @@ class Number(Question, frozen=True):
         value = self._middle(answer)
         return any(low <= value <= high for low, high in map(self._passing, key))
 
+    @property
+    def close_enough(self) -> str:
+        distance = "25%" if self._tolerance is None else f"{float(self._tolerance):g}"
+        near = f"was within {distance} of" if self._tolerance != 0 else "equalled"
+        return f"it {near} the key, or lay inside a key that was a range"
+
     def guess_rate(self, key: Key) -> float:
         (start, end), grain = self._scale, self._grain
         passing = sum(
@@ -211,15 +217,17 @@ class Number(Question, frozen=True):
     def _middle(entry: str) -> Fraction:
         return median(map(exact, entry.split(" to ")))
 
+    @property
+    def _tolerance(self) -> Fraction | None:
+        """None where it depends on the key."""
+        if self.tolerance is not None:
+            return exact(self.tolerance)
+        return default_tolerance(self._width, exact(self.step or 0)) if self._width else None
+
     def _passing(self, entry: str) -> tuple[Fraction, Fraction]:
         """Return the lowest and the highest answer that pass. A range has no tolerance."""
         number, *other_end = map(exact, entry.split(" to "))
         if other_end:
             return number, other_end[0]
-        if self.tolerance is not None:
-            tolerance = exact(self.tolerance)
-        elif self._width:
-            tolerance = default_tolerance(self._width, exact(self.step or 0))
-        else:
-            tolerance = abs(number) / 4
+        tolerance = abs(number) / 4 if self._tolerance is None else self._tolerance
         return number - tolerance, number + tolerance

@@ -63,7 +63,7 @@ class SeveralAnalysis(Compared[Tags]):
         asked = dict.fromkeys(_asked(v) for v in self.versions if isinstance(v, Several))
         if not asked:
             return ["Each vote was a set of options."]
-        return [f"Workers ticked {'; in an earlier version, '.join(asked)}."]
+        return [f"Workers could tick {'; in an earlier version, '.join(asked)}."]
 
     def words(self, answer: Tags) -> str:
         return " + ".join(sorted(answer)) or "(none)"

@@ -141,6 +141,13 @@ class Several(Question, frozen=True):
             return False
         return not needed + strays or hits / (needed + strays) >= self.pass_mark
 
+    @property
+    def close_enough(self) -> str:
+        return (
+            f"its Jaccard index with the key was at least {self.pass_mark:g}, ignoring options "
+            "that the key tolerated, and it did not wrongly tick everything"
+        )
+
     def guess_rate(self, key: Key) -> float:
         """Take the luckiest number of ticks. All and none count among the constant answers."""
         needed, tolerated = map(len, _key_parts(key))

@@ -12,7 +12,7 @@ from annotate.questions.compared.analysis import Compared
 from annotate.questions.compared.measures import Measure
 from annotate.questions.question import Question
 from annotate.questions.spans import shape
-from annotate.questions.spans.combine import METHODS, combine_ballots, texts_of
+from annotate.questions.spans.combine import METHODS, combine_ballots, method_used, texts_of
 from annotate.questions.spans.measures import pairwise_f1
 from annotate.questions.spans.picture import draw_spans
 from annotate.questions.spans.question import AnySpans, Spans
@@ -76,6 +76,9 @@ class SpansAnalysis(Compared[shape.Spans]):
 
     def combine(self, method: str) -> pd.DataFrame:
         return combine_ballots(self.ballots, texts_of(self.ballots, self.texts), method)
+
+    def method_used(self, method: str) -> str:
+        return method_used(self.ballots, texts_of(self.ballots, self.texts), method)
 
     def similarity(self, one: shape.Spans, other: shape.Spans) -> float:
         return shape.similarity(one, other)

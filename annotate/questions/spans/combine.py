@@ -8,18 +8,19 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from annotate.errors import InputError
-from annotate.questions.spans.model import likely_spans
+from annotate.questions.spans.model import has_short_spans, likely_spans
 from annotate.questions.spans.shape import Span, Spans, check_bounds, first_overlap, read_spans
 from annotate.questions.spans.tags import Tags, read_tags
 from annotate.stats.ballots import Ballots, read_ballots
 from annotate.stats.votes import spelling
 
+_BY_TAGS = "Spans were combined as BIO tags with a Dawid–Skene model of each worker's errors"
+_BY_CHAIN = (
+    "whole spans were then chosen with a Markov chain over the tags (after Simpson and Gurevych, "
+    "2019)"
+)
 METHODS = {
-    "sequence": (
-        "Spans were combined as BIO tags with a Dawid–Skene model of each worker's errors; if "
-        "they averaged at most 2.5 tokens, whole spans were then chosen with a Markov chain over "
-        "the tags (after Simpson and Gurevych, 2019)."
-    ),
+    "sequence": f"{_BY_TAGS}; if they averaged at most 2.5 tokens, {_BY_CHAIN}.",
     "majority": (
         "Each token took the label that most of its votes gave it, with a tie going to a label "
         "rather than to none, and then to the commoner label."
@@ -85,6 +86,17 @@ def combine_ballots(
         combined[item].add(span)
     labels = [g[0] if len(set(g)) == 1 else c for g, c in zip(groups, combined, strict=True)]
     return ballots.frame(label=[[list(span) for span in sorted(spans)] for spans in labels])
+
+
+def method_used(ballots: Ballots[Spans], texts: Sequence[str | None], method: str) -> str:
+    """Say, for a paper, which way the method took with these votes."""
+    if any(map(first_overlap, ballots.answers)):
+        alone = "On an item where a vote had overlaps, each label was combined alone."
+        return f"{METHODS[method]} {alone}"
+    if method != "sequence" or not any(ballots.answers):
+        return METHODS[method]
+    is_short = has_short_spans(read_tags(ballots, texts))
+    return f"{_BY_TAGS}; {_BY_CHAIN}." if is_short else f"{_BY_TAGS}."
 
 
 def _combined(

@@ -22,10 +22,14 @@ _LIKELY = 0.4
 
 def likely_spans(tags: Tags) -> Iterator[tuple[int, Span]]:
     """Yield the spans with their items."""
-    tokens, spans = tags.weight[tags.row] @ (tags.tag > 0), np.count_nonzero(tags.tag % 2)
-    if tokens <= _SHORT * spans:
+    if has_short_spans(tags):
         return _whole_spans(tags, _dawid_skene(tags, _ROUNDS_IF_SHORT))
     return tags.spans(_dawid_skene(tags, _ROUNDS_IF_LONG))
+
+
+def has_short_spans(tags: Tags) -> bool:
+    tokens, spans = tags.weight[tags.row] @ (tags.tag > 0), np.count_nonzero(tags.tag % 2)
+    return bool(tokens <= _SHORT * spans)
 
 
 def _dawid_skene(tags: Tags, rounds: int) -> Floats:

@@ -117,6 +117,10 @@ class Spans(Question, frozen=True):
     def is_right(self, answer: str, key: Key) -> bool:
         return any(_is_near(answer, each, self.pass_mark) for each in key)
 
+    @property
+    def close_enough(self) -> str:
+        return f"its F1 with the key, crediting overlapping spans, was at least {self.pass_mark:g}"
+
     def guess_rate(self, key: Key) -> float:
         # In a text of a few words, a guesser may well hit the place, and then needs only the label.
         return 0.5 if NOTHING in key else max(0.2, 0.5 / max(len(self.options), 1))

@@ -71,6 +71,10 @@ class FreeText(Question, frozen=True):
     def is_right(self, answer: str, key: Key) -> bool:
         return any(similarity(answer, text) >= self.pass_mark for text in key)
 
+    @property
+    def close_enough(self) -> str:
+        return f"its word error rate against the key was at most {1 - self.pass_mark:g}"
+
     def guess_rate(self, key: Key) -> float:
         needed = (math.ceil(round(self.pass_mark * len(words(text)), 9)) for text in key)
         return max(1 - math.prod(1 - _LUCKY_WORD**count for count in needed), _LUCKY_TEXT)

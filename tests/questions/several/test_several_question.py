@@ -101,7 +101,7 @@ def test_every_version_keeps_its_votes_and_its_columns():
 
     assert list(row.items()) == [("share_b", 0.5), ("share_a", 0), ("share_old", 1)]
     assert source.answer_sentences() == [
-        "Workers ticked 1 of 2 options (b, a); in an earlier version, 1 to 2 of 2 options "
+        "Workers could tick 1 of 2 options (b, a); in an earlier version, 1 to 2 of 2 options "
         "(b, old), or “None of these”."
     ]
 
