@@ -37,7 +37,7 @@ _FIXED_ATTRIBUTES = {
 _DESTINATION = re.compile(r"(\]\(\s*|\]:\s*)(<[^<>\n]*>|(?:\\.|\([^\s()]*\)|[^\s()\\])+)")
 
 
-def render_markdown(text: str) -> Markup:
+def render_markdown(text: str, *, images: bool = True) -> Markup:
     """Render CommonMark with tables. Links open in a new tab."""
     parser = _parser()
     tokens = parser.parse(text)
@@ -48,6 +48,7 @@ def render_markdown(text: str) -> Markup:
     return Markup(
         nh3.clean(
             parser.renderer.render(tokens, parser.options, {}),
+            tags=None if images else nh3.ALLOWED_TAGS - {"img"},
             attributes=_ATTRIBUTES,
             set_tag_attribute_values=_FIXED_ATTRIBUTES,
             filter_style_properties={"text-align"},

@@ -72,6 +72,7 @@ class Wording:
     questions: int = 1
     required: bool = True
     show_if: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    instructions_format: str = "text"
 
 
 @dataclass(frozen=True)

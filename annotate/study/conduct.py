@@ -72,6 +72,7 @@ def _wording(task: Task, name: str) -> Wording:
         len(task.questions),
         question.required,
         question.show_if,
+        task.instructions_format,
     )
 
 

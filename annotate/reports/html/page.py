@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from annotate import plots
 from annotate.errors import InputError
+from annotate.markdown import render_markdown
 from annotate.messages import counted, shortened, signed
 from annotate.provenance import Screening
 from annotate.questions.source import Source
@@ -71,7 +72,12 @@ def _template(source: Source) -> jinja2.Template:
         keep_trailing_newline=True,
     )
     environment.filters.update(
-        number="{:,}".format, percent="{:.1%}".format, signed=signed, counted=counted, cut=shortened
+        number="{:,}".format,
+        percent="{:.1%}".format,
+        signed=signed,
+        counted=counted,
+        cut=shortened,
+        markdown=render_markdown,
     )
     return environment.select_template(["report.html", "page.html"])
 
@@ -111,7 +117,8 @@ def _workers(source: Source, screening: Screening | None) -> Section:
         "plot": plot,
         "timed": x != "votes",
         "count": len(table),
-        "left_out": len(reasons) - reasons.count("withdrawn"),
+        "left_out": len(reasons) - reasons.count("withdrawn") - reasons.count("no votes"),
+        "silent": reasons.count("no votes"),
         "withdrawn": reasons.count("withdrawn"),
         "plotted": len(points),
         "unknown": len(table) - len(known),
