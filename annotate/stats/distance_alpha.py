@@ -65,7 +65,8 @@ def alpha_of_means(sizes: Integers, within: Floats, between: Floats) -> Alpha:
         return Alpha(1 - ratio, None, observed)
     error = np.sqrt(((influence / (1 - weights)) ** 2).sum())
     margin = float(stdtrit(len(sizes) - 1, 0.975) * error)
-    return Alpha(1 - ratio, (1 - ratio - margin, min(1 - ratio + margin, 1.0)), observed)
+    alpha = 1 - ratio
+    return Alpha(alpha, (max(alpha - margin, min(alpha, -1.0)), min(alpha + margin, 1.0)), observed)
 
 
 def _distances_to_pool(pool: Sequence[A], distance: Callable[[A, A], float], effort: int) -> Floats:

@@ -71,3 +71,8 @@ def test_the_interval_covers_the_true_value():
 )
 def test_too_little_to_go_on(counts, expected):
     assert alpha(from_counts(counts), ne) == expected
+
+
+def test_the_interval_of_few_items_stays_within_one_of_zero():
+    rows = [(item, w, w + (item == 0)) for item in range(5) for w in range(2)]
+    assert alpha(frame(np.array(rows))).interval[0] == -1
