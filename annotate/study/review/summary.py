@@ -151,9 +151,15 @@ def workers_table(rows: Sequence[WorkerReview]) -> str:
 def kinds_table(kinds: Mapping[str, KindAccuracy]) -> str:
     counts = {kind: astuple(accuracy) for kind, accuracy in kinds.items()}
     overall = tuple(map(sum, zip(*counts.values(), strict=True)))
+    named = [] if list(counts) == [""] else list(counts.items())
     rows = [
-        [kind, f"{answers:,}", percent_down(right, answers), percent_down(passing_right, passing)]
-        for kind, (answers, right, passing, passing_right) in [*counts.items(), ("all", overall)]
+        [
+            kind or "other",
+            f"{answers:,}",
+            percent_down(right, answers),
+            percent_down(passing_right, passing),
+        ]
+        for kind, (answers, right, passing, passing_right) in [*named, ("all", overall)]
     ]
     return text_table(["Control", "Answers", "Accuracy", "Of passing workers"], rows, "lrrr")
 

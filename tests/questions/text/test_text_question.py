@@ -6,6 +6,7 @@ import pytest
 from annotate import InputError, Results
 from annotate.questions.text.analysis import TextAnalysis
 from annotate.questions.text.question import FreeText
+from annotate.study.review.summary import KindAccuracy, kinds_table
 
 
 def question(**settings):
@@ -95,3 +96,8 @@ def test_the_report_marks_the_words_that_lost():
     report = results(["a <i> c", "a b c", "a b c"], question()).report()
 
     assert "a &lt;<mark>i</mark>&gt; c" in report
+
+
+def test_review_shows_no_nameless_row_for_controls_without_a_kind():
+    rows = kinds_table({"": KindAccuracy(4, 3, 4, 3)}).splitlines()[2:]
+    assert [row.split() for row in rows] == [["all", "4", "75%", "75%"]]
