@@ -75,6 +75,9 @@ class Source(ABC):
     both_orders: ClassVar[bool] = False
     """The items are pairs, and each pair's other order is the item whose id ends in REVERSED."""
 
+    has_offsets: ClassVar[bool] = False
+    """Labels count the characters of an item's text."""
+
     layouts: ClassVar[Mapping[str, str]] = {}
     """The kind's own export formats: each names a `Layout`, as "module:function"."""
 

@@ -109,7 +109,7 @@ def _screened(source: Source, path: Path) -> Source:
         *gold.notes,
         f"Left out {counted(len(left_out), 'vote')} by the {len(failing):,} of "
         f"{counted(len(workers), 'worker')} under {MIN_ACCURACY:.0%} on {path}.",
-        f"Left out the {counted(len(gold.accepts), 'control')} themselves."
+        f"Left out the {counted(len(gold.accepts), 'control')} too."
         if controls
         else f"Every item is in {path}, so none is left out as a control.",
     ]

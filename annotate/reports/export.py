@@ -98,5 +98,5 @@ def _one(results: Results | AllResults) -> Results:
 
 def write_file(table: pd.DataFrame, path: Path, row_noun: str, keep_formulas: bool) -> Written:
     inert = write_table(table, path, inert_formulas=not keep_formulas)
-    notes = [*table.attrs.get("notes", ()), *formula_notes(inert)]
+    notes = [*table.attrs.get("notes", ()), *formula_notes(inert, table)]
     return Written(counted(len(table), row_noun), notes)

@@ -21,6 +21,7 @@ from annotate.questions.spans.question import AnySpans, Spans
 @dataclass(frozen=True)
 class SpansAnalysis(Compared[shape.Spans]):
     methods = METHODS
+    has_offsets = True
     distance_name = "one minus an F1 that credits overlapping spans"
     meanings: ClassVar[Mapping[str, str]] = {
         "label": "the spans as [start, end, label], in code points of the text, without the end"

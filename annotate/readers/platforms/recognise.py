@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from annotate.errors import InputError
+from annotate.questions import DEFAULT_KIND, KINDS
 from annotate.readers.platforms import (
     comparisons,
     crowdflower,
@@ -105,13 +106,14 @@ def _unrecognised_error(sheet: Sheet, flags: Flags) -> InputError:
     if flags.item:
         require("item", flags.item, sheet.names, sheet.path)
     example = " ".join(flag_text(flag, taken[flag]) for flag in ("item", "worker", "label"))
+    other_kinds = "|".join(kind for kind in KINDS if kind != DEFAULT_KIND)
     return InputError(
         f"{sheet.path}: cannot tell which columns hold the votes. "
         f"Its columns are {quoted(sheet.names, 60)}.\n"
         f"  With one row per vote:      {example}\n"
         "  With one column per rater:  --raters A,B,C\n"
         "  With no header row:         --item column_1 --worker column_2 --label column_3"
-        + "\n  If an answer is not a choice, add --kind." * bool(sheet.find("answer"))
+        + ("" if flags.verbatim else f"\n  If answers are not choices: --kind {other_kinds}")
     )
 
 

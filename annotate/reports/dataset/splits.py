@@ -73,7 +73,8 @@ def write_splits(
     with replacing_export(folder, _FILES) as scratch:
         paths = {name: scratch / f"{name}.{file_format}" for name in splits}
         notes += formula_notes(
-            sum(write_table(splits[n], paths[n], inert_formulas=not keep_formulas) for n in splits)
+            sum(write_table(splits[n], paths[n], inert_formulas=not keep_formulas) for n in splits),
+            frame,
         )
         card = dataset_card(
             splits,
@@ -138,12 +139,14 @@ def _loadable(frame: pd.DataFrame, file_format: str, notes: list[str]) -> pd.Dat
     return frame
 
 
-def formula_notes(inert: int) -> list[str]:
+def formula_notes(inert: int, table: pd.DataFrame) -> list[str]:
     """Tell the user of the cells that were kept from running as formulas, if there are any."""
     note = (
         f"Put an apostrophe before {counted(inert, 'cell')} that a spreadsheet would run as a "
         "formula. To keep them as typed, pass --keep-formulas or use jsonl or parquet."
     )
+    if table.attrs.get("has_offsets"):
+        note += " Offsets do not count the apostrophe, so in such a text every span is off by one."
     return [note] if inert else []
 
 

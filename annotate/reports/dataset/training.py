@@ -59,7 +59,12 @@ def training_set(
         )
     if drop_abstentions and not source.unsure:
         notes.append('No label means "I cannot tell", so none was dropped for that.')
-    table.attrs = {"notes": notes, "method": method, "fields": fields}
+    table.attrs = {
+        "notes": notes,
+        "method": method,
+        "fields": fields,
+        "has_offsets": source.has_offsets,
+    }
     return table
 
 
@@ -89,6 +94,7 @@ def joined_training_set(sources: Sequence[Source], **choices: Any) -> pd.DataFra
     table, fields = _with_items(table.rename_axis("item").reset_index(), sources[0], notes)
     table = table.assign(simulated=True) if sources[0].simulated else table
     table.attrs = {"notes": notes, "methods": methods, "fields": fields}
+    table.attrs["has_offsets"] = any(source.has_offsets for source in sources)
     return table
 
 

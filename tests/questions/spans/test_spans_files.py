@@ -110,3 +110,16 @@ def test_the_report_draws_spans_on_their_text_as_text(run, tmp_path):
     report = (tmp_path / "report.html").read_text("utf-8")
     assert ">北京</mark>" in report
     assert "&lt;b&gt;&amp;amp;" in report
+
+
+@pytest.mark.parametrize(
+    "target", [("labels.csv",), ("set", "--split", "50/50", "--format", "csv")]
+)
+def test_an_apostrophe_that_moves_the_spans_is_pointed_out(run, tmp_path, target):
+    write_csv(tmp_path / "items.csv", [("item", "text"), *(TEXTS | {"c": "@ann hello"}).items()])
+    assert "every span is off by one" in run("export", *ITEMS, "-o", *target).stderr
+
+
+def test_a_forgotten_kind_is_suggested(run, tmp_path):
+    done = annotate("agreement", "answers.csv", cwd=tmp_path)
+    assert "--kind several|number|text|spans|boxes" in done.stderr
