@@ -59,7 +59,8 @@ def _with_items(source: Source, listed: Listed) -> Source:
         for kind in ("image", "audio")
     )
     notes = [*source.notes, *listed.notes]
-    return replace(source, items=listed.items, images=images, sounds=sounds, notes=notes)
+    items, shown = listed.items, list(listed.items.columns)
+    return replace(source, items=items, shown=shown, images=images, sounds=sounds, notes=notes)
 
 
 def _checked(source: Source, places: pd.DataFrame) -> Source:

@@ -76,3 +76,12 @@ def test_what_does_not_fit_is_refused(items, flags, message, tmp_path):
     )
 
     assert (done.returncode, message in done.stderr) == (1, True), done.stderr
+
+
+def test_a_column_of_remarks_is_not_taken_for_the_text(tmp_path):
+    rows = [("item", "worker", "answer", "remarks"), ("a", "Ana", '[[7, 10, "PER"]]', "ok")]
+    write_csv(tmp_path / "answers.csv", rows)
+
+    done = annotate("export", "answers.csv", "--kind", "spans", cwd=tmp_path)
+
+    assert done.returncode == 0, done.stderr

@@ -125,7 +125,10 @@ class Compared(Source, Generic[A]):
             alike[worker] += sum(self.similarity(answer, other) for other in others)
             compared[worker] += len(others)
         agreement = pd.Series(alike / np.where(compared, compared, np.nan), own.workers)
-        return super().worker_statistics(votes).assign(agreement=agreement)
+        table = super().worker_statistics(votes)
+        is_repeated = table["commonest_share"] * table["votes"] > 1.5
+        habits = {name: table[name].where(is_repeated) for name in ("commonest", "commonest_share")}
+        return table.assign(agreement=agreement, **habits)
 
     def disputed(self, method: str, limit: int) -> list[Dispute]:
         """Rank items by the mean distance between two of their votes."""

@@ -37,7 +37,7 @@ class SpansAnalysis(Compared[shape.Spans]):
 
     @cached_property
     def text_column(self) -> str | None:
-        """The study's field, or else the items' column named text, or else their longest."""
+        """The study's field, or else the column named text, or else the longest of `--items`."""
         if self.items is None:
             return None
         items = self.items
@@ -45,7 +45,7 @@ class SpansAnalysis(Compared[shape.Spans]):
             column = self.columns.get(self._asked[0].field, self._asked[0].field)
             return column if column in items else None
         return max(
-            items.columns,
+            self.shown or [name for name in items.columns if name.lower() == "text"],
             key=lambda name: (name.lower() == "text", items[name].astype(str).str.len().sum()),
             default=None,
         )
