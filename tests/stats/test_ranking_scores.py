@@ -40,7 +40,10 @@ def prompted(seed, prompts, each=30):
     return pair_votes(chance, shown, merits).drop(columns="worker").assign(prompt=prompt)
 
 
-@pytest.mark.parametrize(("prior", "expected"), [(1, [0.788, -0.352, -0.0431, -0.3929]), (5, [1.6529, -0.5995, -0.1601, -0.8933])])
+@pytest.mark.parametrize(
+    ("prior", "expected"),
+    [(1, [0.788, -0.352, -0.0431, -0.3929]), (5, [1.6529, -0.5995, -0.1601, -0.8933])],
+)
 def test_bradley_terry_equals_choix(prior, expected):
     """From choix.opt_pairwise, with alpha = 1 / (2 × prior)."""
     votes = pairs(*[(*pair, 1) for pair in ["ab", "ab", "ac", "bc", "cb", "cd", "bd", "db"]])

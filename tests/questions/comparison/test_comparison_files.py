@@ -240,7 +240,7 @@ def test_gold_screens_a_files_workers():
         ("item,worker,answer\na|b|c,w,a", "--kind pairwise", "more than two"),
         ("item,worker,answer\na|b|c,w,a", "--kind best-worst", "is not an answer"),
         ("item,worker,answer\nq,w,a > b > a", "--kind ranking", "ranked twice"),
-        ("item,worker,answer\na|b,w,a", "", "add --kind"),
+        ("item,worker,answer\na|b,w,a", "", "not choices: --kind"),
         ("Item1,Item2,Item3,BestItem,WorstItem\na,b,c,a,a", "", "both the best and the worst"),
         ("model_a,model_b,winner\nx,y,x\nx,y,z", "", "row 3: 'z' is not one of"),
         ("model_a,model_b,winner\nx,,model_a", "", "does not name two"),

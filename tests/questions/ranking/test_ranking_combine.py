@@ -26,7 +26,9 @@ def test_borda_orders_by_mean_place():
 
 
 def test_a_worker_who_is_far_from_the_rest_elsewhere_counts_for_less():
-    frame = votes(**{f"i{n}": ["abcd", "abcd", "dcba"] for n in range(5)}, x=["abcd", "abcd", "bcda"])
+    frame = votes(
+        **{f"i{n}": ["abcd", "abcd", "dcba"] for n in range(5)}, x=["abcd", "abcd", "bcda"]
+    )
     assert labels(frame, "borda")["x"] == "bacd"
     assert labels(frame, "weighted")["x"] == "abcd"
 
