@@ -4,6 +4,7 @@ EXAMPLES = {
     "demo": "",
     "init": "my-study --items pairs.csv",
     "add": "my-study --items more.csv",
+    "design": "my-study --comparisons 200 --adaptive",
     "preview": "my-study",
     "translate": "my-study --language es",
     "rehearse": "my-study --limit 2",
