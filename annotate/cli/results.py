@@ -1,7 +1,7 @@
 """Commands that turn votes into results, from a study or from result files."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -16,9 +16,6 @@ from annotate.cli.reading import Reading, reads_votes
 from annotate.cli.terminal import ProgressBar, print_err, print_out, print_raw
 from annotate.errors import InputError
 from annotate.files import write_text
-
-if TYPE_CHECKING:
-    pass
 
 Method = Annotated[
     Literal[

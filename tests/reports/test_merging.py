@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from annotate.cli.results import parse_merge
+from annotate.cli.reading import parse_merge
 from annotate.errors import InputError
 from annotate.questions.choice.kappa_table import agreement_table
 from annotate.questions.choice.merging import merged

@@ -16,7 +16,7 @@ from unittest.mock import patch
 import pandas as pd
 
 from annotate.audit.design import load_design
-from annotate.cli.results import parse_merge
+from annotate.cli.reading import parse_merge
 from annotate.errors import AnnotateError
 from annotate.market.faults import ApiError
 from annotate.market.pay_sheet import read_sheet
