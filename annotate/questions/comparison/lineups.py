@@ -64,6 +64,7 @@ class Lineups:
         """Return an item's candidates, or none if nothing lists them."""
         if (lineup := self._listed.get(item)) is None:
             words = self._ordered.get(item) or (item.split("|") if "|" in item else ())
+            words = self.asked[0].places if self.asked else words
             names = tuple(filter(None, map(str.strip, words)))
             lineup = self._listed[item] = Lineup(names, names)
         return lineup
