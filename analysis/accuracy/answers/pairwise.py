@@ -153,13 +153,17 @@ def buy_rounds(
         yield (votes := pd.concat([votes, bought], ignore_index=True))
 
 
-def print_adaptive(runs: int = 100, rounds: int = 5) -> None:
+def print_adaptive(rounds: int = 5) -> None:
     print("Pairs in order after each round, then coverage")
-    for systems, prompts, each, repeats in ((10, 200, 200, 3), (60, 1, 200, 1)):
+    for systems, prompts, each, runs in (
+        (8, 200, 150, 200),
+        (20, 100, 300, 100),
+        (100, 1, 250, 50),
+    ):
         curves = []
         for adaptive in (False, True):
             results = []
-            for chance in map(np.random.default_rng, range(runs * repeats)):
+            for chance in map(np.random.default_rng, range(runs)):
                 strengths, spread = chance.normal(size=systems), float(prompts > 1)
                 merits = on_prompts(chance, strengths, prompts, spread)
                 bought = list(buy_rounds(chance, merits, each, rounds, adaptive))
@@ -170,7 +174,8 @@ def print_adaptive(runs: int = 100, rounds: int = 5) -> None:
             name = f"{systems} candidates, {prompts} prompts, {'adaptive' if adaptive else 'even'}"
             print(f"  {name:40}" + "".join(f"{share:8.4f}" for share in curves[-1]))
         needed = each * np.interp(curves[0][-2], curves[1][:-1], range(1, rounds + 1))
-        print(f"  {needed:.0f} adaptive comparisons do as well as {each * rounds} even ones")
+        saved = 1 - needed / (each * rounds)
+        print(f"  Saved for the order that {each * rounds} even ones give: {saved:.0%}")
 
 
 def main() -> None:

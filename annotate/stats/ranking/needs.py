@@ -17,10 +17,12 @@ def pair_needs(votes: pd.DataFrame) -> pd.DataFrame:
 
     `votes` has left, right and outcome, or order, or shown, best and worst; they need not connect
     the candidates. The need is about how many pairs of candidates one more vote would put in
-    order. A candidate is paired only with those within 50 places of it.
+    order, after a vote on each pair above it. A candidate is paired only with those within 50 places of it.
     """
-    read = read_lists if "order" in votes else read_best_worst if "shown" in votes else read_pairs
-    contests = read_pairs(votes) if "outcome" in votes else read(votes)
+    if "outcome" in votes:
+        contests = read_pairs(votes)
+    else:
+        contests = read_best_worst(votes) if "best" in votes else read_lists(votes)
     names, (first, second, outcome) = contests.names, contests.duels
     if not len(outcome):
         return pd.DataFrame({"left": names[:0], "right": names[:0], "need": outcome})
@@ -44,5 +46,24 @@ def pair_needs(votes: pd.DataFrame) -> pd.DataFrame:
     # A vote on one pair also narrows the gaps of every other pair that holds either candidate.
     reach = covariance @ laplacian(left, right, stakes, size) @ covariance
     need = variance_of_gaps(reach, left, right) / (variance + 1 / information(left, right))
+    need = _in_turn(need, left, right, information(left, right), covariance.diagonal())
     needs = pd.DataFrame({"left": names[left], "right": names[right], "need": need})
     return needs.sort_values("need", ascending=False, kind="stable", ignore_index=True)
+
+
+def _in_turn(
+    need: Floats, left: Integers, right: Integers, information: Floats, variance: Floats
+) -> Floats:
+    """Discount each need by the votes on needier pairs, or a round would go to a few candidates."""
+    discounted, waiting = need.copy(), np.arange(len(need))
+    firmness = np.ones(len(variance))
+    for _ in range(2 * _NEIGHBOURS):
+        ends = np.array([left[waiting], right[waiting]])
+        discounted[waiting] = now = need[waiting] * (firmness[ends] ** -2).mean(axis=0)
+        most = np.zeros(len(variance))
+        np.maximum.at(most, ends.ravel(), np.tile(now, 2))
+        taken = (now == most[ends]).all(axis=0)
+        for end in ends[:, taken]:
+            np.add.at(firmness, end, information[waiting[taken]] * variance[end])
+        waiting = waiting[~taken]
+    return discounted
