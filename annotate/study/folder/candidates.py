@@ -146,6 +146,8 @@ def find_roles(table: Table, columns: Sequence[str] | None = None) -> Roles:
     others = [column for column in table.columns if column != table.find("id")]
     if len(others) == 1:
         return None, None, others[0]
+    if len(others) == 2 and not columns and (name := table.find("name")):
+        return None, name, next(column for column in others if column != name)
     if columns or not (output := output or table.find(*_CHATS)):
         raise InputError(
             f"{table.path} has the columns {quoted(table.columns, 20)}. Give it a row for each "

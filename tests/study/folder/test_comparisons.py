@@ -131,6 +131,13 @@ def test_a_text_file_has_a_candidate_on_every_line(create, tmp_path):
     assert kinds(study) == ["text"] * 4
 
 
+def test_a_list_with_names_may_call_its_column_anything(create):
+    study = create(pd.DataFrame({"slogan": [f"Buy {n}" for n in range(4)], "name": SYSTEMS}))
+
+    assert set(shown(items(study))) == set(SYSTEMS)
+    assert "Buy 0" in shown(items(study), "output")
+
+
 def test_images_are_kept_and_their_names_stay_off_the_page(create, tmp_path):
     def listed(*names):
         for name in names:
