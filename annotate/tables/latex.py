@@ -61,10 +61,18 @@ def escape_latex(text: str) -> str:
     if len(text) > MAX_CHARACTERS:
         text = text[:MAX_CHARACTERS] + "…"
     text = _NEGATIVE.sub("−", text)
-    return "".join(
+    escaped = "".join(
         _spelled(character) + ("{}" if text[at : at + 2] in _LIGATURES else "")
         for at, character in enumerate(text)
     )
+    # A run of codes can be wider than the page, so a line may break between them.
+    return escaped.replace("{]}{[}U+", r"{]}\hspace{0pt plus 4em}{[}U+")
+
+
+def spelled_out(text: str) -> str:
+    """Return text about as LaTeX prints it, to measure: with the codes of what the fonts lack."""
+    characters = unicodedata.normalize("NFC", " ".join(text.split()))
+    return "".join("[U+0000]" if "U+" in _spelled(each) else each for each in characters)
 
 
 def _spelled(character: str) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from annotate.errors import InputError
 from annotate.messages import printable
-from annotate.tables.latex import escape_latex
+from annotate.tables.latex import escape_latex, spelled_out
 from annotate.tables.write import delimited_line, inert
 
 SIMULATED = "Simulated workers: these are not real answers."
@@ -101,7 +101,9 @@ class Tabular:
     def _latex_columns(self) -> str:
         columns = zip(self.columns, *self.rows, *self.totals, strict=True)
         return "".join(
-            r"p{0.4\linewidth}" if side == "l" and max(map(_width, cells)) > _LATEX_WIDTH else side
+            r"p{0.4\linewidth}"
+            if side == "l" and any(len(spelled_out(cell)) > _LATEX_WIDTH for cell in cells)
+            else side
             for side, cells in zip(self.align, columns, strict=True)
         )
 

@@ -93,3 +93,13 @@ def test_latex_compiles_whatever_it_holds(tmp_path, require):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout[-1500:]
     assert "Missing character" not in (tmp_path / "t.log").read_text("latin-1")
+
+
+def test_a_name_spelled_in_codes_stays_on_the_page(tmp_path, require):
+    require(shutil.which("pdflatex"), "needs pdflatex")
+    table = Tabular(["Name", "Score"], [["большаямодель", "1"]], "lr", notes=["модель" * 3])
+    start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "t.tex").write_text("\n".join([start, table.render("latex"), r"\end{document}"]))
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "t.tex"]
+    subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
+    assert "Overfull" not in (tmp_path / "t.log").read_text("latin-1")
