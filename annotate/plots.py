@@ -18,7 +18,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import (
     FuncFormatter,
@@ -106,12 +106,31 @@ def score_plot(rows: Sequence[Estimate], title: str, alt: str) -> Markup:
 @_drawing()
 def save_score_plot(rows: Sequence[Estimate], title: str, path: Path) -> None:
     """Write a PDF, PNG or SVG file, by its name, with no date in it."""
-    figure, kind = _scores(rows, title).get_figure(root=True), path.suffix.lower()[1:]
-    assert figure is not None
+    kind = path.suffix.lower()[1:]
     undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(kind)
+    fonts = _fonts_for("".join(printable(row.name) for row in rows))
     # Publishers refuse the Type 3 fonts that matplotlib embeds by default.
-    with matplotlib.rc_context({"svg.hashsalt": "", "pdf.fonttype": 42}), replacing(path) as file:
-        figure.savefig(file, format=kind, dpi=300, metadata=undated)
+    with matplotlib.rc_context({"svg.hashsalt": "", "pdf.fonttype": 42, "font.family": fonts}):
+        figure = _scores(rows, title).get_figure(root=True)
+        assert figure is not None
+        with replacing(path) as file:
+            figure.savefig(file, format=kind, dpi=300, metadata=undated)
+
+
+def _fonts_for(text: str) -> list[str]:
+    """Name matplotlib's own font, then installed ones with the letters that it lacks."""
+    plain = {f.name for f in fontManager.ttflist if (f.weight, f.style) == (400, "normal")}
+    others = sorted(plain, key=lambda name: ("Sans" not in name, name))
+    fonts, lacking = [], set(map(ord, text))
+    for name in [FontProperties().get_name(), *others]:
+        # The last resort has a placeholder for every letter.
+        if lacking and not name.startswith("Last Resort"):
+            font = get_font(findfont(FontProperties(family=[name])))
+            found = set(filter(font.get_char_index, lacking))
+            if found or not fonts:
+                fonts.append(name)
+            lacking -= found
+    return fonts
 
 
 def _scores(rows: Sequence[Estimate], title: str) -> Axes:
