@@ -23,12 +23,20 @@ def report(kind, answers, **given):
         ("text", "a cat", "a dog", "its word error rate against the key was at most 0.5"),
         ("spans", '[[0,3,"A"]]', "[]", "its F1 with the key, crediting overlapping spans, was"),
         ("boxes", "[[0,0,9,9]]", "[]", "its F1 with the key, of boxes matched at IoU 0.5, was"),
+        ("ranking", '["a","b","c"]', "c > b > a", "at least 65% of its pairs of candidates were"),
     ],
 )
 def test_it_says_how_close_a_correct_answer_was(kind, key, other, rule):
     gold = pd.DataFrame({"item": ["g"], "label": [key]})
     page = report(kind, {"g": key, "i": other}, gold=gold)
     assert f"An answer counted as correct if {rule}" in page
+
+
+def test_it_says_that_one_end_of_a_best_worst_control_was_enough():
+    key = '{"best":"a","worst":"c"}'
+    gold = pd.DataFrame({"item": ["a|b|c"], "label": [key]})
+    page = report("best-worst", {"a|b|c": key, "a|c|d": key}, gold=gold)
+    assert "An answer counted as correct if its best or its worst was the key's." in page
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,12 @@ class BestWorst(Comparison, frozen=True):
         best, worst = _ends(answer)
         return any(((best == b) + (worst == w)) / 2 >= self.pass_mark for b, w in map(_ends, key))
 
+    @property
+    def close_enough(self) -> str:
+        if self.pass_mark <= 0.5:
+            return "its best or its worst was the key's"
+        return "both its best and its worst were the key's"
+
     def guess_rate(self, key: Key) -> float:
         size = len(self.places) or self.sizes[0]
         return (2 * size - 3 if self.pass_mark <= 0.5 else 1) / (size * (size - 1))

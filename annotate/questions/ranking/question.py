@@ -52,6 +52,11 @@ class RankingQuestion(Comparison, frozen=True):
         order = json.loads(answer)
         return any(share_in_order(order, json.loads(each)) >= self.pass_mark for each in key)
 
+    @property
+    def close_enough(self) -> str:
+        share = "all" if self.pass_mark == 1 else f"at least {self.pass_mark * 100:g}%"
+        return f"{share} of its pairs of candidates were in the key's order"
+
     def guess_rate(self, key: Key) -> float:
         chances = _swap_chances(len(json.loads(key[0])))
         pairs = len(chances) - 1
