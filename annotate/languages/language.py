@@ -21,7 +21,9 @@ _UNITS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
 _LONGEST_PHRASE = 1200
 _AMOUNT = re.compile(r"([A-Z]{3}) ([0-9]{1,12})\.([0-9]{2})")
 # The phrases of these files are looked up in the browser.
-_IN_BROWSER = re.compile(r"\.js$|^(annotate/tasks|annotate/questions|templates)/.*\.html$")
+_IN_BROWSER = re.compile(
+    r"\.js$|^(annotate/tasks|annotate/questions|templates)/.*\.html$|/conversations\.py$"
+)
 
 
 class Language:

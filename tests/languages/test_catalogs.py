@@ -104,3 +104,7 @@ def test_a_requesters_translation_is_text():
 def test_a_faulty_catalog_is_refused_with_its_place(text, message):
     with pytest.raises(InputError, match=re.escape(message)):
         catalogs.compiled(text, "es", "es.po")
+
+
+def test_a_page_is_given_the_speakers_of_a_conversation():
+    assert '"Assistant": "Asistente"' in Languages()["es"].script_phrases
