@@ -51,6 +51,13 @@ def button(parent, name):
     return parent.get_by_role("button", name=name, exact=True)
 
 
+def test_an_output_keeps_its_lines(new_worker):
+    verse = ROW | {"output_1": "old pond\na frog jumps  \nsplash"}
+    item = start(new_worker(viewport=WIDE), new_task("compare"), [verse])
+    lines = item.locator("[data-place=output_1] p").inner_text()
+    assert lines == "old pond\na frog jumps\nsplash"
+
+
 def test_outputs_stand_side_by_side_and_a_key_chooses_by_letter(new_worker):
     worker = new_worker(viewport=WIDE)
     item = start(worker, new_task("compare"), [ROW] * 3)
