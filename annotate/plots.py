@@ -121,7 +121,8 @@ def _fonts_for(text: str) -> list[str]:
     """Name matplotlib's own font, then installed ones with the letters that it lacks."""
     plain = {f.name for f in fontManager.ttflist if (f.weight, f.style) == (400, "normal")}
     others = sorted(plain, key=lambda name: ("Sans" not in name, name))
-    fonts, lacking = [], set(map(ord, text))
+    fonts: list[str] = []
+    lacking = set(map(ord, text))
     for name in [FontProperties().get_name(), *others]:
         # The last resort has a placeholder for every letter.
         if lacking and not name.startswith("Last Resort"):
