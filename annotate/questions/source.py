@@ -37,6 +37,8 @@ class Files(NamedTuple):
     contents: Iterable[tuple[str, bytes]]
     """Each file's path inside the export's folder, with `/` between its parts, and its bytes."""
     notes: Sequence[str] = ()
+    rows: Mapping[str, int] | None = None
+    """How many each split holds, unless that is one for each item."""
 
 
 Layout = Callable[[Any, Mapping[str, pd.DataFrame]], Files]

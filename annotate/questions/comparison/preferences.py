@@ -62,7 +62,7 @@ def preferences(source: ComparisonAnalysis, splits: Mapping[str, pd.DataFrame]) 
         return json.dumps(record | ({"simulated": True} if source.simulated else {})) + "\n"
 
     files = ((f"{split}.jsonl", "".join(map(line, part)).encode()) for split, part in rows.items())
-    return Files(files, notes)
+    return Files(files, notes, {split: len(part) for split, part in rows.items()})
 
 
 def _as_chat(prompt: str, chosen: str, rejected: str) -> tuple[list[Message], ...]:

@@ -41,4 +41,5 @@ def write_layout(
                 target = folder / PurePosixPath(own)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 target.write_bytes(content)
-    return Splits({name: len(rows) for name, rows in splits.items()}, [*notes, *files.notes])
+    counts = files.rows or {name: len(rows) for name, rows in splits.items()}
+    return Splits(dict(counts), [*notes, *files.notes])

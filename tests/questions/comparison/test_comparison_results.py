@@ -45,7 +45,7 @@ def test_results_name_the_systems_and_keep_the_order_shown(task, new_lab, tmp_pa
     assert (board["prompts"], board["longer"]["share"]) == (6, 1)
     assert 0 < board["left"]["share"] < 1
 
-    run("export", "--format", "preferences", "-o", "pairs.jsonl")
+    assert "Wrote 18 train" in run("export", "--format", "preferences", "-o", "pairs.jsonl")
     pairs = [json.loads(line) for line in (tmp_path / "pairs.jsonl").read_text().splitlines()]
     assert len(pairs) == 18
     assert all(p["chosen"].startswith(p["rejected"] + "!") for p in pairs)
