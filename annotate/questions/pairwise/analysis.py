@@ -65,7 +65,9 @@ class PairwiseAnalysis(ComparisonAnalysis):
 
     def answer_sentences(self) -> Sequence[str]:
         ties = {q.ties for q in self.versions if isinstance(q, Pairwise)}
-        allowed = [f"Ties were {'' if ties.pop() else 'not '}allowed."] if len(ties) == 1 else []
+        allowed = [f"Ties were {'' if tie else 'not '}allowed." for tie in ties]
+        if len(ties) > 1:
+            allowed = ["Ties were allowed in only some versions of the task."]
         return [*super().answer_sentences(), *allowed]
 
     def implied_question(self) -> Pairwise:

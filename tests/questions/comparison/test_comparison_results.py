@@ -59,3 +59,16 @@ def test_results_name_the_systems_and_keep_the_order_shown(task, new_lab, tmp_pa
     again = Results.read(results.single_votes(), kind=kind)
     assert again.agreement().to_dict()["left_share"] == pytest.approx(board["left"]["share"])
     assert "order was drawn at random for each worker" in results.report()
+
+
+def test_the_methods_say_that_ties_were_allowed_only_at_first(new_lab, tmp_path):
+    rows = [(f"Q{n}", s, f"{n}{'!' * at}") for n in range(6) for at, s in enumerate(SYSTEMS)]
+    source = write_csv(tmp_path / "outputs.csv", [("prompt", "system", "output"), *rows])
+    lab = new_lab(source=source, create={"task": "compare", "votes": 1})
+    lab.study.publish(limit=1)
+    task = lab.folder / "task.toml"
+    task.write_text(task.read_text().replace("ties = true", "ties = false"))
+    lab.study.publish()
+    lab.work("Ana", prefers_long(Random(1)))
+
+    assert "Ties were allowed in only some versions" in lab.study.results().report()
