@@ -10,7 +10,7 @@ from scipy.stats import spearmanr
 
 from annotate import Study, rehearse
 from annotate.rehearsal.strengths import strength_of
-from tests.support.lab import Lab, annotate, read_csv
+from tests.support.lab import Lab, annotate, read_csv, write_csv
 
 MARKS = {"heron_7b": 9, "ibis": 5, "kestrel": 5, "linnet": 1}
 
@@ -69,3 +69,15 @@ def test_a_rehearsal_recovers_the_strengths_that_it_invented(tmp_path, task):
     invented = [strength_of(name, 3) for name in board.table["candidate"]]
     assert board.simulated
     assert spearmanr(invented, board.table["score"]).statistic > 0.8
+
+
+@pytest.mark.parametrize(("other", "warns"), [("heron", False), ("linnet", True)])
+def test_init_warns_of_given_comparisons_that_link_no_ranking(tmp_path, other, warns):
+    header = ("output_1", "output_2", "system_1", "system_2")
+    rows = [header, ("a", "b", "heron", "ibis"), ("c", "d", "kestrel", other)]
+    write_csv(tmp_path / "given.csv", rows)
+
+    done = annotate("init", "eval", "--task", "compare", "--items", "given.csv", cwd=tmp_path)
+
+    assert done.returncode == 0, done.stderr
+    assert ("will give no ranking" in done.stdout + done.stderr) == warns

@@ -8,6 +8,8 @@ from math import ceil
 from pathlib import Path
 from string import ascii_lowercase
 
+import pandas as pd
+
 from annotate.errors import InputError
 from annotate.questions.comparison.question import Comparison
 from annotate.questions.tables import Field
@@ -106,8 +108,24 @@ def _as_given(task: Task, table: Table, outputs: list[str], columns: Sequence[st
         return Field(name=name, kind=kind)
 
     fields = [*(field(c, [c]) for c in prompts), *(field(c, outputs) for c in outputs)]
-    task = _fitted(task, fields, outputs, _numbered(table, reading.NAMES))
-    return Start(task, table, {field.name: field.name for field in fields}, quality=_QUALITY)
+    named_by = _numbered(table, reading.NAMES)
+    task = _fitted(task, fields, outputs, named_by)
+    own = {field.name: field.name for field in fields}
+    return Start(task, table, own, _unlinked_notes(table, named_by), quality=_QUALITY)
+
+
+def _unlinked_notes(table: Table, named_by: Sequence[str]) -> list[str]:
+    """Warn, before any vote is bought, of systems that the comparisons do not link."""
+    from annotate.stats.ranking.contests import check_connected  # scipy is slow to import
+
+    shown = [cells[column] for _, cells in table.records() for column in named_by]
+    codes, names = pd.factorize(pd.Series(shown, dtype="str"))
+    try:
+        if len(names) > 1:
+            check_connected(names, codes.reshape(-1, len(named_by)))
+    except InputError as error:
+        return [f"These comparisons will give no ranking. {error}"]
+    return []
 
 
 def _field(column: str, cells: Sequence[str], *, is_prose: bool) -> Field:
