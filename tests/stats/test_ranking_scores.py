@@ -121,10 +121,10 @@ def test_a_candidate_seen_on_one_prompt_has_no_interval():
 
 def test_the_method_for_very_many_candidates_gives_nearly_the_same(monkeypatch):
     votes = crowd(0, 1500, strengths=np.linspace(-2, 2, 100))
-    exact, needs = rank_pairs(votes).table, pair_needs(votes).set_index(["left", "right"])["need"]
+    exact, needs = rank_pairs(votes).table, pair_needs(votes).groupby("left")["need"].sum()
     monkeypatch.setattr(likelihood, "_MOST_TO_INVERT", 10)
     pd.testing.assert_frame_equal(rank_pairs(votes).table, exact, atol=0.05)
-    assert pair_needs(votes).set_index(["left", "right"])["need"].corr(needs) > 0.95
+    assert pair_needs(votes).groupby("left")["need"].sum().corr(needs) > 0.95
 
 
 @pytest.mark.parametrize("habit", ["one-sided", "contrary"])

@@ -34,7 +34,7 @@ def main() -> None:
     print(f"Largest difference from {len(gaps):,} published scores: {gaps.max():.4f}")
     print(f"Split-half Spearman correlation: {ranking.split_half:.3f}")
 
-    truth = scores_of(simulated(200_000, 1, 0)).sort_index().to_numpy()
+    truth = scores_of(simulated(200_000, 1, 0)).sort_index().to_numpy(float)
     for tuples, per_tuple in ((40, 4), (80, 1), (80, 6), (400, 3)):
         results = [coverage(simulated(tuples, per_tuple, seed), truth) for seed in range(1, 101)]
         covered, width = np.mean(results, axis=0)

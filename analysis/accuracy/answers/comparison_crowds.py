@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from annotate.stats.ranking.leaderboard import Ranking
@@ -69,9 +70,9 @@ def scores_of(ranking: Ranking) -> "pd.Series[float]":
     return ranking.table.set_index("candidate")["score"]
 
 
-def coverage(ranking: Ranking, truth: Floats) -> tuple[float, float]:
+def coverage(ranking: Ranking, truth: ArrayLike) -> tuple[float, float]:
     """The share of the intervals that hold the truth, and their mean width."""
     table = ranking.table
-    true = truth[table["candidate"].to_numpy(int)]
+    true = np.asarray(truth)[table["candidate"].to_numpy(int)]
     covered = (table["low"] <= true) & (true <= table["high"])
     return covered.mean(), (table["high"] - table["low"]).mean()

@@ -62,7 +62,8 @@ def print_real(data: Path) -> None:
 
     ours = bradley_terry(votes)
     losers = votes["right"].where(votes["outcome"], votes["left"])
-    duels = list(zip(*map(ours.index.get_indexer, (votes["answer"], losers)), strict=True))
+    number = {name: at for at, name in enumerate(ours.index)}
+    duels = [(number[a], number[b]) for a, b in zip(votes["answer"], losers, strict=True)]
     theirs = choix.opt_pairwise(len(ours), duels, alpha=0.5, tol=1e-9)  # α is 1 / (2 × variance).
     print(f"Largest difference from choix: {np.abs(ours - theirs).max():.1e}")
 
@@ -142,7 +143,7 @@ def buy_rounds(
     votes = pd.DataFrame()
     for _ in range(rounds):
         design = Design(available, 2, earlier=made, seed=int(chance.integers(2**31)))
-        drawn = chain(design.connecting(), design.balanced())
+        drawn: Iterator[Matchup] = chain(design.connecting(), design.balanced())
         if adaptive and made:
             needs = pair_needs(votes).astype({"left": str, "right": str})
             drawn = design.neediest(needs.itertuples(index=False, name=None))

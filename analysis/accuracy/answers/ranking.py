@@ -61,7 +61,7 @@ def print_coverage() -> None:
         lists = orders(chance, shown, merits).tolist()
         return rank_lists(pd.DataFrame({"order": lists, "prompt": prompt}))
 
-    truth = scores_of(rank(100_000, 2, 0)).sort_index().to_numpy()
+    truth = scores_of(rank(100_000, 2, 0)).sort_index().to_numpy(float)
     for prompts in (5, 20, 100):
         covered = np.mean([coverage(rank(prompts, 10, seed), truth)[0] for seed in range(1, 201)])
         print(f"Coverage with {prompts} correlated prompts: {covered:.3f}")
@@ -84,7 +84,8 @@ def main() -> None:
 
     lists = votes.loc[votes["item"] == "US Holidays", "answer"].map(json.loads)
     ours = scores_of(rank_lists(lists.to_frame("order")))
-    theirs = choix.opt_rankings(len(ours), list(map(ours.index.get_indexer, lists)), alpha=0.5)
+    numbered = [tuple(map(ours.index.tolist().index, order)) for order in lists]
+    theirs = choix.opt_rankings(len(ours), numbered, alpha=0.5)
     print(f"Largest difference from choix: {np.abs(ours - theirs).max():.1e}")
     print_coverage()
     print_scaling(votes, {"combine": combine_rankings})

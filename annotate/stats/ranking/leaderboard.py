@@ -102,7 +102,7 @@ def _split_half(contests: Contests, units: Units, scorer: Scorer, seed: int) -> 
     correlations = []
     for _ in range(np.clip(2_000_000 // contests.shown.size, 2, 20)):
         if units.name in ("prompt", "item"):
-            half = chance.permutation(units.size)[units.of_vote] % 2.0
+            half = (chance.permutation(units.size)[units.of_vote] % 2).astype(float)
         else:
             turn = chance.permutation(contests.sets.max() + 1)[contests.sets]
             half = np.empty(count)

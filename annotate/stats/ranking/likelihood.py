@@ -29,7 +29,7 @@ def maximise(
     def loss(scaled: Floats) -> tuple[float, Floats]:
         point = scaled / scale
         value, slope = likelihood(point)
-        return point @ point / (2 * prior) - value, (point / prior - slope) / scale
+        return float(point @ point) / (2 * prior) - value, (point / prior - slope) / scale
 
     options = {"ftol": tolerance, "gtol": 1e-6, "maxiter": 500}
     best: Floats = minimize(loss, start * scale, jac=True, method="L-BFGS-B", options=options).x

@@ -17,7 +17,8 @@ def pair_needs(votes: pd.DataFrame) -> pd.DataFrame:
 
     `votes` has left, right and outcome, or order, or shown, best and worst; they need not connect
     the candidates. The need is about how many pairs of candidates one more vote would put in
-    order, after a vote on each pair above it. A candidate is paired only with those within 50 places of it.
+    order, after a vote on each pair above it. A candidate is paired only with those within 50
+    places of it.
     """
     if "outcome" in votes:
         contests = read_pairs(votes)
