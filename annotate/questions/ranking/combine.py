@@ -15,7 +15,7 @@ METHODS = {
     "each worker weighted by the inverse of their mean squared distance from the combined lists.",
     "borda": "Each item's list is ordered by the candidates' mean places (Borda count).",
 }
-_ROUNDS = 10
+_ROUNDS = 3  # With more, the lists and the weights feed on each other.
 _PRIOR_PLACES = 5  # Each worker starts with this many places at the usual distance.
 
 
