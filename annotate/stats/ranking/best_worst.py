@@ -22,7 +22,7 @@ def rank_best_worst(votes: pd.DataFrame, *, seed: int = 0) -> Ranking:
     `votes` has the columns shown (a list), best and worst, and may have prompt and item.
 
     >>> votes = pd.DataFrame({"shown": [["a", "b", "c"]], "best": ["b"], "worst": ["a"]})
-    >>> rank_best_worst(votes).table["score"].tolist()
+    >>> annotate.rank_best_worst(votes).table["score"].tolist()
     [1.0, 0.0, -1.0]
     """
     contests = read_best_worst(votes)

@@ -18,7 +18,7 @@ def rank_lists(votes: pd.DataFrame, *, seed: int = 0) -> Ranking:
     `votes` has the column order, a list with the best first, and may have prompt and item.
 
     >>> votes = pd.DataFrame({"order": [["a", "b", "c"], ["b", "c"]]})
-    >>> rank_lists(votes).table["candidate"].tolist()
+    >>> annotate.rank_lists(votes).table["candidate"].tolist()
     ['a', 'b', 'c']
     """
     contests = read_lists(votes)

@@ -20,7 +20,7 @@ def bradley_terry(votes: pd.DataFrame, *, prior: float = PRIOR) -> "pd.Series[fl
     `votes` is as for `rank_pairs`. `prior` is the variance of a normal prior on the scores.
 
     >>> votes = pd.DataFrame({"left": ["a", "b"], "right": ["b", "c"], "outcome": [1, 1]})
-    >>> bradley_terry(votes).index.tolist()
+    >>> annotate.bradley_terry(votes).index.tolist()
     ['a', 'b', 'c']
     """
     if not 0 < prior < np.inf:
@@ -40,7 +40,7 @@ def rank_pairs(votes: pd.DataFrame, *, sides_known: bool = True, seed: int = 0) 
     are not where the worker saw them.
 
     >>> votes = pd.DataFrame({"left": ["a", "b"], "right": ["b", "c"], "outcome": [1, 1]})
-    >>> rank_pairs(votes).inseparable
+    >>> annotate.rank_pairs(votes).inseparable
     [('a', 'b'), ('b', 'c')]
     """
     contests = read_pairs(votes)
