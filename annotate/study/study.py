@@ -1,7 +1,7 @@
 """A study: a folder of settings, items and answers, and all that can be done with it."""
 
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
@@ -619,7 +619,7 @@ class Study:
         source = (batch_source if inputs.task.is_batch else study_source)(inputs, record, question)
         return replace(source, simulated=self._simulated, notes=[*source.notes, *notes])
 
-    def _needs(self) -> Iterable[tuple[str, str, float]]:
+    def _needs(self) -> list[tuple[str, str, float]]:
         from annotate.stats.ranking.needs import pair_needs
 
         question = designed_question(self._inputs().task).name
@@ -628,7 +628,7 @@ class Study:
                 "No votes count yet, so there is no ranking to be unsure of. Wait for the first "
                 "round, or leave out --adaptive."
             )
-        return pair_needs(source.comparisons()).itertuples(index=False, name=None)
+        return list(pair_needs(source.comparisons()).itertuples(index=False, name=None))
 
     def _worker_names(self) -> dict[str, str]:
         """Return the names that the market keeps, or none: results must not need a market."""

@@ -57,6 +57,10 @@ def test_three_commands_give_a_leaderboard_and_later_rounds_go_where_it_is_unsur
     pairs = Counter(frozenset([row["system_1"], row["system_2"]]) for row in rows)
     assert pairs.most_common(1)[0][0] == {"ibis", "kestrel"}
     assert "Published 2 HITs" in run("publish eval --yes")
+    assert "adaptive" not in Study(tmp_path / "eval").results().report()
+    with ExitStack() as stack:
+        Lab(tmp_path / "eval", stack).work("Cy", by_worth)
+    assert "18 came from adaptive rounds" in Study(tmp_path / "eval").results().report()
 
 
 @pytest.mark.parametrize("task", ["compare", "rank", "best-worst"])

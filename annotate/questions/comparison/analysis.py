@@ -17,6 +17,7 @@ from annotate.messages import counted, listed, shortened, signed
 from annotate.questions.compared.analysis import Compared
 from annotate.questions.compared.measures import Measure, Measures
 from annotate.questions.comparison.lineups import Lineup, Lineups, is_sorted, read_order
+from annotate.questions.comparison.question import ADAPTIVE, ROUND
 from annotate.questions.comparison.texts import length
 from annotate.questions.leaderboard import Leaderboard, plotted, score_table
 from annotate.questions.question import Question, as_text
@@ -202,6 +203,13 @@ class ComparisonAnalysis(Compared[Picks]):
             sentences.append("The candidates' order was drawn at random for each worker and item.")
         if self.versions and all(question.named_by for question in self.lineups.asked):
             sentences.append("The candidates were not labelled with their names.")
+        if self.items is not None and ROUND in self.items:
+            rounds = self.items[ROUND].reindex(self.votes["item"].unique())
+            if later := int((rounds == ADAPTIVE).sum()):
+                sentences.append(
+                    f"Of the items, {later:,} came from adaptive rounds, which favoured the "
+                    "comparisons that the ranking so far was least sure of."
+                )
         return sentences
 
     def describe(self, agreement: Measures, method: str) -> Description:

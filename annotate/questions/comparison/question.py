@@ -13,6 +13,9 @@ from annotate.messages import suggestion
 from annotate.questions.question import Question, Shown, as_text
 from annotate.questions.tables import Field, Option, Text, repeated
 
+ROUND, ADAPTIVE = "round", "adaptive"
+"""The items' column, and its value, that mark a comparison of an adaptive round."""
+
 
 class Comparison(Question, frozen=True):
     """Answers name places. A question with none, as a result file implies, takes any names.

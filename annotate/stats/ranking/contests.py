@@ -71,7 +71,7 @@ def check_connected(names: "pd.Index[Any]", shown: Integers) -> None:
         raise InputError(
             f"The candidates fall into {count:,} groups that were never compared with each "
             f"other: {_some(groups, count)}. Add comparisons between the groups, or rank "
-            "each group by it"
+            "each group by itself."
         )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from annotate.errors import StudyError
 from annotate.files import write_text
 from annotate.messages import counted, raise_problems
+from annotate.questions.comparison.question import ADAPTIVE, ROUND
 from annotate.study.folder import candidates as reading
 from annotate.study.folder.candidates import CANDIDATES_FILE, Candidate
 from annotate.study.folder.comparisons import Designer
@@ -73,11 +74,13 @@ def add_items(inputs: Inputs, path: Path, taken: Collection[str]) -> Addition:
 
 
 def add_comparisons(
-    inputs: Inputs, number: int, needs: Iterable[tuple[str, str, float]], taken: Collection[str]
+    inputs: Inputs, number: int, needs: Sequence[tuple[str, str, float]], taken: Collection[str]
 ) -> Addition:
     """Append so many more comparisons of the study's candidates."""
     designer = _designer(inputs, load_candidates(inputs))
-    new = _numbered(inputs, designer.draw(number, needs), taken)
+    mark = {ROUND: ADAPTIVE} if needs else {}
+    drawn = (replace(item, cells=item.cells | mark) for item in designer.draw(number, needs))
+    new = _numbered(inputs, drawn, taken)
     _append(inputs, new)
     return Addition(len(new), 0, list(designer.notes(len(new), number)))
 
