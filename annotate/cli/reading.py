@@ -80,6 +80,9 @@ class Reading:
     label: Annotated[str | None, _for_files(help="The label column, or a glob.")] = None
     raters: Annotated[str | None, _for_files(help="A column for each rater: A,B,C.")] = None
     missing: Annotated[str | None, _for_files(help="Answers that are no vote: NA,NULL.")] = None
+    starred: Annotated[
+        bool | None, _for_files(help="Whether Label Studio's ground-truth annotations are votes.")
+    ] = None
     gold: Annotated[
         Path | None, _for_files(help="Items and accepted labels; workers under 50% are left out.")
     ] = None
@@ -125,7 +128,17 @@ class Reading:
         )
 
     def _opened(self, folder: Path) -> "annotate.Study":
-        for flag in ("kind", "items", "item", "worker", "label", "raters", "missing", "gold"):
+        for flag in (
+            "kind",
+            "items",
+            "item",
+            "worker",
+            "label",
+            "raters",
+            "missing",
+            "starred",
+            "gold",
+        ):
             if getattr(self, flag) is not None:
                 raise InputError(f"--{flag} is for result files, and {folder} is a folder.")
         return annotate.Study(folder)
@@ -143,6 +156,7 @@ class Reading:
             with_items=with_items,
             kind=self.kind,
             items=self.items,
+            starred=self.starred,
         )
 
 

@@ -20,6 +20,7 @@ from annotate.readers.platforms.files import (
     refuse_raters_as_files,
 )
 from annotate.readers.platforms.flags import Flags, flag_text
+from annotate.readers.platforms.label_studio import settle_starred
 from annotate.readers.platforms.questions import choose_question
 from annotate.readers.platforms.recognise import read_batch
 from annotate.readers.platforms.toloka import UNPAID
@@ -55,19 +56,21 @@ def read_votes(
     label: str | None = None,
     raters: Sequence[str] | None = None,
     missing: Sequence[str] | None = None,
+    starred: bool | None = None,
 ) -> pd.DataFrame:
     """Return one row per vote, with the text columns item, worker and label.
 
     The platform is recognised from the content. Where that does not settle the columns, `item`,
     `worker` and `label` name them, or `raters` names one column per rater; each takes a name or
-    a glob. Answers listed in `missing`, such as "NA", are no vote.
+    a glob. Answers listed in `missing`, such as "NA", are no vote. `starred` says whether Label
+    Studio's ground-truth annotations are votes.
 
     What was read and left out is logged to "annotate" and kept in `.attrs["notes"]`.
 
     >>> annotate.read_votes("votes.csv").iloc[0].tolist()
     ['a', 'Ana', 'cat']
     """
-    flags = Flags(item, worker, label, raters, missing)
+    flags = Flags(item, worker, label, raters, missing, starred=starred)
     archive = read_archive(table_paths(paths, "paths"), flags, with_items=False)
     for note in archive.notes:
         logging.getLogger("annotate").warning("%s", note)
@@ -83,7 +86,7 @@ def read_archive(paths: Sequence[Path], flags: Flags, *, with_items: bool = True
         batch, flags, with_items = with_repeats_apart(batch), copy(flags), True
         flags.verbatim = True
     notes, assignments = batch.notes, _assignments(batch.rows)
-    batch = drop_left_out(batch)
+    batch = drop_left_out(settle_starred(batch, flags.starred))
     if batch.rows.empty:
         raise InputError(" ".join([f"{batch.place} has no rows of votes.", *notes]))
 

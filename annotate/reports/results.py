@@ -66,6 +66,7 @@ class Results:
         with_items: bool = True,
         kind: Kind | None = None,
         items: "AnyTable | None" = None,
+        starred: bool | None = None,
     ) -> "Results":
         """Read result files as `read_votes` does.
 
@@ -78,8 +79,9 @@ class Results:
         12
         """
         gold_path = None if gold is None else table_path(gold, "gold")
+        verbatim = kind not in (None, DEFAULT_KIND)
         flags = Flags(
-            item, worker, label, raters, missing, verbatim=kind not in (None, DEFAULT_KIND)
+            item, worker, label, raters, missing, verbatim=verbatim, kind=kind, starred=starred
         )
         with_items = with_items or gold is not None or flags.verbatim
         archive = read_archive(table_paths(paths, "paths"), flags, with_items=with_items)

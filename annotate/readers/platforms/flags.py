@@ -25,6 +25,8 @@ class Flags:
         missing: Sequence[str] | None = None,
         *,
         verbatim: bool = False,
+        kind: str | None = None,
+        starred: bool | None = None,
     ) -> None:
         """With `verbatim`, answers are not labels from a short list, so nothing tidies them."""
         if raters and (worker or label):
@@ -33,6 +35,7 @@ class Flags:
                 "Leave out --worker and --label."
             )
         self.item, self.worker, self.label, self.verbatim = item, worker, label, verbatim
+        self.kind, self.starred = kind, starred
         self.raters = [raters] if isinstance(raters, str) else list(raters or ())
         self.missing = [missing] if isinstance(missing, str) else list(missing or ())
         self.names = [name for name in (item, worker, label, *self.raters) if name]

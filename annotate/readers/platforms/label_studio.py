@@ -1,5 +1,6 @@
 """Reads Label Studio's exports: JSON with a task per object, or a row per annotation."""
 
+from dataclasses import replace
 from typing import Any
 
 from annotate.errors import InputError
@@ -14,6 +15,7 @@ from annotate.readers.platforms.batch import (
 from annotate.tables.grid import as_text
 
 HEADER = ("annotation_id", "annotator", "lead_time", "annotations")
+_STARRED = "ground truth"
 _BOOKKEEPING = (
     *("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"),
     *("was_cancelled", "ground_truth", "agreement"),
@@ -32,7 +34,7 @@ def read_label_studio(sheet: Sheet) -> Batch | None:
         return None
     # Annotations are numbered from 1 in every installation; their time tells them apart.
     stamp = [sheet.find("annotation_id"), sheet.find("created_at", "lead_time")]
-    left_out = {"cancelled": "was_cancelled", "ground truth": "ground_truth"}
+    left_out = {"cancelled": "was_cancelled", _STARRED: "ground_truth"}
     rows = sheet.responses(
         {reason: sheet.is_true(name) for reason, name in left_out.items()},
         unit=sheet.get("id"),
@@ -41,6 +43,22 @@ def read_label_studio(sheet: Sheet) -> Batch | None:
         seconds=sheet.seconds("lead_time"),
     )
     return Batch("Label Studio", rows, cells, answers, inputs, mixed=not inputs, local_ids=True)
+
+
+def settle_starred(batch: Batch, starred: bool | None) -> Batch:
+    """Count starred annotations if asked to, or if no item has two votes without them."""
+    rows = batch.rows
+    if starred is False or "reason" not in rows or not (stars := rows["reason"] == _STARRED).any():
+        return batch
+    if starred is None:
+        if rows["unit"][rows["reason"] == ""].duplicated().any():
+            batch.notes.append("To count starred (ground truth) annotations, add --starred.")
+            return batch
+        batch.notes.append(
+            "Starred (ground truth) annotations count as votes, since no item has two votes "
+            "without them. To leave them out, add --no-starred."
+        )
+    return replace(batch, rows=rows.assign(reason=rows["reason"].mask(stars, "")))
 
 
 def _row_per_annotation(sheet: Sheet, column: str) -> Sheet:
