@@ -83,6 +83,9 @@ class Reading:
     starred: Annotated[
         bool | None, _for_files(help="Whether Label Studio's ground-truth annotations are votes.")
     ] = None
+    order: Annotated[
+        str | None, _for_files(help="The labels of a scale, lowest first: never,often,always.")
+    ] = None
     gold: Annotated[
         Path | None, _for_files(help="Items and accepted labels; workers under 50% are left out.")
     ] = None
@@ -137,6 +140,7 @@ class Reading:
             "raters",
             "missing",
             "starred",
+            "order",
             "gold",
         ):
             if getattr(self, flag) is not None:
@@ -156,6 +160,7 @@ class Reading:
             with_items=with_items,
             kind=self.kind,
             items=self.items,
+            order=comma_list(self.order),
             starred=self.starred,
         )
 

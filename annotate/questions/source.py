@@ -175,6 +175,9 @@ class Source(ABC):
     def merged(self, merges: Mapping[str, Sequence[str]]) -> Self:
         raise InputError(f"The answers to {self.question} are not labels that can be merged.")
 
+    def in_order(self, order: Sequence[str]) -> Self:
+        raise InputError(f"--order is for a choice, which {self.question} is not. Leave it out.")
+
     def comparisons(self) -> pd.DataFrame:
         """Return the votes under the candidates' names, as `annotate.stats.ranking` takes them."""
         raise self._no_candidates()

@@ -1,6 +1,7 @@
 """Result files as a source, with their workers checked against a gold table if there is one."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -28,6 +29,7 @@ def archive_source(
     seed: int = 0,
     kind: str | None = None,
     listed: Listed | None = None,
+    order: Sequence[str] | None = None,
 ) -> Source:
     if kind and archive.kind and kind != archive.kind:
         raise InputError(
@@ -49,6 +51,7 @@ def archive_source(
     )
     source = _with_items(source, listed) if listed else source
     source = source if archive.places is None else _checked(source, archive.places)
+    source = source if order is None else source.in_order(order)
     return _screened(source, gold) if gold else source
 
 

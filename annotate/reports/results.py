@@ -67,13 +67,15 @@ class Results:
         kind: Kind | None = None,
         items: "AnyTable | None" = None,
         starred: bool | None = None,
+        order: Sequence[str] | None = None,
     ) -> "Results":
         """Read result files as `read_votes` does.
 
         `gold` is a table of items and accepted labels: workers under 50% on those are left out.
         Without `with_items` the items' text is not read, which saves memory. `kind` says what an
         answer is: a choice, unless the columns are those of a comparison. `items` is a table of
-        the items' text or media, by their ids.
+        the items' text or media, by their ids. `order` makes a choice a scale: its labels, from
+        the lowest to the highest.
 
         >>> len(annotate.Results.read("votes.csv").votes)
         12
@@ -86,7 +88,11 @@ class Results:
         with_items = with_items or gold is not None or flags.verbatim
         archive = read_archive(table_paths(paths, "paths"), flags, with_items=with_items)
         listed = None if items is None else read_items(items, archive)
-        return Results(archive_source(archive, gold=gold_path, seed=seed, kind=kind, listed=listed))
+        return Results(
+            archive_source(
+                archive, gold=gold_path, seed=seed, kind=kind, listed=listed, order=order
+            )
+        )
 
     @property
     def _voted(self) -> Source:

@@ -23,8 +23,8 @@ def scale_values(
             raise InputError(
                 f"{purpose} needs labels that are numbers, or their order, and "
                 f"{names[values.index(None)][:80]!r} is not a number. "
-                "Leave out such votes (in result files, with --missing), or treat the labels as "
-                "categories."
+                "With result files, list the labels from the lowest in --order, or leave out "
+                "such votes with --missing. Or treat the labels as categories."
             )
         return np.array(values, dtype=float)
 

@@ -15,6 +15,7 @@ from annotate.questions.choice.kappa_table import agreement_table
 from annotate.questions.choice.labels import abstentions, label_order
 from annotate.questions.choice.merging import merged
 from annotate.questions.choice.observed import ObservedChoice
+from annotate.questions.choice.ordering import in_order
 from annotate.questions.choice.question import Choice
 from annotate.questions.choice.source import ChoiceVotes
 from annotate.questions.choice.table import label_table
@@ -29,6 +30,7 @@ class ChoiceAnalysis(ChoiceVotes):
     aggregate = label_table
     agreement = agreement_table
     merged = merged
+    in_order = in_order
 
     def declared(self, answered: Sequence[Question], current: Sequence[Question]) -> Self:
         return with_versions(self, cast("list[Choice]", answered), cast("list[Choice]", current))

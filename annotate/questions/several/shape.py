@@ -1,17 +1,15 @@
 """An answer of several options: how it is read and written, and how near it is to a key."""
 
-import ast
 import json
 import math
 import re
-import warnings
 from collections.abc import Iterable
-from contextlib import suppress
 from numbers import Integral
 from reprlib import repr as brief
 from typing import TypeAlias
 
 from annotate.errors import InputError
+from annotate.tables.literals import OPENS_A_LIST, parse_literal
 
 Tags: TypeAlias = frozenset[str]
 """The options that were ticked. Empty for "none of these"."""
@@ -21,8 +19,6 @@ PASS_MARK = 0.5
 LONGEST_ANSWER = 20_000
 
 _EXAMPLE = 'Write ["a", "b"] or a|b, or [] for none of the options.'
-_OPENS_A_LIST = re.compile(r"""[\[{]|\(['")]""")
-_QUOTED = re.compile(r"""('(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?)(\s+(?=['"]))?""", re.DOTALL)
 _UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 
 
@@ -50,19 +46,11 @@ def _split(text: str) -> object:
         raise InputError(
             f"The answer has over {LONGEST_ANSWER:,} characters. Give the options shorter names."
         )
-    if not _OPENS_A_LIST.match(text):
+    if not OPENS_A_LIST.match(text):
         return text.split("|")
-    with suppress(ValueError, RecursionError):
-        return json.loads(text)
-    # NumPy prints ['a' 'b'], which Python would read as the one name "ab".
-    source = _QUOTED.sub(lambda quoted: quoted[1] + ("," if quoted[2] else ""), text)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            listed = ast.literal_eval(source)
-        repr(listed)  # Fails on a number that is too long to write.
-        return listed
-    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-        raise InputError(f"{brief(text)} is not a list of options. {_EXAMPLE}") from None
+    if (listed := parse_literal(text)) is None:
+        raise InputError(f"{brief(text)} is not a list of options. {_EXAMPLE}")
+    return listed
 
 
 def _name(value: object) -> str:

@@ -20,6 +20,7 @@ from annotate.readers.platforms.labels import (
     refuse_free_text,
     tally,
 )
+from annotate.readers.platforms.lists import list_labels, list_tags
 from annotate.readers.platforms.questions import Question
 from annotate.stats.votes import first_votes
 from annotate.tables.categories import categorical
@@ -30,8 +31,10 @@ def extract_votes(batch: Batch, question: Question, flags: Flags) -> pd.DataFram
     """Return item, worker, label, and each vote's `slot` and `at`, its row's position."""
     rows, notes, missing, width = batch.rows, batch.notes, flags.missing, len(question.slots)
     label = _coded(_interleave(question.slots))
-    if batch.joiner:
-        label = _sort_ticks(label, batch.joiner, notes)
+    if not flags.verbatim or (batch.kind or flags.kind) == "several":
+        read_lists, answers = list_tags if flags.verbatim else list_labels, label.cat.categories
+        if lists := read_lists(answers.tolist(), batch.joiner, notes):
+            label = _renamed(label, pd.Index([lists.get(a, a) for a in answers], dtype="str"))
     if not flags.verbatim:
         refuse_free_text(tally(label), question.name, batch.place)
     votes = pd.DataFrame({"item": _stripped(_item_ids(batch, question, flags.item))}, copy=False)
@@ -213,17 +216,6 @@ def _drop_unused(column: Column) -> Column:
         return column
     renumbered = (used.cumsum(dtype=np.int32) - 1)[codes]
     return pd.Series(categorical(renumbered, column.cat.categories[used]), column.index)
-
-
-def _sort_ticks(labels: Column, joiner: str, notes: list[str]) -> Column:
-    names = labels.cat.categories
-    if not (has_several := names.str.contains(joiner, regex=False)).any():
-        return labels
-    notes.append(
-        "Where several options were ticked, they count as one label, sorted and joined by |."
-    )
-    ticks = ["|".join(sorted(filter(None, map(str.strip, name.split(joiner))))) for name in names]
-    return _renamed(labels, pd.Index(ticks, dtype="str").where(has_several, names))
 
 
 def _drop_second_votes(votes: pd.DataFrame, rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
