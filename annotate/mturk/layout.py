@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from annotate.mturk.markup import check_crowd_elements, element_names
+from annotate.mturk.markup import CROWD_WIDGETS, check_crowd_elements, element_names
 from annotate.mturk.xml import html_question
 
 _PLACEHOLDER = re.compile(r"\$\{([^${}\n]+)\}")
@@ -70,7 +70,7 @@ def _surroundings(template: str) -> tuple[str, str]:
     uses_crowd = any(name.startswith("crowd-") for name in names)
     needs_script = uses_crowd and "crowd-html-elements" not in template
     head = f"{_HEAD}{_CROWD_SCRIPT if needs_script else ''}</head><body>\n"
-    if "crowd-form" in names:
+    if "crowd-form" in names or names & CROWD_WIDGETS:
         return head, ""
     if "form" in names:
         return head, _COMPLETE_FORM

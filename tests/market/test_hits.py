@@ -124,7 +124,7 @@ def test_what_breaks_a_limit_is_refused_by_name(client, publish):
         ({"HITReviewPolicy": {"PolicyName": "x"}}, "does not support"),
         ({"AssignmentReviewPolicy": {"PolicyName": "x"}}, "parameter AssignmentReviewPolicy"),
         ({"HITLayoutId": "3ABC"}, "--mturk-template"),
-        ({"Question": html_question("<crowd-bounding-box>")}, "not support.*crowd-bounding-box"),
+        ({"Question": html_question("<crowd-polygon>")}, "not support.*crowd-polygon"),
         ({"QualificationRequirements": [locale | {"Comparator": "Is"}]}, "enum value set"),
     ]:
         with pytest.raises(ClientError, match=named):

@@ -27,3 +27,9 @@ def test_only_a_template_without_a_form_is_given_one(template, wrapped):
 def test_an_unknown_crowd_element_is_named():
     with pytest.raises(UnsupportedQuestionError, match="<crowd-polygon>"):
         layout_question("<crowd-form><crowd-polygon>", {})
+
+
+@pytest.mark.parametrize("overlay", ["'{ \"polygon\": {}}'", '"{&quot;polygon&quot;: {}}"'])
+def test_an_overlay_that_cannot_be_drawn_is_named(overlay):
+    with pytest.raises(UnsupportedQuestionError, match="polygon overlay"):
+        layout_question(f"<crowd-form><crowd-image-classifier overlay={overlay}>", {})

@@ -72,7 +72,7 @@ def external(url):
 @pytest.mark.parametrize(
     ("xml", "named"),
     [
-        (page("<crowd-form><CROWD-Bounding-Box name=a>"), "<crowd-bounding-box>"),
+        (page("<crowd-form><CROWD-Polygon name=a>"), "<crowd-polygon>"),
         (form(question("q", "<FileUploadAnswer/>")), "FileUploadAnswer"),
         (form(question("q", text(), "<EmbeddedBinary/>")), "EmbeddedBinary"),
         (form(question("q", text(), "<FormattedContent>&lt;iframe></FormattedContent>")), "iframe"),

@@ -124,10 +124,10 @@ def test_a_placeholder_without_a_column_is_named(tmp_path):
 
 
 def test_an_element_that_we_lack_is_named_before_anything_is_published(batch, tmp_path):
-    (batch.folder / "task.html").write_text("<crowd-form><crowd-bounding-box name=b></crowd-form>")
+    (batch.folder / "task.html").write_text("<crowd-form><crowd-polygon name=b></crowd-form>")
     batch.study.add_items(write_csv(tmp_path / "more.csv", [ROWS[0], ("1", "New", "")]))
 
-    with pytest.raises(AnnotateError, match=r"task\.html.*crowd-bounding-box"):
+    with pytest.raises(AnnotateError, match=r"task\.html.*crowd-polygon"):
         batch.study.publish()
     assert len(batch.hits()) == 2
 

@@ -10,14 +10,13 @@ from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
 
 from annotate.errors import StorageError
 from annotate.market.batching import Batches
 from annotate.market.core import Market
 from annotate.market.rules import outages
 from annotate.market.site import account, frame, media, way_in, working
-from annotate.market.site.assets import STATIC_PACKAGES
+from annotate.market.site.assets import Assets
 from annotate.market.site.endpoints import Fields, http_error, open_route, storage_error
 from annotate.market.site.gate import RequestLog, SignInLimit
 from annotate.market.site.rendering import PRIVATE_HEADERS
@@ -44,7 +43,7 @@ def create_app(
         *account.ROUTES,
         *http.ROUTES,
         open_route("GET", "/health", _health),
-        Mount("/static", StaticFiles(packages=[*STATIC_PACKAGES])),
+        Mount("/static", Assets()),
     ]
     log = [Middleware(RequestLog)] if log_requests else []
     app = Starlette(

@@ -14,7 +14,7 @@ window.AnswerWidget ??= class extends HTMLElement {
     this.setUp();
     this.input.addEventListener("input", () => this.draw());
     this.input.form?.addEventListener("reset", () => setTimeout(() => this.draw()));
-    if (this.input.name) this.step.shortcut = (event) => this.shortcut(event);
+    if (this.input.name && this.step !== this) this.step.shortcut = (event) => this.shortcut(event);
     this.draw();
   }
 

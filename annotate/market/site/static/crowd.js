@@ -93,18 +93,33 @@
 
   class Slider extends Control {
     #shown = make("output");
+    #slider;
+    #isSet = false;
     build() {
-      const native = this.adopt(make("input", { type: "range", ariaLabel: this.name }));
+      const native = this.#slider = this.adopt(make("input", { type: "range", ariaLabel: this.name }));
       native.defaultValue = this.getAttribute("value") ?? (native.min || "0");
-      this.#shown.value = native.value;
-      native.addEventListener("input", () => { this.#shown.value = native.value });
+      // Choosing the value that the knob starts on changes nothing, so a press counts too.
+      for (const name of ["input", "click"]) native.addEventListener(name, () => this.#show(true));
+      native.addEventListener("keydown", ({ key }) => /^(Arrow|Page|Home|End| )/.test(key) && this.#show(true));
+      addEventListener("reset", ({ target }) => target === native.form && setTimeout(() => this.#show(false)), true);
       this.prepend(native, this.#shown);
+      this.#show(false);
       return native;
+    }
+    // A browser takes any slider as answered, whatever `required` says.
+    #show(isSet) {
+      const isOpen = !(this.#isSet = isSet) && this.required && !this.getAttribute("value");
+      this.#slider.setCustomValidity(isOpen ? annotateLanguage.translate("Please answer this one first.") : "");
+      this.#shown.value = isOpen ? "–" : this.#slider.value;
+    }
+    attributeChangedCallback(name) {
+      super.attributeChangedCallback(name);
+      if (this.#slider) this.#show(this.#isSet);
     }
     get value() { return this.inner.valueAsNumber; }
     set value(value) {
       this.inner.value = value;
-      this.#shown.value = this.inner.value;
+      this.#show(true);
     }
     answer() { return this.value; }
   }
@@ -161,31 +176,109 @@
     }
   }
 
-  class Classifier extends Crowd {
-    target() { return this.querySelector("classification-target") ?? ""; }
+  function commentBox(region) {
+    const usual = annotateLanguage.translate("Add a comment");
+    const header = region.getAttribute("header") ?? usual, link = region.getAttribute("link-text") ?? usual;
+    const box = make("textarea", { placeholder: region.getAttribute("placeholder") ?? "", ariaLabel: header, rows: 3 });
+    const details = folded(link, header === link ? "" : make("h3", {}, header), make("div", {}, ...region.childNodes), box);
+    box.addEventListener("input", () => { details.open = true });
+    region.append(details);
+    return box;
+  }
+
+  // A whole question: a header, what `parts` gives, and instructions. `chosen` reads its answer.
+  class Question extends Crowd {
+    #comment;
+    #missing = new Set();
+    // Invalid while the worker cannot see what they are asked about.
+    #guard = make("input", { className: "crowd-guard", tabIndex: -1, ariaHidden: true });
+    #alert = make("p", { role: "alert", hidden: true });
     build() {
-      const options = make("div", { className: "crowd-options", role: "radiogroup", ariaLabel: annotateLanguage.translate("Select an option") });
-      const alone = document.querySelectorAll("crowd-classifier, crowd-image-classifier").length === 1;
-      categoriesOf(this.getAttribute("categories") ?? "").forEach((value, i) => {
-        const key = alone && i < 9 ? make("kbd", { ariaHidden: true }, i + 1) : "";
-        options.append(make("label", {}, radioFor(this, { value, required: true }), make("span", {}, value), key));
-      });
-      const full = this.querySelector("full-instructions");
+      const full = this.querySelector("full-instructions"), region = this.querySelector("worker-comment");
       if (full) this.append(folded(full.getAttribute("header") ?? annotateLanguage.translate("Full instructions"), full));
-      this.prepend(
-        make("h2", {}, this.getAttribute("header") ?? ""),
-        make("div", { className: "crowd-task" }, make("div", {}, this.target()), options),
-      );
-      return options;
+      this.#comment = region && commentBox(region);
+      this.#guard.toggleAttribute("data-annotate-part", true);
+      this.classList.add("crowd-question");
+      let parts = [];
+      try { parts = this.parts() } catch (error) {
+        console.error(`<${this.localName}> has an attribute that cannot be read.`, error);
+        this.#lack(this, true);
+      }
+      this.prepend(make("h2", {}, this.getAttribute("header") ?? ""), this.#alert, make("div", { className: "crowd-task" }, ...parts), region ?? "");
+      return this;
     }
+    #lack(part, isFinal) {
+      const message = annotateLanguage.translate("This file did not load. Please return the task rather than guess.");
+      this.#missing.add(part);
+      this.#guard.setCustomValidity(isFinal ? message : annotateLanguage.translate("Wait for the image to load."));
+      this.append(this.#guard);
+      if (isFinal) Object.assign(this.#alert, { hidden: false, textContent: message });
+    }
+    picture(src = this.getAttribute("src") ?? "") {
+      return make("img", { src, alt: annotateLanguage.translate("The image to classify") });
+    }
+    // An image without which there is no answer.
+    neededPicture(src) {
+      const image = this.picture(src);
+      this.#lack(image, false);
+      image.onerror = () => this.#lack(image, true);
+      image.onload = () => this.#missing.delete(image) && !this.#missing.size && this.#guard.remove();
+      return image;
+    }
+    list(name) { return categoriesOf(this.getAttribute(name) ?? ""); }
+    use({ element, input, answer }) {
+      builtInputs.add(input);
+      this.name ||= this.localName;
+      this.chosen = answer;
+      element.addEventListener("answered", () => input.form?.querySelector("[type=submit]")?.focus());
+      if (!this.closest("crowd-form")) queueMicrotask(() => this.#joinForm());
+      return element;
+    }
+    // Amazon's entity annotation brings its own form. Ours takes in the page, so no field is left out.
+    #joinForm() {
+      const form = document.querySelector("crowd-form");
+      if (!form) document.body.append(make("crowd-form", {}, ...document.body.childNodes));
+      else if (!form.contains(this)) form.inner.prepend(this);
+    }
+    get value() { return this.answer(); }
     answer() {
-      const chosen = this.inner.querySelector(":checked");
-      return chosen ? { label: chosen.value } : "";
+      const chosen = this.inner.chosen?.(), workerComment = this.#comment?.value;
+      return chosen ? { ...chosen, ...(workerComment && { workerComment }) } : "";
     }
   }
 
-  class ImageClassifier extends Classifier {
-    target() { return make("img", { src: this.getAttribute("src") ?? "", alt: annotateLanguage.translate("The image to classify") }); }
+  class Classifier extends Question {
+    parts() { return [make("div", { className: "crowd-target" }, this.target()), this.options()]; }
+    target() {
+      if (!this.localName.startsWith("crowd-image")) return this.querySelector("classification-target") ?? "";
+      if (!this.hasAttribute("overlay")) return this.picture();
+      return crowdWidgets.overlaid(this, this.neededPicture(), (src) => this.neededPicture(src));
+    }
+    options() {
+      const options = make("div", { className: "crowd-options", role: "radiogroup", ariaLabel: annotateLanguage.translate("Select an option") });
+      const alone = document.querySelectorAll("crowd-classifier, crowd-image-classifier").length === 1;
+      this.list("categories").forEach((value, i) => {
+        const key = alone && i < 9 ? make("kbd", { ariaHidden: true }, i + 1) : "";
+        options.append(make("label", {}, radioFor(this, { value, required: true }), make("span", {}, value), key));
+      });
+      this.chosen = () => {
+        const radio = options.querySelector(":checked");
+        return radio && { label: radio.value };
+      };
+      return options;
+    }
+  }
+
+  class MultiSelect extends Classifier {
+    options() { return this.use(crowdWidgets.several(this, this.list("categories"))); }
+  }
+
+  class BoundingBox extends Question {
+    parts() { return [this.use(crowdWidgets.boxes(this, this.list("labels"), this.neededPicture()))]; }
+  }
+
+  class EntityAnnotation extends Question {
+    parts() { return [this.use(crowdWidgets.spans(this))]; }
   }
 
   function answerOf(field) {
@@ -197,6 +290,7 @@
   }
 
   const isGroup = (answer) => typeof answer === "object" && !Array.isArray(answer);
+  const isTicks = (answer) => isGroup(answer) && Object.values(answer).every((value) => typeof value === "boolean");
 
   function answersIn(root) {
     const answers = new Map();
@@ -204,7 +298,7 @@
       const answer = answerOf(field), earlier = answers.get(field.name);
       if (answer === "") continue;
       if (earlier === undefined) answers.set(field.name, answer);
-      else if (isGroup(earlier) && isGroup(answer)) for (const key in answer) earlier[key] ||= answer[key];
+      else if (isTicks(earlier) && isTicks(answer)) for (const key in answer) earlier[key] ||= answer[key];
       else answers.set(field.name, [earlier, answer].flat());
     }
     return Object.fromEntries(answers);
@@ -212,7 +306,8 @@
 
   function flattened(name, answer) {
     if (Array.isArray(answer)) return answer.flatMap((part) => flattened(name, part));
-    return isGroup(answer) ? Object.entries(answer).map(([key, value]) => [`${name}.${key}`, value]) : [[name, answer]];
+    if (!isGroup(answer)) return [[name, answer]];
+    return Object.entries(answer).flatMap(([key, value]) => flattened(`${name}.${key}`, Array.isArray(value) ? JSON.stringify(value) : value));
   }
 
   class Form extends Crowd {
@@ -252,14 +347,16 @@
   const ELEMENTS = {
     form: Form, input: Input, "text-area": TextArea, checkbox: Checkbox, "radio-button": RadioButton,
     "radio-group": RadioGroup, slider: Slider, button: Button, instructions: Instructions,
-    classifier: Classifier, "image-classifier": ImageClassifier,
+    classifier: Classifier, "image-classifier": class extends Classifier {},
+    "classifier-multi-select": MultiSelect, "image-classifier-multi-select": class extends MultiSelect {},
+    "bounding-box": BoundingBox, "entity-annotation": EntityAnnotation,
   };
   for (const [name, element] of Object.entries(ELEMENTS)) customElements.define(`crowd-${name}`, element);
 
   addEventListener("keydown", (event) => {
     const classifiers = document.querySelectorAll(".crowd-options");
     const writing = event.target.matches?.("textarea, select, [contenteditable], input:not([type=radio])");
-    if (classifiers.length !== 1 || writing || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (classifiers.length !== 1 || event.target.closest?.(".widget") || writing || event.ctrlKey || event.metaKey || event.altKey) return;
     const radio = /^[1-9]$/.test(event.key) && classifiers[0].querySelectorAll("input")[event.key - 1];
     if (!radio) return;
     radio.click();
