@@ -11,6 +11,8 @@ import pandas as pd
 from annotate.errors import InputError
 from annotate.messages import counted
 from annotate.questions.question import Question
+from annotate.readers.own_exports import table_as_exported
+from annotate.readers.platforms.lists import list_labels
 from annotate.tables.grid import plain
 from annotate.tables.read import Table, read_table
 
@@ -32,6 +34,7 @@ def read_gold(
     """Read a gold table, whose rows name an item by id or by columns shared with `items`."""
     own_columns = [] if items is None else list(items.columns)
     table = read_table(path, expect=[*_ID_COLUMNS, *_LABEL_COLUMNS, *own_columns])
+    table = table_as_exported(table)
     if (label_column := table.find(*_LABEL_COLUMNS)) is None:
         raise InputError(
             f"{path} has no column of right answers. Name it label, and join several accepted "
@@ -51,7 +54,10 @@ def read_gold(
     unused: set[str] = set()
     unmatched = 0
     for row, cells, matching in records:
-        if not (cell := cells[label_column].strip()):
+        cell = cells[label_column].strip()
+        if question.has_kappa and cell not in question.labels:
+            cell = list_labels([cell], None, []).get(cell, cell)  # as the votes' lists were read
+        if not cell:
             continue
         shown = cells | next((texts[item] for item in matching if item in texts), {})
         try:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from annotate.errors import InputError
 from annotate.messages import counted
+from annotate.readers.own_exports import table_as_exported
 from annotate.readers.votes import Archive
 from annotate.tables.frames import AnyTable, table_path
 from annotate.tables.read import read_table, with_own_line_ends
@@ -24,6 +25,7 @@ def read_items(given: AnyTable, archive: Archive) -> Listed:
     path = table_path(given, "items")
     # Offsets into a text count each character of a CR LF.
     table = with_own_line_ends(read_table(path, expect=["item", "id", "text", "image", "audio"]))
+    table = table_as_exported(table)
     column = table.column("item", "id", "task", fix="Give it the ids that the answers use.")
     items = pd.DataFrame(table.rows, columns=list(table.columns), dtype="str")
     ids = items.pop(column).str.strip()

@@ -20,6 +20,7 @@ from annotate.readers.platforms.files import (
     refuse_raters_as_files,
 )
 from annotate.readers.platforms.flags import Flags, flag_text
+from annotate.readers.platforms.hints import UnknownLayoutError
 from annotate.readers.platforms.label_studio import settle_starred
 from annotate.readers.platforms.questions import choose_question
 from annotate.readers.platforms.recognise import read_batch
@@ -81,6 +82,13 @@ def read_votes(
 
 def read_archive(paths: Sequence[Path], flags: Flags, *, with_items: bool = True) -> Archive:
     """Read the votes as `read_votes` does, with all else that the files say about them."""
+    try:
+        return _read_archive(paths, flags, with_items)
+    except UnknownLayoutError as error:
+        raise error.with_hints(lambda guess: _read_archive(paths, guess, False).votes) from None
+
+
+def _read_archive(paths: Sequence[Path], flags: Flags, with_items: bool) -> Archive:
     batch = _read_files(paths, flags, with_items)
     if batch.kind:
         batch, flags, with_items = with_repeats_apart(batch), copy(flags), True

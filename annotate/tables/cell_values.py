@@ -20,8 +20,8 @@ def cell_text(cell: Any) -> str:
         return "TRUE" if value else "FALSE"
     if isinstance(value, int | float):
         if "%" in _LITERAL.sub("", number_format):
-            return f"{_digits(value * 100)}%"
-        return _fill_mask(_digits(value), number_format)
+            return f"{number_text(value * 100)}%"
+        return _fill_mask(number_text(value), number_format)
     if isinstance(value, timedelta):
         minutes, seconds = divmod(abs(round(value.total_seconds())), 60)
         sign = "-" if value < timedelta() else ""
@@ -30,7 +30,7 @@ def cell_text(cell: Any) -> str:
     return str(value) if "h" in number_format.lower() else str(value).removesuffix(" 00:00:00")
 
 
-def _digits(value: float) -> str:
+def number_text(value: float) -> str:
     if isinstance(value, int):
         return str(value)
     # Excel keeps 15 digits, which hides the binary noise in 0.1 + 0.2.

@@ -1,4 +1,4 @@
-"""Reads CSV, TSV, JSON, xlsx and Parquet into one shape, telling them apart by content."""
+"""Reads CSV, TSV, JSON, xlsx, .ods and Parquet into one shape, telling them apart by content."""
 
 import re
 from collections.abc import Collection, Iterator

@@ -4,7 +4,7 @@ import gzip
 import hashlib
 import stat
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator
 from pathlib import Path
 
 from annotate.errors import InputError
@@ -57,7 +57,9 @@ def read_bytes(path: Path) -> bytes:
     return b"".join(read_blocks(path, limits.MAX_FILE_BYTES))
 
 
-def read_blocks(path: Path, limit: float, fix: str = limits.SPLIT_IT) -> Iterator[bytes]:
+def read_blocks(
+    path: Path, limit: float, fix: str = limits.SPLIT_IT
+) -> Generator[bytes, None, None]:
     """Yield a file's content a block at a time, and refuse more than `limit` bytes."""
     packed, size, total = stored_type(path) == GZIP, path.stat().st_size, 0
     if size > limit:

@@ -1,9 +1,9 @@
-"""Reads the sheet of an xlsx workbook that holds the table."""
+"""Reads the sheet of an xlsx or .ods workbook that holds the table."""
 
 import re
 import warnings
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing
 from io import BytesIO
 from itertools import chain, islice
@@ -18,8 +18,10 @@ from annotate.tables import limits
 from annotate.tables.cell_values import cell_text
 from annotate.tables.grid import Grid, Row, filled, is_blank, matches
 from annotate.tables.header import SAMPLE_ROWS, find_header
+from annotate.tables.opendocument import Merge, visible_sheets
 
 _LAST_ROW = 1_048_576  # Excel's own limit
+_ODS = b"application/vnd.oasis.opendocument.spreadsheet"
 _FORMULA_TAG = re.compile(rb"<(?:\w{1,20}:)?f[ >/]")
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})["']""")
 
@@ -41,33 +43,58 @@ def workbook_grid(data: bytes, path: Path, expect: Collection[str], notes: list[
 
 
 def _read(data: bytes, path: Path, expect: Collection[str], notes: list[str]) -> Grid:
-    has_formulas = _inspect(data, path)
+    with zipfile.ZipFile(BytesIO(data)) as archive:
+        # zipfile never unpacks more than a member declares, so the sum is a true bound.
+        if sum(member.file_size for member in archive.infolist()) > limits.MAX_FILE_BYTES:
+            raise limits.unpacks_too_far(path, limits.MAX_FILE_BYTES)
+        if "mimetype" in archive.namelist() and archive.read("mimetype").startswith(_ODS):
+            with archive.open("content.xml") as content:
+                sheets = visible_sheets(content, path)
+            title = _choose_sheet(
+                {name: rows.items() for name, (rows, _) in sheets.items()}, expect, notes
+            )
+            grid, merges = ({}, []) if title is None else sheets[title]
+        else:
+            grid, merges = _read_xlsx(data, _inspect(archive, path), path, expect, notes)
+    if not grid:
+        return {}
+    width = max(map(len, grid.values()))
+    if width * len(grid) > limits.MAX_CELLS:
+        raise limits.too_many_cells(path)
+    # In a sheet, a cell beyond the header has not slipped out of place.
+    grid = {number: row + ("",) * (width - len(row)) for number, row in grid.items()}
+    _fill_merged(grid, merges, find_header(grid, expect), path, notes)
+    return grid
+
+
+def _read_xlsx(
+    data: bytes, has_formulas: bool, path: Path, expect: Collection[str], notes: list[str]
+) -> tuple[Grid, list[Merge]]:
     with closing(load_workbook(BytesIO(data), read_only=True, data_only=True)) as book:
-        if (sheet := _choose_sheet(book.worksheets, path, expect, notes)) is None:
-            return {}
+        visible = {s.title: _rows(s, path) for s in book.worksheets if s.sheet_state == "visible"}
+        if (title := _choose_sheet(visible, expect, notes)) is None:
+            return {}, []
+        sheet: Any = book[title]
         grid = dict(_rows(sheet, path))
-        width = max(map(len, grid.values()))
-        if width * len(grid) > limits.MAX_CELLS:
-            raise limits.too_many_cells(path)
-        # In a sheet, a cell beyond the header has not slipped out of place.
-        grid = {number: row + ("",) * (width - len(row)) for number, row in grid.items()}
         if has_formulas:
             with closing(load_workbook(BytesIO(data), read_only=True)) as sources:
-                _refuse_uncomputed(sheet, sources[sheet.title], path)
-        _fill_merged(grid, sheet, find_header(grid, expect), path, notes)
-        return grid
+                _refuse_uncomputed(sheet, sources[title], path)
+        with sheet._get_source() as source:  # a read-only sheet does not list its merged cells
+            return grid, [
+                Merge(column_index_from_string(letters.decode()) - 1, int(top), int(bottom))
+                for letters, top, bottom in _MERGED.findall(source.read())
+            ]
 
 
-def _fill_merged(grid: Grid, sheet: Any, header: int, path: Path, notes: list[str]) -> None:
+def _fill_merged(
+    grid: Grid, merges: list[Merge], header: int, path: Path, notes: list[str]
+) -> None:
     """Copy a cell that is merged down several rows, and stored in the first, into them all."""
-    with sheet._get_source() as source:  # a read-only sheet does not list its merged cells
-        merges = _MERGED.findall(source.read())
     changed: dict[int, list[str]] = {}
     covered = 0
-    for letters, top, bottom in merges:
-        column = column_index_from_string(letters.decode()) - 1
-        below = range(int(top) + 1, int(bottom) + 1)
-        if int(top) > header and (text := "".join(grid.get(int(top), ())[column : column + 1])):
+    for column, top, bottom in merges:
+        below = range(top + 1, bottom + 1)
+        if top > header and (text := "".join(grid.get(top, ())[column : column + 1])):
             if (covered := covered + len(below)) > limits.MAX_CELLS:
                 raise limits.too_many_cells(path)
             for number in filter(grid.__contains__, below):
@@ -79,35 +106,31 @@ def _fill_merged(grid: Grid, sheet: Any, header: int, path: Path, notes: list[st
         notes.append("A cell that is merged down several rows was read in each of them.")
 
 
-def _inspect(data: bytes, path: Path) -> bool:
-    """Refuse an archive that is no workbook or unpacks too far; return whether it has formulas."""
-    with zipfile.ZipFile(BytesIO(data)) as archive:
-        names = archive.namelist()
-        if not any(name.startswith("xl/workbook") and name.endswith(".xml") for name in names):
-            raise InputError(
-                f"{path} is a zip archive, but not an xlsx workbook. Unpack it, or, if it is "
-                "an .ods, .xlsb or Numbers file, save it as .xlsx or CSV."
-            )
-        # zipfile never unpacks more than a member declares, so the sum is a true bound.
-        if sum(member.file_size for member in archive.infolist()) > limits.MAX_FILE_BYTES:
-            raise limits.unpacks_too_far(path, limits.MAX_FILE_BYTES)
-        sheets = (name for name in names if "worksheets/" in name)
-        return any(_FORMULA_TAG.search(archive.read(name)) for name in sheets)
+def _inspect(archive: zipfile.ZipFile, path: Path) -> bool:
+    """Refuse an archive that is no workbook; return whether it has formulas."""
+    names = archive.namelist()
+    if not any(name.startswith("xl/workbook") and name.endswith(".xml") for name in names):
+        raise InputError(
+            f"{path} is a zip archive, but not an xlsx or .ods workbook. Unpack it, or, if it is "
+            "an .xlsb or Numbers file, save it as .xlsx or CSV."
+        )
+    return any(_FORMULA_TAG.search(archive.read(name)) for name in names if "worksheets/" in name)
 
 
-def _choose_sheet(sheets: list[Any], path: Path, expect: Collection[str], notes: list[str]) -> Any:
+def _choose_sheet(
+    sheets: Mapping[str, Iterable[tuple[int, Row]]], expect: Collection[str], notes: list[str]
+) -> str | None:
     scores = {}
-    for sheet in sheets:
-        rows = _rows(sheet, path) if sheet.sheet_state == "visible" else ()
+    for title, rows in sheets.items():
         if top := dict(islice(rows, SAMPLE_ROWS)):
             header = find_header(top, expect)
             is_table = header < max(top), len(filled(top[header])) > 1
-            scores[sheet] = (matches(top[header], expect), *is_table)
+            scores[title] = (matches(top[header], expect), *is_table)
     chosen = max(scores, key=scores.__getitem__, default=None)
     if chosen is not None and len(scores) > 1:
-        others = ", ".join(repr(sheet.title) for sheet in scores if sheet is not chosen)
+        others = ", ".join(repr(title) for title in scores if title != chosen)
         notes.append(
-            f"The sheet {chosen.title!r} was read, and not {others}. "
+            f"The sheet {chosen!r} was read, and not {others}. "
             "To read another, save it as a file of its own."
         )
     return chosen

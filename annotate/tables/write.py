@@ -32,7 +32,9 @@ _to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 def inert(cell: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run; numbers stay as they are."""
-    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+    # One that has apostrophes gets another, so that a reader can always take one off.
+    text = cell.lstrip("'")
+    return f"'{cell}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else cell
 
 
 def delimited_line(cells: Iterable[str], separator: str) -> str:

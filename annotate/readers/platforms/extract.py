@@ -69,7 +69,7 @@ def extract_votes(batch: Batch, question: Question, flags: Flags) -> pd.DataFram
     if "worker" not in votes:
         position = votes.groupby("item").cumcount() + 1
         votes["worker"] = _coded(map_distinct(position, lambda number: f"vote{number}"))
-        notes.append("No column names the workers, so they are unknown. --worker names one.")
+        notes.append("The workers are unknown. If a column names them, give it as --worker.")
 
     counts = {str(k): n for k, n in votes["label"].value_counts(sort=False).to_dict().items() if n}
     spelling = {} if flags.verbatim else common_spellings(counts, notes)

@@ -4,6 +4,7 @@ import glob
 import re
 import shlex
 from collections.abc import Iterable, Sequence
+from copy import copy
 from fnmatch import fnmatchcase
 
 from annotate.errors import InputError
@@ -41,6 +42,14 @@ class Flags:
         self.names = [name for name in (item, worker, label, *self.raters) if name]
         by_position = all(re.fullmatch(r"column_\d+", name) for name in self.names)
         self.headerless = len(self.names) > 1 and by_position
+
+    def with_columns(
+        self, item: str | None, worker: str | None, label: str | None, raters: Sequence[str] | None
+    ) -> "Flags":
+        named, flags = Flags(item, worker, label, raters), copy(self)
+        for name in ("item", "worker", "label", "raters", "names", "headerless"):
+            setattr(flags, name, getattr(named, name))
+        return flags
 
     def column(self, flag: str, names: Iterable[str], place: object) -> str | None:
         """Return the one column that a flag names, if the flag was given."""

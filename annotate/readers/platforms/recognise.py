@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from annotate.errors import InputError
-from annotate.questions import DEFAULT_KIND, KINDS
+from annotate.readers.own_exports import as_exported
 from annotate.readers.platforms import (
     comparisons,
     crowdflower,
@@ -18,10 +18,10 @@ from annotate.readers.platforms import (
     wide,
 )
 from annotate.readers.platforms.batch import Batch, Sheet
-from annotate.readers.platforms.flags import Flags, flag_text, matching, require
+from annotate.readers.platforms.flags import Flags, matching
+from annotate.readers.platforms.hints import UnknownLayoutError
 from annotate.tables.blocks import Stream
 from annotate.tables.categories import read_categories
-from annotate.tables.grid import quoted
 from annotate.tables.read import read_table
 from annotate.tables.source import stored_type
 from annotate.tables.streaming import open_stream, refuse_too_many_rows
@@ -47,7 +47,7 @@ def read_batch(path: Path, flags: Flags, *, with_inputs: bool, alone: bool = Tru
         table = read_table(path, expect=expect, has_header=not flags.headerless)
         cells = pd.DataFrame(table.rows, table.row_numbers, list(table.columns), dtype="str")
         notes, skipped = table.notes, False
-    batch = _recognise(Sheet(path, cells), flags, alone)
+    batch = _recognise(Sheet(path, as_exported(cells, path, notes)), flags, alone)
     if skipped and long.frequent_repeats(batch) is not None:
         # One of the columns that were skipped may tell the repeats apart.
         del batch, cells
@@ -71,7 +71,7 @@ def _recognise(sheet: Sheet, flags: Flags, alone: bool) -> Batch:
         return surveys.read_survey(sheet, flags)
     batch = wide.read_wide(sheet, flags) or (None if alone else long.read_one_rater(sheet, flags))
     if not batch:
-        raise _unrecognised_error(sheet, flags)
+        raise UnknownLayoutError(sheet, flags, alone)
     return batch
 
 
@@ -93,28 +93,6 @@ def _apply_flags(batch: Batch, flags: Flags, path: Path) -> Batch:
     if worker := flags.column("worker", batch.cells.columns, path):
         rows = rows.assign(worker=batch.cells[worker])
     return replace(batch, rows=rows)
-
-
-def _unrecognised_error(sheet: Sheet, flags: Flags) -> InputError:
-    """Return an error that suggests the flags that would read the table."""
-    taken: dict[str, str] = {}
-    for flag in ("worker", "label", "item"):
-        given = flags.item if flag == "item" else flags.column(flag, sheet.names, sheet.path)
-        free = [name for name in sheet.names if name not in taken.values()]
-        likely = [*matching(flag, free), *long.likely_columns(flag, free), "COLUMN"]
-        taken[flag] = given or likely[0]
-    if flags.item:
-        require("item", flags.item, sheet.names, sheet.path)
-    example = " ".join(flag_text(flag, taken[flag]) for flag in ("item", "worker", "label"))
-    other_kinds = "|".join(kind for kind in KINDS if kind != DEFAULT_KIND)
-    return InputError(
-        f"{sheet.path}: cannot tell which columns hold the votes. "
-        f"Its columns are {quoted(sheet.names, 60)}.\n"
-        f"  With one row per vote:      {example}\n"
-        "  With one column per rater:  --raters A,B,C\n"
-        "  With no header row:         --item column_1 --worker column_2 --label column_3"
-        + ("" if flags.verbatim else f"\n  If answers are not choices: --kind {other_kinds}")
-    )
 
 
 def _read_streamed(stream: Stream, flags: Flags, with_inputs: bool) -> pd.DataFrame | None:

@@ -29,11 +29,11 @@ def read_survey(sheet: Sheet, flags: Flags) -> Batch:
     worker = flags.column("worker", names, sheet.path) or sheet.find(*WORKER) or ""
     if not flags.label:
         numbered = [name for name in names if re.fullmatch(r"Q[\d_.]+", name)]
-        example = pattern_for(numbered, names) if numbered else "A,B,C"
+        pattern = pattern_for(numbered, names) if numbered else ""
+        example = f", as in {flag_text('worker', worker)} {flag_text('label', pattern)}"
         raise InputError(
-            f"{sheet.path} is a survey export, with one row per worker. Name the worker's column "
-            f"and the columns that are items, as in {flag_text('worker', worker)} "
-            f"{flag_text('label', example)}. Its columns are {quoted(names, 60)}."
+            f"{sheet.path} is a survey export, with one row per worker. Name the columns that are "
+            f"items with --label{example if numbered else ''}. Its columns are {quoted(names, 60)}."
         )
     items = [name for name in require("label", flags.label, names, sheet.path) if name != worker]
     if not items:

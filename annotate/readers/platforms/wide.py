@@ -65,6 +65,20 @@ def read_wide(sheet: Sheet, flags: Flags) -> Batch | None:
     return replace(batch, question=question, local_ids=not ids, workers_known=known, notes=notes)
 
 
+def likely_raters(cells: pd.DataFrame) -> list[str]:
+    """Return the largest set of columns that hold much the same few labels, if it has several."""
+    names = [
+        name for name in cells.columns[:200] if not (_DECOY.search(name) or ID_NAME.search(name))
+    ]
+    labels = {name: _values(cells[name]) for name in names}
+    labels = {name: own for name, own in labels.items() if 1 < len(own) <= max(5, 0.8 * len(cells))}
+    groups = (
+        [name for name, other in labels.items() if 2 * len(own & other) > len(own | other)]
+        for own in labels.values()
+    )
+    return max((group for group in groups if len(group) > 1), key=len, default=[])
+
+
 def _spread_lists(sheet: Sheet) -> Sheet:
     """Spread the one list in SNLI's JSON over label1 to label5, as its text files do."""
     name = sheet.find("annotator_labels")
