@@ -127,9 +127,8 @@ def _guesses(cells: pd.DataFrame, flags: Flags, alone: bool) -> Iterator[Guess]:
 
 def _without_header(cells: pd.DataFrame) -> Iterator[Guess]:
     """Take the least varied column for labels. Items' votes are more even than workers'."""
-    cells = cells.set_axis([f"column_{n}" for n in range(1, cells.shape[1] + 1)], axis=1).iloc[
-        :, :6
-    ]
+    rows = [row[:6] for row in (list(cells.columns), *cells.to_numpy().tolist())]
+    cells = pd.DataFrame(rows).rename(columns=lambda at: f"column_{at + 1}")
     counts = {name: cells[name].value_counts() for name in cells.columns}
     varied = sorted(
         (n for n in reversed(counts) if len(counts[n]) > 1), key=lambda n: len(counts[n])
@@ -137,4 +136,6 @@ def _without_header(cells: pd.DataFrame) -> Iterator[Guess]:
     ids = sorted(varied[1:], key=lambda n: (counts[n].std() / counts[n].mean(), -len(counts[n])))
     for item, worker in permutations(ids, 2):
         if not cells.duplicated([item, worker]).any():
-            yield Guess("no header row", item, worker, varied[0])
+            layout = f"no header row, and items such as {quoted(cells[item].unique()[:2])}"
+            yield Guess(layout, item, worker, varied[0])
+            return

@@ -51,8 +51,8 @@ def refuse_free_text(counts: Mapping[str, int], question: str, place: object) ->
         raise InputError(
             f"{place}: {question!r} holds free text or ids, not labels: {len(counts):,} different "
             f"values in {counted(sum(counts.values()), 'answer')}, such as "
-            f"{quoted(list(counts)[:2])}. Name the column of labels with --label, or, if the answers are "
-            "written freely, add --kind text."
+            f"{quoted(list(counts)[:2])}. Name the column of labels with --label, or, if the "
+            "answers are written freely, add --kind text."
         )
 
 

@@ -26,9 +26,7 @@ def list_labels(answers: Collection[str], joiner: str | None, notes: list[str]) 
             f"In answers such as {quoted(several[:1])} the order seems to matter, so each counts "
             "whole, as one label. If they are tags in any order, add --kind several."
         )
-        return {
-            answer: json.dumps(e, ensure_ascii=False) if e else "" for answer, e in written.items()
-        }
+        return {answer: _in_order(entries) for answer, entries in written.items()}
     if several:
         notes.append(
             f"An answer with several options, such as {quoted(several[:1])}, counts as one label "
@@ -84,6 +82,11 @@ def _written(answers: Collection[str]) -> Lists:
 
 def _entries(parts: Collection[str]) -> list[str]:
     return [part.strip() for part in parts if part.strip()]
+
+
+def _in_order(entries: list[str]) -> str:
+    parts = (e if is_number(e) else json.dumps(e, ensure_ascii=False) for e in entries)
+    return f"[{', '.join(parts)}]" if entries else ""
 
 
 def _split(answers: Collection[str], separator: str) -> Lists:
