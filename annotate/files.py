@@ -81,3 +81,9 @@ def bundled_path(*parts: str) -> Path:
     package = Path(__file__).parent
     in_wheel = package / "_bundled"
     return (in_wheel if in_wheel.is_dir() else package.parent).joinpath(*parts)
+
+
+def is_amti_batch(path: Path) -> bool:
+    """Tell a folder of results that amti saved from a study's folder."""
+    marks = ("BATCHID", "results/hit-*/assignments.jsonl")
+    return any(any(path.glob(mark)) for mark in marks)

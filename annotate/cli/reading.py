@@ -17,7 +17,7 @@ from annotate.cli.options import (
 )
 from annotate.cli.terminal import print_err
 from annotate.errors import InputError
-from annotate.files import check_output
+from annotate.files import check_output, is_amti_batch
 
 if TYPE_CHECKING:
     from annotate.reports.all_results import AllResults
@@ -96,7 +96,8 @@ class Reading:
 
     @property
     def study(self) -> Path | None:
-        return self.paths[0] if len(self.paths) == 1 and self.paths[0].is_dir() else None
+        path, *others = self.paths
+        return path if not others and path.is_dir() and not is_amti_batch(path) else None
 
     def results(self, *, with_items: bool = True) -> "annotate.Results":
         merges: dict[str, list[str]] = {}

@@ -24,6 +24,7 @@ from annotate.readers.platforms.hints import UnknownLayoutError
 from annotate.readers.platforms.label_studio import settle_starred
 from annotate.readers.platforms.questions import choose_question
 from annotate.readers.platforms.recognise import read_batch
+from annotate.readers.platforms.stated import with_stated_kind
 from annotate.readers.platforms.toloka import UNPAID
 from annotate.tables.frames import AnyTable, table_paths
 from annotate.tables.grid import quoted
@@ -98,6 +99,8 @@ def _read_archive(paths: Sequence[Path], flags: Flags, with_items: bool) -> Arch
     if batch.rows.empty:
         raise InputError(" ".join([f"{batch.place} has no rows of votes.", *notes]))
 
+    batch, flags = with_stated_kind(batch, flags)
+    with_items = with_items or flags.verbatim
     question = choose_question(batch, flags.label)
     votes = extract_votes(batch, question, flags)
     if votes.empty:
@@ -134,7 +137,7 @@ def _read_archive(paths: Sequence[Path], flags: Flags, with_items: bool) -> Arch
         known,
         batch.simulated,
         places,
-        batch.kind,
+        batch.kind or flags.kind,
     )
 
 

@@ -12,6 +12,7 @@ from annotate.errors import InputError
 from annotate.messages import counted
 from annotate.readers.platforms.batch import Batch, Column, join_cells
 from annotate.readers.platforms.items import item_columns
+from annotate.readers.platforms.uploads import without_upload_prefixes
 
 _CONTENT = re.compile(
     r"(?:^|[\W_])(?:text|sentence|url|image|audio|video|question|premise|hypothesis|title|tweet"
@@ -125,6 +126,8 @@ def _content(batch: Batch, parts: Sequence[Batch]) -> "Column | None":
         return None
     firsts = batch.rows[["file", "unit"]].drop_duplicates()
     cells = batch.cells.loc[firsts.index, names].astype("str")
+    if batch.platform == "Label Studio":
+        cells = without_upload_prefixes(cells, firsts["file"], batch.notes)
     if not batch.mixed and batch.platform != "table":
         return join_cells(cells, "\0")
     # Only a column that tells items apart is evidence: not a batch's name, nor one rater's labels.

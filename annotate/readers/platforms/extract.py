@@ -11,7 +11,7 @@ from annotate.errors import InputError
 from annotate.messages import counted
 from annotate.readers.platforms.batch import Batch, Column, join_cells, map_distinct
 from annotate.readers.platforms.combine import describe_rows
-from annotate.readers.platforms.fields import columns_by_slot
+from annotate.readers.platforms.fields import by_number, columns_by_slot
 from annotate.readers.platforms.flags import Flags, flag_text, pattern_for, require
 from annotate.readers.platforms.items import item_columns
 from annotate.readers.platforms.labels import (
@@ -121,7 +121,12 @@ def _inputs(batch: Batch, question: Question) -> dict[str, Mapping[str, str]]:
     # The field `x` may have been read from `x.label`, or from `x.yes` and `x.no`.
     stems = tuple(f"{field}." for field in question.fields)
     votes = [*question.fields, *(name for name in batch.answers if name.startswith(stems))]
-    return columns_by_slot(item_columns(batch, votes=votes), list(question.slots))
+    # --label may have named just a few of the numbered answers.
+    asked = set(question.slots)
+    for group in by_number(batch.answers).values():
+        if all(group.get(slot, "") in votes for slot in question.slots):
+            asked.update(group)
+    return columns_by_slot(item_columns(batch, votes=votes), list(question.slots), asked)
 
 
 def _slot_cells(batch: Batch, question: Question, names: Mapping[str, str]) -> dict[str, Column]:

@@ -118,9 +118,15 @@ def by_number(names: Iterable[str]) -> dict[tuple[str, str], dict[str, str]]:
     return groups
 
 
-def columns_by_slot(names: Sequence[str], slots: Collection[str]) -> dict[str, Mapping[str, str]]:
-    """Return, under a name without the number, which column goes with each numbered answer."""
-    wanted = set(slots)
+def columns_by_slot(
+    names: Sequence[str], slots: Collection[str], asked: Collection[str] = ()
+) -> dict[str, Mapping[str, str]]:
+    """Return, under a name without the number, which column goes with each numbered answer.
+
+    With `asked`, the numbers of all such answers in the file, a column that goes with none of
+    them stays on every item, and so does its whole family unless most of that pairs.
+    """
+    wanted = set(asked or slots)
     columns: dict[str, Mapping[str, str]] = {}
     taken: set[str] = set()
     groups = by_number(names) if any(wanted) else {}
@@ -133,6 +139,11 @@ def columns_by_slot(names: Sequence[str], slots: Collection[str]) -> dict[str, M
             group = {str(int(number) + 1): name for number, name in group.items()}
         elif 4 * len(wanted.intersection(group)) < 3 * len(wanted):
             continue
+        elif asked:
+            paired = {number: name for number, name in group.items() if number in wanted}
+            if 4 * len(paired) <= 3 * len(group):
+                continue
+            group = paired
         stem = _closed(unprefixed(before), after) or "input"
         columns[_unused(stem, columns)] = group
         taken.update(group.values())

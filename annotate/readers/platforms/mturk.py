@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from xml.etree.ElementTree import ParseError
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from annotate.errors import InputError
-from annotate.readers.platforms.batch import Batch, Sheet, content_ids, parse_list
+from annotate.readers.platforms.batch import Batch, Column, Sheet, content_ids, parse_list
 from annotate.tables.grid import as_text
 
 HEADER = ("HITId", "AssignmentId", "WorkerId", "AssignmentStatus", "Assignments")
@@ -17,6 +18,8 @@ _BOOKKEEPING = re.compile(
     r"|(accept|submit|autoapproval|approval|rejection|creation)time|worktimeinseconds|reward",
     re.IGNORECASE,
 )
+_ABOUT_THE_IMAGE = re.compile(r"\.(inputImageProperties(\.\w+)?|initialValueModified)$")
+_PARTS = {"boundingBoxes": "boxes", "entities": "spans", "labels": "several"}
 
 
 def read_mturk(sheet: Sheet) -> Batch | None:
@@ -26,11 +29,14 @@ def read_mturk(sheet: Sheet) -> Batch | None:
     if not has_answers and not (sheet.find("HITId") and sheet.find("WorkerId")):
         return None
     sheet = _unpack_answers(sheet)
+    lists = sheet.cells[sheet.starting("several:")]
+    sheet = Sheet(sheet.path, sheet.cells.drop(columns=lists.columns))
     cells, notes, unit = sheet.cells, [], sheet.get("HITId")
     marked = sheet.starting("answer.") or [n for n in sheet.names if re.fullmatch(r"Answer \d+", n)]
     # amti's tables, and tables that people tidied, have bare names.
     bare = (name for name in sheet.names if not _BOOKKEEPING.fullmatch(name.replace(" ", "")))
     answers = marked or [name for name in bare if name not in inputs]
+    answers = [name for name in answers if not _ABOUT_THE_IMAGE.search(name)]
     if unit is None and inputs:
         unit = content_ids(cells[inputs])
         notes.append("There is no HITId, so rows with the same inputs count as one HIT.")
@@ -50,7 +56,7 @@ def read_mturk(sheet: Sheet) -> Batch | None:
     )
     return Batch(
         "Turkle" if sheet.find("Turkle.Username") else "MTurk",
-        rows,
+        rows.join(lists).assign(**_offers(sheet, answers)),
         cells.assign(**{name: cells[name].mask(cells[name] == "{}", "") for name in answers}),
         answers,
         inputs,
@@ -59,6 +65,26 @@ def read_mturk(sheet: Sheet) -> Batch | None:
         local_ids=unit is not None and bool(unit.str.isdigit().all()),
         notes=notes,
     )
+
+
+def _offers(sheet: Sheet, answers: list[str]) -> dict[str, Column]:
+    """Offer the crowd elements' lists as their kinds, and each box with its image's size."""
+    offers = {}
+    for name in answers:
+        (element, _, part), cells = name.rpartition("."), sheet.cells[name].replace("{}", "")
+        if part not in _PARTS or not cells.str.startswith("[").any():
+            continue
+        for side in ("width", "height") if _PARTS[part] == "boxes" else ():
+            if (sizes := sheet.get(f"{element}.inputImageProperties.{side}")) is not None:
+                cells = cells.combine(sizes, partial(_with_size, f"original_{side}"))
+        offers[f"{_PARTS[part]}:{name}"] = cells
+    return offers
+
+
+def _with_size(key: str, cell: str, size: str) -> str:
+    boxes = parse_list(cell)
+    is_whole = all(isinstance(box, dict) for box in boxes)
+    return as_text([box | {key: size} for box in boxes]) if is_whole else cell
 
 
 def _row_per_assignment(sheet: Sheet) -> Sheet:
@@ -119,7 +145,10 @@ def _flatten(name: str, value: object) -> Iterator[tuple[str, str]]:
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _flatten(f"{name}.{as_text(key)}", inner)
+    elif value == [] and name.endswith((".boundingBoxes", ".entities")):
+        yield name, "[]"
     elif isinstance(value, list) and all(isinstance(each, str) for each in value):
+        yield f"several:{name.removesuffix('.labels')}", as_text(value)
         yield name.removesuffix(".labels"), as_text("|".join(value))
     else:
         yield name, as_text(value)

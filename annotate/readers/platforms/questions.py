@@ -71,6 +71,15 @@ def choose_question(batch: Batch, label: str | None) -> Question:
     return fitting[0]
 
 
+def has_choice(batch: Batch, names: list[str]) -> bool:
+    """Tell whether any of these columns looks like votes among labels."""
+    if batch.mixed:  # With one vote on each, an input has as many values as there are items.
+        units = batch.rows["unit"]
+        names = [n for n in names if batch.cells[n].groupby(units).first().duplicated().any()]
+    fields = collapse_one_hots(merge_labels(batch.cells, names))
+    return not all(_flaw(question, batch) for question in _questions(batch, fields))
+
+
 def _questions(batch: Batch, fields: Fields) -> list[Question]:
     numbers = {frozenset(group) for group in by_number(batch.inputs).values() if len(group) > 1}
     one_item = bool(batch.inputs) and not numbers

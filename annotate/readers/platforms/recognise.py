@@ -6,10 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from annotate.errors import InputError
+from annotate.files import is_amti_batch
 from annotate.readers.own_exports import as_exported
 from annotate.readers.platforms import (
     comparisons,
     crowdflower,
+    doccano,
     label_studio,
     long,
     mturk,
@@ -17,6 +19,7 @@ from annotate.readers.platforms import (
     toloka,
     wide,
 )
+from annotate.readers.platforms.amti import read_amti_folder
 from annotate.readers.platforms.batch import Batch, Sheet
 from annotate.readers.platforms.flags import Flags, matching
 from annotate.readers.platforms.hints import UnknownLayoutError
@@ -27,7 +30,7 @@ from annotate.tables.source import stored_type
 from annotate.tables.streaming import open_stream, refuse_too_many_rows
 
 _REREAD_BYTES = 2**24
-_SHAPES = (long, mturk, crowdflower, toloka, label_studio, surveys, comparisons)
+_SHAPES = (long, mturk, crowdflower, toloka, label_studio, surveys, comparisons, doccano)
 _PLATFORMS = (
     mturk.read_mturk,
     crowdflower.read_crowdflower,
@@ -38,6 +41,8 @@ _PLATFORMS = (
 
 def read_batch(path: Path, flags: Flags, *, with_inputs: bool, alone: bool = True) -> Batch:
     """Read one result file. Without `with_inputs`, a large one keeps only its votes' columns."""
+    if is_amti_batch(path):
+        return _recognise(read_amti_folder(path), flags, alone)
     expect = [*(name for shape in _SHAPES for name in shape.HEADER), *(flags.names or wide.HEADER)]
     refuse_too_many_rows(path)
     stream = open_stream(path, expect, has_header=not flags.headerless)
@@ -64,7 +69,7 @@ def _recognise(sheet: Sheet, flags: Flags, alone: bool) -> Batch:
                 return _apply_flags(batch, flags, sheet.path)
     if columns:
         return long.read_long(sheet, columns)
-    if batch := comparisons.read_comparisons(sheet, flags):
+    if batch := comparisons.read_comparisons(sheet, flags) or doccano.read_doccano(sheet, flags):
         return batch
     per_worker = flags.worker and flags.label and len(matching(flags.label, sheet.names)) > 1
     if not flags.raters and not flags.item and (per_worker or sheet.find(*surveys.WORKER)):
