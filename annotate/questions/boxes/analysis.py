@@ -85,7 +85,9 @@ class BoxesAnalysis(Compared[Boxes]):
     def _image_column(self) -> str:
         if field := self.versions[0].drawn_field if self.versions else None:
             return self.columns.get(field, field)
-        return next(iter(self.images), "")
+        columns = () if self.items is None else self.items.columns
+        named = (name for name in columns if name.lower() in ("image", "image_url", "filename"))
+        return next(iter(self.images), "") or next(named, "")
 
     def image_name(self, item: str) -> str:
         """Return the item's file name or URL, if known."""

@@ -41,7 +41,10 @@ def read_doccano(sheet: Sheet, flags: Flags) -> Batch | None:
         kind, answers = "text", map_distinct(answers, _texts)
     elif not kind and flags.kind == "several" and "Comments" in sheet.names and not is_listed:
         # A CSV joins labels with #, and a label may end in one.
-        kind, answers = "several", answers.str.replace(r"#(?=[^#])", "|", regex=True)
+        kind, answers = (
+            "several",
+            answers.str.replace(r"#(?=[^#])", "|", regex=True).replace("", "[]"),
+        )
     elif not kind and not worker and not (is_listed and (is_marked or name == "cats")):
         return None
     unread = [other for other in (*kinds, *_BOOKKEEPING) if other != name]

@@ -31,26 +31,29 @@ def read_label_studio(sheet: Sheet) -> Batch | None:
     if tasks and sheet.find("data") and sheet.cells[tasks].str.contains("result").any():
         sheet = _row_per_annotation(sheet, tasks)
         answers, inputs = sheet.starting("answer."), sheet.starting("input.")
+        is_flat = False
     elif sheet.find("id") and sheet.find("annotator") and sheet.find("annotation_id", "lead_time"):
-        answers, inputs = [name for name in sheet.names if name.lower() not in _BOOKKEEPING], []
+        inputs, is_flat = _uploads(sheet), True
+        answers = [n for n in sheet.names if n.lower() not in _BOOKKEEPING and n not in inputs]
     else:
         return None
-    spell = _cell if not inputs else _result
+    spell = _cell if is_flat else _result
     cells = sheet.cells.assign(**{n: map_distinct(sheet.cells[n], spell) for n in answers})
     # Annotations are numbered from 1 in every installation; their time tells them apart.
     stamp = [sheet.find("annotation_id"), sheet.find("created_at", "lead_time")]
-    uploads = [name for name in sheet.names if cells[name].str.contains(UPLOAD_PREFIX).any()]
     left_out = {"cancelled": "was_cancelled", _STARRED: "ground_truth"}
     rows = sheet.responses(
         {reason: sheet.is_true(name) for reason, name in left_out.items()},
         unit=sheet.get("id"),
         worker=map_distinct(cells[str(sheet.find("annotator"))], _person),
-        response=join_cells(cells[[name for name in stamp if name] + uploads]),
+        response=join_cells(cells[[name for name in stamp if name] + _uploads(sheet)]),
         seconds=sheet.seconds("lead_time"),
     )
     for name in answers:
         rows = rows.assign(**_offers(name, sheet.cells[name]))
-    return Batch("Label Studio", rows, cells, answers, inputs, mixed=not inputs, local_ids=True)
+    return Batch(
+        "Label Studio", rows, cells, answers, inputs, mixed=is_flat or not inputs, local_ids=True
+    )
 
 
 def settle_starred(batch: Batch, starred: bool | None) -> Batch:
@@ -67,6 +70,10 @@ def settle_starred(batch: Batch, starred: bool | None) -> Batch:
             "without them. To leave them out, add --no-starred."
         )
     return replace(batch, rows=rows.assign(reason=rows["reason"].mask(stars, "")))
+
+
+def _uploads(sheet: Sheet) -> list[str]:
+    return [name for name in sheet.names if sheet.cells[name].str.contains(UPLOAD_PREFIX).any()]
 
 
 def _row_per_annotation(sheet: Sheet, column: str) -> Sheet:

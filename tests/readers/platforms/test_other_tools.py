@@ -78,6 +78,18 @@ def test_uploads_match_by_name_in_any_order(read):
     assert sorted(results.votes["item"].value_counts()) == [1, 1, 1, 2]
 
 
+def test_an_upload_in_a_flat_export_is_an_input_and_names_its_image(read, tmp_path):
+    def exports(cell):
+        return (flat({"image": f"/data/upload/{n}/2265b1f{n}-a.png"}, cell) for n in (1, 2))
+
+    assert read(*exports("cat")).votes["label"].tolist() == ["cat", "cat"]
+    results = read(*exports([BOX | SIZE]))
+    results.write_layout(results.labels(), path := tmp_path / "coco.json", "coco")
+    assert [each["file_name"] for each in json.loads(path.read_text())["images"]] == [
+        "2265b1f1-a.png"
+    ]
+
+
 @pytest.mark.parametrize(
     ("people", "starred", "votes"), [(2, None, 2), (2, False, 1), (3, None, 2), (3, True, 3)]
 )
