@@ -13,6 +13,7 @@ from annotate.messages import counted, printable
 from annotate.readers.platforms.batch import Batch
 from annotate.readers.platforms.combine import combine_batches, drop_left_out
 from annotate.readers.platforms.comparisons import with_repeats_apart
+from annotate.readers.platforms.constant import note_constant_labels
 from annotate.readers.platforms.extract import extract_votes, item_table, note_repeated_inputs
 from annotate.readers.platforms.files import (
     distinct_files,
@@ -22,6 +23,7 @@ from annotate.readers.platforms.files import (
 from annotate.readers.platforms.flags import Flags, flag_text
 from annotate.readers.platforms.hints import UnknownLayoutError
 from annotate.readers.platforms.label_studio import settle_starred
+from annotate.readers.platforms.nested_question import with_one_question
 from annotate.readers.platforms.questions import choose_question
 from annotate.readers.platforms.recognise import read_batch
 from annotate.readers.platforms.stated import with_stated_kind
@@ -99,12 +101,13 @@ def _read_archive(paths: Sequence[Path], flags: Flags, with_items: bool) -> Arch
     if batch.rows.empty:
         raise InputError(" ".join([f"{batch.place} has no rows of votes.", *notes]))
 
-    batch, flags = with_stated_kind(batch, flags)
+    batch, flags = (with_one_question if batch.nested else with_stated_kind)(batch, flags)
     with_items = with_items or flags.verbatim
     question = choose_question(batch, flags.label)
     votes = extract_votes(batch, question, flags)
     if votes.empty:
         raise InputError(" ".join([f"{batch.place} has no votes in {question.name!r}.", *notes]))
+    note_constant_labels(votes, question.name, notes)
     if len(question.slots) > 1:
         notes.append(
             f"Each of {quoted(question.fields, 3)} is about a different item. If they are "

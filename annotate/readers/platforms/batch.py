@@ -116,6 +116,8 @@ class Batch:
     """What stands between the ticked boxes of one answer."""
     local_ids: bool = False
     """Whether another file may give the same ids to other items, and other ids to the same."""
+    nested: bool = False
+    """Whether each answer is kept with its shape, until one question is settled."""
     workers_known: bool = True
     simulated: bool = False
     notes: list[str] = field(default_factory=list)

@@ -9,12 +9,15 @@ from annotate.errors import InputError
 from annotate.files import is_amti_batch
 from annotate.readers.own_exports import as_exported
 from annotate.readers.platforms import (
+    argilla,
     comparisons,
     crowdflower,
     doccano,
     label_studio,
     long,
     mturk,
+    potato,
+    prodigy,
     surveys,
     toloka,
     wide,
@@ -31,6 +34,7 @@ from annotate.tables.streaming import open_stream, refuse_too_many_rows
 
 _REREAD_BYTES = 2**24
 _SHAPES = (long, mturk, crowdflower, toloka, label_studio, surveys, comparisons, doccano)
+_NESTED = (prodigy.read_prodigy, argilla.read_argilla, potato.read_potato)
 _PLATFORMS = (
     mturk.read_mturk,
     crowdflower.read_crowdflower,
@@ -62,6 +66,10 @@ def read_batch(path: Path, flags: Flags, *, with_inputs: bool, alone: bool = Tru
 
 def _recognise(sheet: Sheet, flags: Flags, alone: bool) -> Batch:
     columns = long.long_columns(sheet, flags)
+    if not flags.raters and not all(map(sheet.find, ("worker", "label"))):
+        for read_nested in _NESTED:
+            if batch := read_nested(sheet, flags):
+                return batch
     if not flags.raters and (not columns or _has_platform_columns(sheet, columns)):
         surveys.refuse_participant_list(sheet)
         for read in _PLATFORMS:
@@ -104,7 +112,7 @@ def _read_streamed(stream: Stream, flags: Flags, with_inputs: bool) -> pd.DataFr
     """Read a long table a block at a time; return None for a file that must be read whole."""
     path, header = stream.path, Sheet(stream.path, pd.DataFrame(columns=stream.columns))
     columns = long.long_columns(header, flags)
-    if not columns or _has_platform_columns(header, columns):
+    if not columns or _has_platform_columns(header, columns) or header.find("_task_hash"):
         return None
     needed = (*columns.item, columns.worker, columns.label, *map(header.find, long.EXTRAS))
     try:
