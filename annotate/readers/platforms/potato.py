@@ -35,13 +35,15 @@ def read_potato(sheet: Sheet, flags: Flags) -> Batch | None:
     is_lines = {"label_annotations", "span_annotations"} <= {*names}
     if not (is_export or is_table or is_lines or _STATE in names):
         return None
-    records, ticks = {}, _Ticks()
+    records, ticks, fields = {}, _Ticks(), set[str]()
     for row, cells in sheet_records(sheet).items():
         with expecting("Potato", sheet, row):
             instances = [*_of_state(cells)] if _STATE in names else [_instance(cells)]
             ticks.add(instances)
+            fields.update(_field(span) for each in instances for span in each["spans"])
         records[row] = {"instances": instances}
-    return nested_batch("Potato", sheet, flags, records, partial(_responses, ticked=ticks.schemes))
+    responses = partial(_responses, ticked=ticks.schemes, fields=sorted(fields))
+    return nested_batch("Potato", sheet, flags, records, responses)
 
 
 class _Ticks:
@@ -105,14 +107,25 @@ def _of_state(cells: Record) -> Iterator[Record]:
         yield {"id": item, "user": cells["user_id"], "text": "", "labels": labels, "spans": spans}
 
 
-def _responses(record: Record, ticked: Collection[str]) -> Iterator[Response]:
+def _field(span: Record) -> str:
+    return as_text(span.get("target_field"))
+
+
+def _responses(
+    record: Record, ticked: Collection[str], fields: Collection[str]
+) -> Iterator[Response]:
     for instance in record["instances"]:
         item, text = instance["id"], instance["text"]
-        answers = {"spans": _spans(instance["spans"], text)}
+        answers = {
+            f"spans.{field}" if len(fields) > 1 else "spans": _spans(
+                [span for span in instance["spans"] if _field(span) == field], text
+            )
+            for field in fields or [""]
+        }
         for scheme, values in instance["labels"].items():
             answers |= _answers(scheme, _filled(values), scheme in ticked)
         reason = "attention tests" if "_testing_" in item else ""
-        reason = "survey pages" if item.endswith(".html") and text in item else reason
+        reason = "survey pages" if item.endswith(".html") and text and text in item else reason
         yield Response(item, instance["user"], answers, {"text": text}, text, reason)
 
 
@@ -137,10 +150,8 @@ def _answers(scheme: str, values: dict[str, str], is_ticked: bool) -> dict[str, 
 
 
 def _spans(spans: list[Record], text: str) -> Answer:
-    if len({span.get("target_field") for span in spans}) > 1 or any(
-        span.get("additional_parts") for span in spans
-    ):
-        return Answer(UNREAD, "spans in several pieces or fields")
+    if any(span.get("additional_parts") for span in spans):
+        return Answer(UNREAD, "spans in several pieces")
     marked = []
     for span in spans:
         start, end, words = int(span["start"]), int(span["end"]), span.get("span")

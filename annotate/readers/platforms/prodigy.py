@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 from annotate.readers.platforms.batch import Batch, Sheet, parse_nested
 from annotate.readers.platforms.flags import Flags
@@ -33,6 +33,18 @@ _UNREAD_VIEWS = {"audio_manual": "audio_spans", "relations": "relations", "pages
 _FORMS = ("blocks", "text_input")
 
 
+class _Recipe(NamedTuple):
+    """What a file's tasks together tell of how they were asked."""
+
+    fields: Collection[str]
+    """The keys of text boxes."""
+    is_typed: bool
+    marks: bool
+    """Whether blocks let annotators mark spans."""
+    is_binary: bool
+    asked_twice: Collection[str]
+
+
 def read_prodigy(sheet: Sheet, flags: Flags) -> Batch | None:
     if "answer" not in sheet.names or not sheet.find("_input_hash", "_task_hash", "_view_id"):
         return None
@@ -47,13 +59,14 @@ def read_prodigy(sheet: Sheet, flags: Flags) -> Batch | None:
     accepted = [task for task in forms if task.get("answer") == "accept"]
     # A box that is nearly always filled is the task itself, and no remark on a yes or no.
     is_typed = sum(not fields.isdisjoint(task) for task in accepted) > 0.9 * len(accepted)
-    responses = partial(
-        _responses,
-        fields=fields,
-        is_typed=is_typed,
+    recipe = _Recipe(
+        fields,
+        is_typed or any(_view(task) == "text_input" for task in forms),
         marks=any("spans" in task for task in forms),
+        is_binary=flags.label == "answer",
+        asked_twice=_asked_twice(tasks.values()),
     )
-    batch = nested_batch("Prodigy", sheet, flags, tasks, responses)
+    batch = nested_batch("Prodigy", sheet, flags, tasks, partial(_responses, recipe))
     if any(task.get("_view_id") == "review" for task in tasks.values()):
         note = "A review counts as the reviewer's vote. For the votes under it, read their exports."
         return replace(batch, notes=[note])
@@ -81,12 +94,24 @@ def _varying(tasks: Iterable[Record]) -> set[str]:
     }
 
 
-def _responses(
-    task: Record, *, fields: Collection[str], is_typed: bool, marks: bool
-) -> Iterator[Response]:
+def _asked_twice(tasks: Iterable[Record]) -> set[str]:
+    """Return the inputs on which an annotator had several tasks, which only their hashes tell."""
+    hashes = defaultdict(set)
+    for task in tasks:
+        if _view(task) not in _MARKING and (worker := _worker(task)):
+            asked = as_text([task.get(key) for key in ("label", "spans", "options")])
+            hashes[task.get("_input_hash", ""), worker, asked].add(task.get("_task_hash"))
+    return {input_hash for (input_hash, *_), each in hashes.items() if len(each) > 1}
+
+
+def _worker(task: Record) -> str:
+    return str(task.get("_annotator_id") or task.get("_session_id", ""))
+
+
+def _responses(recipe: _Recipe, task: Record) -> Iterator[Response]:
     view, decision = _view(task), task.get("answer", "")
-    answers = _marked(task, view, marks)
-    typed = [name for name in task if name in fields and view in _FORMS]
+    answers = {} if recipe.is_binary else _marked(task, view, recipe.marks)
+    typed = [name for name in task if name in recipe.fields and view in _FORMS]
     inputs = {
         name: value
         for name, value in ((task.get("meta") or {}) | task).items()
@@ -94,20 +119,21 @@ def _responses(
     }
     options = [(as_text(o["id"]), as_text(o.get("text"))) for o in task.get("options") or []]
     shown = [task.get("_input_hash") or as_text(inputs), sorted(options), task.get("label")]
+    if task.get("_input_hash") in recipe.asked_twice:
+        shown.append(task.get("_task_hash"))
     reason = "" if decision in ("accept", "reject") else "skipped"
-    if answers or view == "text_input" or (view == "blocks" and is_typed):
+    if answers or (view in _FORMS and recipe.is_typed and not recipe.is_binary):
         reason = "rejected" if decision == "reject" else reason
     else:
         # The task proposes a label or spans, and the vote is whether they are right.
-        proposed = _regions(task.get("spans") or []).value
+        proposed = [] if view in _MARKING else _regions(task.get("spans") or []).value
         inputs |= {"spans": proposed} if proposed else {}
         shown.append(proposed if isinstance(proposed, list) else task.get("_task_hash"))
         sides = {side: name for name, side in (task.get("mapping") or {}).items()}
         answers["answer"] = Answer("choice", sides.get(decision, decision))
     answers |= {name: Answer("text", task[name]) for name in typed}
     item = task.get("id") or task.get("_input_hash") or task.get("_task_hash") or task["text"]
-    worker = task.get("_annotator_id") or task.get("_session_id", "")
-    yield Response(item, worker, answers, inputs, json.dumps(shown), reason)
+    yield Response(item, _worker(task), answers, inputs, json.dumps(shown), reason)
 
 
 def _marked(task: Record, view: str, marks: bool) -> dict[str, Answer]:

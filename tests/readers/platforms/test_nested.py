@@ -73,6 +73,16 @@ def test_prodigys_yes_or_no_is_a_vote_on_each_proposal(save, view):
     assert_usual(Results.read(save(tasks)))
 
 
+def test_prodigys_own_task_hashes_tell_questions_on_one_text_apart(save):
+    assert_usual(Results.read(save([t | {"text": "a", "_input_hash": 1} for t in choices()])))
+
+
+def test_prodigys_buttons_can_be_the_question_in_any_view(save):
+    buttons = {"good": "accept", "bad": "reject"}
+    tasks = [task(n, who, "ner_manual", answer=buttons[label]) for n, who, label in VOTES]
+    assert_usual(Results.read(save(tasks), label="answer"))
+
+
 def test_prodigy_files_without_sessions_are_matched_by_content_not_by_their_ids(save):
     def own(who):
         tasks = [each for each in choices() if each["_session_id"] == who]
