@@ -83,6 +83,12 @@ def bundled_path(*parts: str) -> Path:
     return (in_wheel if in_wheel.is_dir() else package.parent).joinpath(*parts)
 
 
+def potato_files(path: Path) -> list[Path]:
+    """Return each user's answers, if this is Potato's output folder and no study's."""
+    marks = () if any(path.glob("study.toml")) else ("annotated_instances.jsonl", "user_state.json")
+    return next(filter(None, (sorted(path.glob(f"*/{mark}")) for mark in marks)), [])
+
+
 def is_amti_batch(path: Path) -> bool:
     """Tell a folder of results that amti saved from a study's folder."""
     marks = ("BATCHID", "results/hit-*/assignments.jsonl")

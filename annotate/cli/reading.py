@@ -17,7 +17,7 @@ from annotate.cli.options import (
 )
 from annotate.cli.terminal import print_err
 from annotate.errors import InputError
-from annotate.files import check_output, is_amti_batch
+from annotate.files import check_output, is_amti_batch, potato_files
 
 if TYPE_CHECKING:
     from annotate.reports.all_results import AllResults
@@ -97,7 +97,8 @@ class Reading:
     @property
     def study(self) -> Path | None:
         path, *others = self.paths
-        return path if not others and path.is_dir() and not is_amti_batch(path) else None
+        is_results = others or not path.is_dir() or is_amti_batch(path) or potato_files(path)
+        return None if is_results else path
 
     def results(self, *, with_items: bool = True) -> "annotate.Results":
         merges: dict[str, list[str]] = {}

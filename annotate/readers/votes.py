@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from annotate.errors import InputError
+from annotate.files import potato_files
 from annotate.messages import counted, printable
 from annotate.readers.platforms.batch import Batch
 from annotate.readers.platforms.combine import combine_batches, drop_left_out
@@ -149,6 +150,7 @@ def _read_files(paths: Sequence[Path], flags: Flags, with_items: bool) -> Batch:
         raise InputError("No result file was given. Name at least one.")
     refuse_raters_as_files(paths, flags.raters)
     notes: list[str] = []
+    paths = [file for path in paths for file in potato_files(path) or [path]]
     files, batches = distinct_files(paths, notes), {}
     alone, distinct = len(files) == 1, len({path.name for path in files}) == len(files)
     for path in files:

@@ -194,7 +194,15 @@ def _with_workers(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     nameless = rows[rows["worker"] == ""]
     if nameless.empty:
         return rows
-    if nameless.duplicated(["file", "unit"]).mean() > 0.1:
+    is_merged = (
+        nameless.duplicated(["file", "unit"]).groupby(nameless["file"].astype("str")).mean() > 0.1
+    )
+    if is_merged.any() and not is_merged.all():
+        raise InputError(
+            f"{is_merged.idxmax()} holds several people's answers and names nobody, so it may "
+            f"repeat those of {is_merged.idxmin()}. Read it alone, or leave it out."
+        )
+    if is_merged.any():
         return rows.drop(columns="worker")
     files = [Path(name) for name in nameless["file"].unique()]
     ways = ([f.stem for f in files], [f.parent.name for f in files], [f.as_posix() for f in files])

@@ -251,6 +251,10 @@ def test_potatos_folders_name_the_workers(save, value):
     paths = [save(own(who), f"{who}/annotated_instances.jsonl") for who in SAID]
     assert_usual(results := Results.read(paths))
     assert set(results.votes["worker"]) == set(SAID)
+    merged = save(own("ana") + own("ben"), "annotated_instances.jsonl")
+    assert_usual(Results.read(merged.parent))
+    with pytest.raises(InputError, match="Read it alone"):
+        Results.read([merged, *paths])
     assert "ben 5" in list(Results.read(paths, label="remark").votes["label"])
 
 
