@@ -2,7 +2,9 @@
 
 import hashlib
 import mimetypes
+import os
 from contextlib import suppress
+from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -10,13 +12,14 @@ from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
 
 from annotate.errors import StorageError
 from annotate.market.batching import Batches
 from annotate.market.core import Market
 from annotate.market.rules import outages
 from annotate.market.site import account, frame, media, way_in, working
-from annotate.market.site.assets import Assets
+from annotate.market.site.assets import STATIC_PACKAGES, WIDGETS
 from annotate.market.site.endpoints import Fields, http_error, open_route, storage_error
 from annotate.market.site.gate import RequestLog, SignInLimit
 from annotate.market.site.rendering import PRIVATE_HEADERS
@@ -25,6 +28,17 @@ from annotate.market.wire import http
 
 # Windows takes these from its registry, which can be wrong; browsers then refuse the files.
 _STATIC_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+
+class _Assets(StaticFiles):
+    def __init__(self) -> None:
+        super().__init__(packages=[*STATIC_PACKAGES])
+
+    def lookup_path(self, path: str) -> tuple[str, os.stat_result | None]:
+        if path not in WIDGETS:
+            return super().lookup_path(path)
+        file = str(WIDGETS[path])
+        return file, Path(file).stat()
 
 
 def create_app(
@@ -43,7 +57,7 @@ def create_app(
         *account.ROUTES,
         *http.ROUTES,
         open_route("GET", "/health", _health),
-        Mount("/static", Assets()),
+        Mount("/static", _Assets()),
     ]
     log = [Middleware(RequestLog)] if log_requests else []
     app = Starlette(

@@ -2,14 +2,10 @@
 
 import base64
 import hashlib
-import os
 import re
 from functools import cache
 from html import escape
 from importlib.resources import files
-from pathlib import Path
-
-from starlette.staticfiles import StaticFiles
 
 # A script before the doctype would change how the page is laid out.
 _DOCTYPE = re.compile(
@@ -28,11 +24,11 @@ _AMAZON = re.compile(
 _HOSTS = ("mturk.com", "mturk-public", "assets.crowd.aws")
 _SUBSTITUTES = {"crowd": "crowd.js", "helper": "external-hit.js", "style": "old-template.css"}
 
-_STATIC_PACKAGES = [
+STATIC_PACKAGES = [
     (package, "static") for package in ("annotate.market.site", "annotate.languages")
 ]
 # Our own tasks' widgets, which some crowd elements borrow. The base comes first.
-_WIDGETS = {
+WIDGETS = {
     f"widget-{folder.partition('/')[2]}.{ending}": files("annotate") / folder / f"widget.{ending}"
     for folder in ("tasks/pages", "questions/boxes", "questions/spans", "questions/several")
     for ending in ("css", "js")
@@ -41,25 +37,14 @@ _NEEDS_WIDGETS = re.compile(
     r"crowd-(?:bounding-box|entity-annotation)|classifier-multi-select|\boverlay(?:\s*=|['\"],)",
     re.IGNORECASE,
 )
-_STATIC = _WIDGETS | {
+_STATIC = WIDGETS | {
     file.name: file
-    for package, folder in _STATIC_PACKAGES
+    for package, folder in STATIC_PACKAGES
     for file in (files(package) / folder).iterdir()
 }
 _ASSET = re.compile(r"/static/([\w-]+\.(js|css))\?v=[0-9a-f]+")
 _TYPES = {"js": "text/javascript", "css": "text/css"}
 _TAGS = {"js": '<script src="{}"></script>', "css": '<link rel="stylesheet" href="{}">'}
-
-
-class Assets(StaticFiles):
-    def __init__(self) -> None:
-        super().__init__(packages=[*_STATIC_PACKAGES])
-
-    def lookup_path(self, path: str) -> tuple[str, os.stat_result | None]:
-        if path not in _WIDGETS:
-            return super().lookup_path(path)
-        file = str(_WIDGETS[path])
-        return file, Path(file).stat()
 
 
 @cache
@@ -82,7 +67,7 @@ def with_task_scripts(html: str, phrases: str = "") -> str:
     start = doctype.end() if doctype else 0
     names = ["phrases.js", "task.js"]
     if asset_url("crowd.js") in html and _NEEDS_WIDGETS.search(html):
-        names += [*_WIDGETS, "crowd-widgets.js"]
+        names += [*WIDGETS, "crowd-widgets.js"]
     scripts = (_TAGS[name.rpartition(".")[2]].format(asset_url(name)) for name in names)
     return "".join([html[:start], phrases, *scripts, html[start:]])
 
