@@ -32,9 +32,9 @@ def extract_votes(batch: Batch, question: Question, flags: Flags) -> pd.DataFram
     rows, notes, missing, width = batch.rows, batch.notes, flags.missing, len(question.slots)
     label = _coded(_interleave(question.slots))
     if not flags.verbatim or (batch.kind or flags.kind) == "several":
-        read_lists, answers = list_tags if flags.verbatim else list_labels, label.cat.categories
-        if lists := read_lists(answers.tolist(), batch.joiner, notes):
-            label = _renamed(label, pd.Index([lists.get(a, a) for a in answers], dtype="str"))
+        read_lists, given = list_tags if flags.verbatim else list_labels, label.cat.categories
+        if lists := read_lists(given.tolist(), batch.joiner, notes):
+            label = _renamed(label, pd.Index([lists.get(a, a) for a in given], dtype="str"))
     if not flags.verbatim:
         refuse_free_text(tally(label), question.name, batch.place)
     votes = pd.DataFrame({"item": _stripped(_item_ids(batch, question, flags.item))}, copy=False)
