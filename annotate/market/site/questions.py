@@ -12,6 +12,7 @@ _ATTRIBUTES = nh3.ALLOWED_ATTRIBUTES | {
     "font": {"color", "face", "size"},
     "table": {"border", "cellpadding", "cellspacing"},
 }
+_OTHER_LOOPBACK_NAME = {"127.0.0.1": "localhost", "localhost": "127.0.0.1"}
 
 
 def sanitise(html: str) -> Markup:
@@ -41,14 +42,21 @@ class ExternalFrame:
 def external_frame(url: str, query: Mapping[str, str], own_origins: Iterable[str]) -> ExternalFrame:
     """Describe the frame for a `url` that `check_question` gave."""
     parts = urlsplit(url)
-    address = parts._replace(query="&".join(filter(None, [parts.query, urlencode(query)])))
     host, port = _place(url)
     own = set(map(_place, own_origins))
+    own_hosts, own_ports = zip(*own, strict=True)
+    # A frame that is denied the host's cookies also cuts its pop-ups off from their opener.
+    # Under the machine's other name, the page is not sent the sign-in in the first place.
+    other = _OTHER_LOOPBACK_NAME.get(host, host)
+    is_movable = parts.scheme == "http" and other not in own_hosts and port not in own_ports
+    if host in own_hosts and is_movable:
+        parts, host = parts._replace(netloc=parts.netloc.replace(host, other)), other
+    address = parts._replace(query="&".join(filter(None, [parts.query, urlencode(query)])))
     return ExternalFrame(
         url=address.geturl(),
         origin=f"{parts.scheme}://{parts.netloc}",
         keeps_origin=(host, port) not in own,
-        shares_host=any(host == own_host for own_host, _ in own),
+        shares_host=host in own_hosts,
     )
 
 

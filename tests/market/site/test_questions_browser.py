@@ -259,8 +259,8 @@ REACH_THE_ACCOUNT = """async (site) => {
 def test_an_external_question_has_its_own_origin_and_not_the_account(
     page, task, begin, client, site, requester_site, host
 ):
-    origin = f"http://{host}:{requester_site.server_port}"
-    url = escape(f"{origin}/task?list=a&b=1#top")
+    origin = f"http://localhost:{requester_site.server_port}"
+    url = escape(f"http://{host}:{requester_site.server_port}/task?list=a&b=1#top")
     hit = begin(f"<ExternalQuestion><ExternalURL>{url}</ExternalURL></ExternalQuestion>")
     expect(task.get_by_label("Kept")).to_have_value(origin)
     accept(page)

@@ -209,6 +209,34 @@
     addEventListener("submit", onSubmit);
   }, true);
 
+  // A browser may not follow a javascript: address in the sandbox, so its code is run here instead.
+  // That waits for the event's last stop, since any handler on the way may cancel or stop it.
+  function runAddress(event, address) {
+    const url = address?.replace(/[\t\n\r]/g, "").trim();
+    // In one of our own pages, such an address can have come from an item, and items are text.
+    if (!/^javascript:/i.test(url) || document.querySelector("body > #task-notice")) return;
+    const listening = new AbortController();
+    const atStop = (seen) => {
+      if (seen !== event || event.defaultPrevented) return;
+      if (event.bubbles && !event.cancelBubble && event.currentTarget !== window) return;
+      event.preventDefault();
+      const code = url.slice("javascript:".length).replace(/(%[\da-f]{2})+/gi, (run) =>
+        new TextDecoder().decode(Uint8Array.from(run.slice(1).split("%"), (byte) => parseInt(byte, 16))));
+      // As in a browser, after the event: a form cannot be submitted during its own submission.
+      setTimeout(code);
+      setTimeout(saveDraft);
+    };
+    for (const stop of event.composedPath()) stop.addEventListener(event.type, atStop, { signal: listening.signal });
+    setTimeout(() => listening.abort());
+  }
+  addEventListener("click", (event) => {
+    const link = event.composedPath().find((node) => node instanceof Element && Element.prototype.matches.call(node, ":any-link"));
+    runAddress(event, link?.getAttribute("href") ?? link?.getAttribute("xlink:href"));
+  }, true);
+  addEventListener("submit", (event) => {
+    runAddress(event, event.submitter?.getAttribute("formaction") ?? Element.prototype.getAttribute.call(event.target, "action"));
+  }, true);
+
   if (assignment === PREVIEW) return;
   for (const name of ["pointerdown", "keydown", "beforeinput"]) {
     addEventListener(name, () => handedOver && (handedOver.isTouched = true), true);
