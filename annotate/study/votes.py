@@ -91,6 +91,9 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
 def batch_source(inputs: Inputs, record: Record, question: str | None) -> Source:
     """Read a website template's votes as a results file, since only they show its questions."""
     table = batch_results(record, {}, {}, now=0)
+    # The reader names an item after its HIT, and one row may have had several.
+    row_ids = {hit.hit_id: record.pages[hit.page].items[0].id for hit in record.hits}
+    table["HITId"] = table["HITId"].map(row_ids)
     name = inputs.folder.resolve().name
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "results.csv")

@@ -29,7 +29,7 @@ def displayed(
     task: Task, shown: Mapping[str, str], folder: Path, address: ImageAddress
 ) -> dict[str, str]:
     """Return a row as the template gets it. A file's address hides its telltale file name."""
-    return _addressed(task, shown, folder, address, _stored)
+    return _addressed(task, shown, folder, address, stored_path)
 
 
 def _addressed(
@@ -83,11 +83,11 @@ def hosted_guide(
 
 
 def stored_media(folder: Path, kind: str, cell: str) -> bytes | None:
-    return _content(_stored, folder, kind, cell)
+    return _content(stored_path, folder, kind, cell)
 
 
 def media_beside(folder: Path, kind: str, cell: str) -> bytes | None:
-    return _content(_original, folder, kind, cell)
+    return _content(original_path, folder, kind, cell)
 
 
 def _content(find: Callable[[Path, str], Path], folder: Path, kind: str, cell: str) -> bytes | None:
@@ -105,7 +105,7 @@ def local_media(task: Task, rows: Iterable[Mapping[str, str]], beside: Path) -> 
     """Check the files that `rows` name, relative to `beside`, and map each cell to its file."""
     fields = [field for field in task.fields if field.is_media]
     kinds = {row[field.name].strip(): field.kind for row in rows for field in fields}
-    files = {cell: _original(beside, cell) for cell in kinds if not is_url(cell)}
+    files = {cell: original_path(beside, cell) for cell in kinds if not is_url(cell)}
     for cell, path in files.items():
         read_media(path, kinds[cell])
     return files
@@ -113,7 +113,7 @@ def local_media(task: Task, rows: Iterable[Mapping[str, str]], beside: Path) -> 
 
 def copy_media(files: Mapping[str, Path], folder: Path) -> None:
     for cell, source in files.items():
-        target = _stored(folder, cell)
+        target = stored_path(folder, cell)
         if not target.exists():
             with replacing(target) as scratch:
                 shutil.copyfile(source, scratch)
@@ -125,18 +125,26 @@ def is_url(cell: str) -> bool:
     return cell.lower().startswith(("http://", "https://", "data:"))
 
 
-def _original(beside: Path, cell: str) -> Path:
+def original_path(beside: Path, cell: str) -> Path:
     path = beside / cell.replace("\\", "/")
-    return path if is_file(path) or not is_file(_stored(beside, cell)) else _stored(beside, cell)
+    return (
+        path
+        if is_file(path) or not is_file(stored_path(beside, cell))
+        else stored_path(beside, cell)
+    )
 
 
 def _in_study(folder: Path, name: str) -> Path:
     """Find a file that the study's own texts name: in its folder, or else in media/."""
     path = folder.joinpath(*_parts(name))
-    return _stored(folder, name) if is_file(_stored(folder, name)) and not is_file(path) else path
+    return (
+        stored_path(folder, name)
+        if is_file(stored_path(folder, name)) and not is_file(path)
+        else path
+    )
 
 
-def _stored(folder: Path, cell: str) -> Path:
+def stored_path(folder: Path, cell: str) -> Path:
     """Return a cell's path, which is always inside media/. Either separator will do."""
     parts = _parts(cell)
     return folder.joinpath("media", *(parts[1:] if parts[:1] == ["media"] else parts))

@@ -23,10 +23,12 @@ from annotate.study.folder.items import (
     parse_items,
     read_item_table,
     repeat_notes,
+    with_own_ids,
 )
 from annotate.study.folder.sentence_pairs import read_sentence_pairs
 from annotate.tables.read import Table
 from annotate.tasks.media import copy_media, local_media
+from annotate.tasks.template_files import template_media
 
 
 @dataclass(frozen=True)
@@ -67,10 +69,17 @@ def add_items(inputs: Inputs, path: Path, taken: Collection[str]) -> Addition:
         new = [item for item in rows if item.id not in present]
     else:
         texts = {tuple(item.shown.values()) for item in inputs.items}
-        new = _numbered(inputs, (i for i in rows if tuple(i.shown.values()) not in texts), taken)
-    copy_media(local_media(inputs.task, (item.shown for item in new), path.parent), inputs.folder)
+        new = [item for item in rows if tuple(item.shown.values()) not in texts]
+        own_id = spelling.get(table.find("id") or "")
+        new = with_own_ids(new, own_id, {*present, *taken}) or _numbered(inputs, new, taken)
+    shown = [item.shown for item in new]
+    media, lost = local_media(inputs.task, shown, path.parent), list[str]()
+    if is_batch:
+        own, lost = template_media(inputs.task.html_source, shown, [path.parent, inputs.folder])
+        media |= own
+    copy_media(media, inputs.folder)
     _append(inputs, new)
-    return Addition(len(new), len(rows) - len(new), [*table.notes, *repeat_notes(new)])
+    return Addition(len(new), len(rows) - len(new), [*table.notes, *repeat_notes(new), *lost])
 
 
 def add_comparisons(

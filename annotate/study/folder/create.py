@@ -24,6 +24,7 @@ from annotate.study.folder.items import (
     parse_items,
     read_item_table,
     repeat_notes,
+    with_own_ids,
 )
 from annotate.study.folder.pages import page_count
 from annotate.study.folder.sentence_pairs import read_sentence_pairs, starting_gold, starting_votes
@@ -36,6 +37,7 @@ from annotate.tasks.media import copy_media, local_media
 from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task
 from annotate.tasks.mturk_template import batch_task
 from annotate.tasks.scaffold import new_task
+from annotate.tasks.template_files import template_media
 
 DEFAULT_REWARD = "0.40"
 
@@ -75,12 +77,15 @@ def create_study(
     else:
         table = read_item_table(items, placeholders(read_text(mturk_template)))
         made, notes = batch_task(mturk_template, table)
-        notes.append(f"Give the work a title and a description in {folder / TASK_FILE}.")
-        start = Start(made, table, {field.name: field.name for field in made.fields}, notes)
+        cells = (cells for _, cells in table.records())
+        media, lost = template_media(made.html_source, cells, [items.parent, mturk_template.parent])
+        notes += [*lost, f"Give the work a title and a description in {folder / TASK_FILE}."]
+        start = Start(made, table, {f.name: f.name for f in made.fields}, notes, media=media)
     made, table, field_columns, notes = start.task, start.table, start.columns, start.notes
     rows = parse_items(table, field_columns, is_batch=made.is_batch)
     if not table.find(id_name(made.is_batch)):
-        rows = [replace(item, id=str(number)) for number, item in enumerate(rows, 1)]
+        numbered = [replace(item, id=str(number)) for number, item in enumerate(rows, 1)]
+        rows = with_own_ids(rows, table.find("id")) or numbered
     images = start.media or local_media(made, (item.shown for item in rows), items.parent)
     files = {TASK_FILE: made.toml_source, TEMPLATE_FILE: made.html_source, **start.files}
     files[ITEMS_FILE] = items_source(rows, is_batch=made.is_batch)

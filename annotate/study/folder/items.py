@@ -2,8 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from annotate.errors import InputError
@@ -82,6 +82,17 @@ def parse_items(
         items.append(Item(item_id, shown, cells))
     raise_problems(table.path, problems)
     return items
+
+
+def with_own_ids(
+    items: Sequence[Item], column: str | None, taken: Collection[str] = ()
+) -> list[Item] | None:
+    """Name a website template's rows by their own id column, if that tells them all apart."""
+    if column is None:
+        return None
+    named = [replace(item, id=item.cells.get(column, "").strip()) for item in items]
+    usable = {item.id for item in named if item.id and item.id not in taken}
+    return named if len(usable) == len(named) else None
 
 
 def load_items(folder: Path, columns: Mapping[str, str], task: Task) -> list[Item]:

@@ -1,6 +1,7 @@
 """Turns a page into an order for a HIT."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from annotate.study.ledger.store import Ledger
 from annotate.tasks.media import ImageAddress, displayed, hosted_guide
 from annotate.tasks.model import Task
 from annotate.tasks.render import render_page
+from annotate.tasks.template_files import hosted_template
 from annotate.units import decimal_text
 
 
@@ -32,7 +34,8 @@ def page_html(page: Page, folder: Path, address: ImageAddress, *, preview: bool 
 
 def page_question(page: Page, folder: Path, address: ImageAddress) -> str:
     if page.task.is_batch:
-        return layout_question(page.task.html_source, page.items[0].shown)
+        hosted = partial(hosted_template, folder=folder, address=address)
+        return layout_question(page.task.html_source, page.items[0].shown, hosted)
     return html_question(page_html(page, folder, address))
 
 
