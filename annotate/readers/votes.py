@@ -14,7 +14,7 @@ from annotate.messages import counted, printable
 from annotate.readers.platforms.batch import Batch
 from annotate.readers.platforms.combine import combine_batches, drop_left_out
 from annotate.readers.platforms.comparisons import with_repeats_apart
-from annotate.readers.platforms.constant import note_constant_labels
+from annotate.readers.platforms.doubts import note_constant_labels, note_nested_labels
 from annotate.readers.platforms.extract import extract_votes, item_table, note_repeated_inputs
 from annotate.readers.platforms.files import (
     distinct_files,
@@ -109,6 +109,8 @@ def _read_archive(paths: Sequence[Path], flags: Flags, with_items: bool) -> Arch
     if votes.empty:
         raise InputError(" ".join([f"{batch.place} has no votes in {question.name!r}.", *notes]))
     note_constant_labels(votes, question.name, notes)
+    if not flags.verbatim:
+        note_nested_labels(votes, question.name, notes)
     if len(question.slots) > 1:
         notes.append(
             f"Each of {quoted(question.fields, 3)} is about a different item. If they are "

@@ -32,7 +32,7 @@ def read_potato(sheet: Sheet, flags: Flags) -> Batch | None:
         {"labels", "spans"} <= {*names} or (names[2:] and all("." in name for name in names[2:]))
     )
     is_table = "instance_id" in names and any(":::" in name for name in names)
-    is_lines = {"label_annotations", "span_annotations"} <= {*names}
+    is_lines = "label_annotations" in names and sheet.find("span_annotations", "displayed_text")
     if not (is_export or is_table or is_lines or _STATE in names):
         return None
     records, ticks, fields = {}, _Ticks(), set[str]()

@@ -134,6 +134,11 @@ def test_a_constant_column_is_read_only_with_a_warning(save):
     assert "'label' is constant" in " ".join(Results.read(save(table)).notes)
 
 
+def test_an_unknown_tools_objects_are_labels_only_with_a_warning(save):
+    table = [{"item": n, "worker": who, "label": {"tone": label}} for n, who, label in VOTES]
+    assert "nested objects" in " ".join(Results.read(save(table)).notes)
+
+
 def test_a_constant_column_is_never_offered(save):
     rows = [
         {"id": n, "coder": who, "source_category": "ab"[n % 2], "my_vote": label}
@@ -235,10 +240,12 @@ def test_a_malformed_record_is_named(save):
 
 def instance(n, labels, spans=(), text=None):
     shown = {"id": str(n), "displayed_text": text or TEXTS[n]}
-    return shown | {"label_annotations": labels, "span_annotations": list(spans)}
+    return shown | {"label_annotations": labels, "span_annotations": spans or {}}
 
 
-@pytest.mark.parametrize("value", ["tone:::{}".format, str, {"bad": "1", "good": "2"}.get])
+@pytest.mark.parametrize(
+    "value", ["tone:::{}".format, str, lambda _: "true", {"bad": "1", "good": "2"}.get]
+)
 def test_potatos_folders_name_the_workers(save, value):
     def own(who):
         survey = instance("consent.html", {"agree": {"Yes": "true"}}, text="consent")

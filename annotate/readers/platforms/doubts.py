@@ -1,9 +1,10 @@
-"""Guards against taking for votes a column that describes the items."""
+"""Warns of labels that may be no answers: an input, or a whole record."""
 
 import numpy as np
 import pandas as pd
 
 from annotate.messages import counted
+from annotate.readers.platforms.batch import parse_nested
 
 
 def note_constant_labels(votes: pd.DataFrame, question: str, notes: list[str]) -> None:
@@ -16,4 +17,13 @@ def note_constant_labels(votes: pd.DataFrame, question: str, notes: list[str]) -
             f"Warning: {question!r} is constant on each of the {counted(items, 'item')} with "
             "several votes. Check that it holds the workers' answers, and not something that came "
             "with the items."
+        )
+
+
+def note_nested_labels(votes: pd.DataFrame, question: str, notes: list[str]) -> None:
+    labels = votes["label"].cat.categories
+    if 2 * sum(isinstance(parse_nested(label), dict) for label in labels) > len(labels):
+        notes.append(
+            f"Warning: {question!r} holds nested objects, and each was compared whole, as one "
+            "label. If they hold several answers, save the one that you want in its own column."
         )
