@@ -23,12 +23,12 @@ from annotate.readers.platforms.files import (
 )
 from annotate.readers.platforms.flags import Flags, flag_text
 from annotate.readers.platforms.hints import UnknownLayoutError
-from annotate.readers.platforms.label_studio import settle_starred
-from annotate.readers.platforms.nested_question import with_one_question
 from annotate.readers.platforms.questions import choose_question
 from annotate.readers.platforms.recognise import read_batch
-from annotate.readers.platforms.stated import with_stated_kind
 from annotate.readers.platforms.toloka import UNPAID
+from annotate.readers.platforms.tools.label_studio import settle_starred
+from annotate.readers.platforms.tools.nested_question import with_one_question
+from annotate.readers.platforms.tools.stated import with_stated_kind
 from annotate.tables.frames import AnyTable, table_paths
 from annotate.tables.grid import quoted
 

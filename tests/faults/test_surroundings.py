@@ -13,7 +13,7 @@ import pytest
 
 from annotate import Market, Study
 from annotate.database import sqlite
-from annotate.study.ledger.store import Ledger
+from annotate.study.ledger.store import Ledger, study_lock
 from tests.faults.child import NOBODY, Child, files_up_to, without_privileges
 from tests.support.lab import annotate, read_csv, write_pairs
 
@@ -195,14 +195,21 @@ def test_ctrl_c_between_an_order_and_its_record(study):
     assert_finishes(study)
 
 
-def test_a_second_command_is_refused_until_ctrl_c_ends_the_first_at_its_question(study):
-    first = Child("publish", cwd=study)
-    first.wait_for("Publish?")
-    second, looking = annotate("publish", "-y", cwd=study), annotate("status", cwd=study)
+def test_a_second_command_is_refused_while_the_first_changes_the_study(study):
+    with study_lock(study):
+        second, looking = annotate("publish", "-y", cwd=study), annotate("status", cwd=study)
 
-    assert_told(first.interrupt(), "nothing was done")
     assert_told(second, "Another annotate command is changing")
     assert (looking.returncode, hits(study)) == (0, 0)
+
+
+def test_a_command_at_its_question_holds_up_no_other(study):
+    first = Child("publish", cwd=study)
+    first.wait_for("Publish?")
+    second = annotate("publish", "-y", cwd=study)
+
+    assert_told(first.interrupt(), "nothing was done")
+    assert (second.returncode, hits(study)) == (0, 6)
 
 
 def test_two_publishers_that_start_together_order_each_hit_once(study):

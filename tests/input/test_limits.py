@@ -262,5 +262,6 @@ sys.exit(1)
 def test_requests_past_a_limit(refusal):
     replies = refusal(REQUESTS)
 
-    for message in ("hold 2 MB", "hold 10,000 fields", "hold 33,554,432 bytes", "4194304"):
+    assert replies.count("413 <!doctype html>") == 2
+    for message in ("The form is too large", "hold 33,554,432 bytes", "4194304"):
         assert message in replies

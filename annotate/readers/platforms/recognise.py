@@ -9,15 +9,10 @@ from annotate.errors import InputError
 from annotate.files import is_amti_batch
 from annotate.readers.own_exports import as_exported
 from annotate.readers.platforms import (
-    argilla,
     comparisons,
     crowdflower,
-    doccano,
-    label_studio,
     long,
     mturk,
-    potato,
-    prodigy,
     surveys,
     toloka,
     wide,
@@ -26,6 +21,7 @@ from annotate.readers.platforms.amti import read_amti_folder
 from annotate.readers.platforms.batch import Batch, Sheet
 from annotate.readers.platforms.flags import Flags, matching
 from annotate.readers.platforms.hints import UnknownLayoutError
+from annotate.readers.platforms.tools import argilla, doccano, label_studio, potato, prodigy
 from annotate.tables.blocks import Stream
 from annotate.tables.categories import read_categories
 from annotate.tables.read import read_table

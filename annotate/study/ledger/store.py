@@ -81,7 +81,7 @@ def _opened(folder: Path, memory: Memory, *, locked: bool) -> Iterator["Ledger"]
         with closing(Database(path, tables.FORMAT, may_migrate=locked)) as db:
             with db.read() as connection:
                 is_known = reading.last_read(connection, memory).assignments is not None
-            if locked and not is_known:
+            if not is_known:
                 db.check()  # Damage that no query happens to meet must not be built upon.
             yield Ledger(db, memory)
     except DamagedError as error:

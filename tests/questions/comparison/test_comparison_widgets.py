@@ -257,7 +257,9 @@ def test_a_study_from_its_start_to_its_votes(new_lab, page, tmp_path):
     assert lab.statuses("Lazy") == {"Rejected": 1}
     source = study_source(Inputs(lab.folder), read_record(lab.folder), None)
     prompts = source.items["prompt"][source.votes["item"]]
-    assert source.votes["order"].map(json.loads).tolist() == [orders[each] for each in prompts]
+    names = {"output_1": "alpha", "output_2": "beta"}
+    expected = [[names[place] for place in orders[each]] for each in prompts]
+    assert source.votes["order"].map(json.loads).tolist() == expected
     assert len(prompts) == 3
     assert source.left_out["order"].isna().all()
 

@@ -13,7 +13,7 @@ from annotate.readers.platforms.batch import Batch, Column, parse_list
 from annotate.readers.platforms.combine import describe_rows
 from annotate.readers.platforms.flags import unprefixed
 from annotate.readers.platforms.items import item_columns
-from annotate.readers.platforms.offsets import Counting, likeliest_counting, quoted_place
+from annotate.readers.platforms.tools.offsets import Counting, likeliest_counting, quoted_place
 from annotate.tables.grid import as_text
 
 Region = Mapping[str, Any]

@@ -16,7 +16,7 @@ from annotate.readers.platforms.batch import Batch, Column
 from annotate.readers.platforms.combine import describe_rows
 from annotate.readers.platforms.flags import Flags, flag_text, matching
 from annotate.readers.platforms.labels import is_free_text, is_number
-from annotate.readers.platforms.nested import LIST, UNREAD, Answer
+from annotate.readers.platforms.tools.nested import LIST, UNREAD, Answer
 from annotate.tables.grid import as_text, quoted
 
 # What else an answer of each kind may be read as.

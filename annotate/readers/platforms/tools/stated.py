@@ -15,7 +15,7 @@ from annotate.readers.platforms.flags import Flags, flag_text, matching, pattern
 from annotate.readers.platforms.items import item_columns
 from annotate.readers.platforms.labels import is_free_text, tally
 from annotate.readers.platforms.questions import has_choice
-from annotate.readers.platforms.regions import with_boxes, with_spans
+from annotate.readers.platforms.tools.regions import with_boxes, with_spans
 
 _NEVER_CHOICES = ("spans", "boxes", "ranking")
 

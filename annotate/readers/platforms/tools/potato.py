@@ -9,7 +9,7 @@ from typing import Any
 
 from annotate.readers.platforms.batch import Batch, Sheet, parse_nested
 from annotate.readers.platforms.flags import Flags
-from annotate.readers.platforms.nested import (
+from annotate.readers.platforms.tools.nested import (
     UNREAD,
     Answer,
     Record,

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from annotate.readers.platforms.batch import Batch, Sheet, parse_nested
 from annotate.readers.platforms.flags import Flags
-from annotate.readers.platforms.nested import (
+from annotate.readers.platforms.tools.nested import (
     LIST,
     UNREAD,
     Answer,

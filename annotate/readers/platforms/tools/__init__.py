@@ -1,0 +1,1 @@
+"""The exports of labelling tools, whose answers are nested."""
