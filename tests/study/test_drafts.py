@@ -30,6 +30,8 @@ def test_eleven_of_twelve_answers_outlast_a_restart(new_lab, page):
         expect(task.locator("output")).to_have_text("Answered: 11 of 12")
         assert task.locator(".blank").all_inner_texts() == sentences
         expect(task.locator(".question").nth(4)).to_have_class(re.compile("current"))
+        # A key answers only a question that is in sight.
+        expect(task.locator(".question.current")).to_be_in_viewport(ratio=0.9)
         with page.expect_response("**/externalSubmit"):
             page.keyboard.press("2")
             page.keyboard.press("Enter")

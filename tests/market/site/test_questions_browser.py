@@ -316,6 +316,8 @@ def test_a_submission_made_while_the_site_is_down_arrives(page, task, market, cl
     task.get_by_role("button", name="Submit").click()
     expect(page.get_by_role("alert")).to_contain_text("Your answers are kept")
     address, again = page.url, page.context.new_page()
+    # A closing page tries once more, and that could reach the site before the new page does.
+    page.evaluate("() => { window.fetch = () => Promise.reject() }")
     page.close()
 
     with running_site(market, port=urlsplit(url).port):

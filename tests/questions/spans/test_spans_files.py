@@ -122,4 +122,4 @@ def test_an_apostrophe_that_moves_the_spans_is_pointed_out(run, tmp_path, target
 
 def test_a_forgotten_kind_is_suggested(run, tmp_path):
     done = annotate("agreement", "answers.csv", cwd=tmp_path)
-    assert "--kind several|number|text|spans|boxes" in done.stderr
+    assert "--kind, with one of several, number, text, spans, boxes" in done.stderr
