@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from annotate.market import running_site
 from annotate.mturk.xml import parse_answers
 from tests.support.browsing import create_tested_type
+from tests.support.network import cut_off, reconnect
 
 pytestmark = pytest.mark.slow
 
@@ -61,15 +62,6 @@ class Tab:
     def submit(self):
         self.task.get_by_role("button", name="Send").click()
 
-    def cut_off(self):
-        self.page.evaluate("""() => {
-            window.realFetch = fetch;
-            window.fetch = () => Promise.reject(new TypeError("The network is down."));
-        }""")
-
-    def reconnect(self):
-        self.page.evaluate("() => { window.fetch = realFetch }")
-
     def sees(self, text):
         self.page.get_by_text(text).first.wait_for()
 
@@ -116,7 +108,7 @@ def test_drafts_merge_by_answer(hit, device, client, second_is):
 
 def test_a_stale_device_undoes_nothing(hit, device, clock):
     phone = device()
-    phone.cut_off()
+    cut_off(phone.page)
     phone.answer(0, 1)
     phone.sees("not answering")
     address, context = phone.page.url, phone.page.context
@@ -135,14 +127,14 @@ def test_a_stale_device_undoes_nothing(hit, device, clock):
 
 def test_a_second_submission_is_not_called_saved(hit, device, client):
     first, second = device(), device()
-    second.cut_off()
+    cut_off(second.page)
     second.answer(0, value="b")
     second.submit()
     first.answer(0)
     first.submit()
     first.sees("Your answers are saved")
 
-    second.reconnect()
+    reconnect(second.page)
 
     second.sees("Your changes were not recorded")
     assert recorded(client, hit)["q0"] == "a"
@@ -151,13 +143,13 @@ def test_a_second_submission_is_not_called_saved(hit, device, client):
 def test_a_correction_replaces_a_submission_that_waits(hit, device, client):
     tab = device()
     tab.answer(0, 1)
-    tab.cut_off()
+    cut_off(tab.page)
     tab.submit()
     tab.sees("Your answers are kept")
     tab.answer(1, value="b")
     tab.page.wait_for_timeout(300)
 
-    tab.reconnect()
+    reconnect(tab.page)
 
     tab.sees("Your answers are saved")
     assert recorded(client, hit) == {"q0": "a", "q1": "b", "level": "50"}
@@ -172,12 +164,12 @@ def test_returning_asks_first_and_the_other_device_is_told(hit, device, site):
     expect(second.option(0)).to_be_checked()
     second.page.goto(site)
     second.page.get_by_text("Return task").click()
-    first.cut_off()
+    cut_off(first.page)
     second.page.get_by_text("Return and stop").click()
     second.sees("The task was returned")
 
     first.answer(1)
-    first.reconnect()
+    reconnect(first.page)
 
     first.sees("This task was returned")
 

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from annotate.mturk.xml import parse_answers
@@ -74,14 +76,14 @@ def test_stopping_never_leaves_a_place_held(page, start, client):
 
 @pytest.mark.slow
 def test_a_late_worker_is_told_and_can_go_on(page, start, clock):
-    page.clock.install()
     start("first")
     page.get_by_role("button", name="Start").click()
     wait_for_task(page, "first")
     page.wait_for_load_state("networkidle")
     # Both clocks move: with the browser's left behind, an answer would count as held up in transit.
     clock.now += 600
-    page.clock.fast_forward(600_000)
+    page.clock.set_system_time(time.time() + 601)
+    page.keyboard.press("1")
 
     page.get_by_role("heading", name="Time ran out").wait_for()
     page.get_by_role("button", name="Take another task").click()

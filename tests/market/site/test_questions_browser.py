@@ -15,6 +15,7 @@ from annotate.market.schema.questions import drafts
 from annotate.mturk.layout import layout_question
 from annotate.mturk.xml import parse_answers
 from tests.mturk.forms import SURVEY
+from tests.support.network import cut_off
 
 NO_FORM = """
 <link rel="stylesheet" href="https://s3.amazonaws.com/mturk-public/bs30/css/bootstrap.min.css">
@@ -317,7 +318,7 @@ def test_a_submission_made_while_the_site_is_down_arrives(page, task, market, cl
     expect(page.get_by_role("alert")).to_contain_text("Your answers are kept")
     address, again = page.url, page.context.new_page()
     # A closing page tries once more, and that could reach the site before the new page does.
-    page.evaluate("() => { window.fetch = () => Promise.reject() }")
+    cut_off(page)
     page.close()
 
     with running_site(market, port=urlsplit(url).port):
