@@ -13,7 +13,6 @@ from annotate.files import potato_files
 from annotate.messages import counted, printable
 from annotate.readers.platforms.batch import Batch
 from annotate.readers.platforms.combine import combine_batches, drop_left_out
-from annotate.readers.platforms.comparisons import with_repeats_apart
 from annotate.readers.platforms.doubts import note_constant_labels, note_nested_labels
 from annotate.readers.platforms.extract import extract_votes, item_table, note_repeated_inputs
 from annotate.readers.platforms.files import (
@@ -23,9 +22,10 @@ from annotate.readers.platforms.files import (
 )
 from annotate.readers.platforms.flags import Flags, flag_text
 from annotate.readers.platforms.hints import UnknownLayoutError
+from annotate.readers.platforms.layouts.comparisons import with_repeats_apart
+from annotate.readers.platforms.layouts.toloka import UNPAID
 from annotate.readers.platforms.questions import choose_question
 from annotate.readers.platforms.recognise import read_batch
-from annotate.readers.platforms.toloka import UNPAID
 from annotate.readers.platforms.tools.label_studio import settle_starred
 from annotate.readers.platforms.tools.nested_question import with_one_question
 from annotate.readers.platforms.tools.stated import with_stated_kind

@@ -13,8 +13,8 @@ from annotate.readers.platforms.batch import Sheet
 from annotate.readers.platforms.files import has_one_vote_each
 from annotate.readers.platforms.flags import Flags, flag_text, matching, raters_flag, require
 from annotate.readers.platforms.items import ID_NAME
-from annotate.readers.platforms.long import likely_columns
-from annotate.readers.platforms.wide import likely_raters
+from annotate.readers.platforms.layouts.long import likely_columns
+from annotate.readers.platforms.layouts.wide import likely_raters
 from annotate.tables.grid import quoted
 
 _SAMPLE_ROWS = 20_000

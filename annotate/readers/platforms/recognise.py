@@ -8,7 +8,10 @@ import pandas as pd
 from annotate.errors import InputError
 from annotate.files import is_amti_batch
 from annotate.readers.own_exports import as_exported
-from annotate.readers.platforms import (
+from annotate.readers.platforms.batch import Batch, Sheet
+from annotate.readers.platforms.flags import Flags, matching
+from annotate.readers.platforms.hints import UnknownLayoutError
+from annotate.readers.platforms.layouts import (
     comparisons,
     crowdflower,
     long,
@@ -17,10 +20,7 @@ from annotate.readers.platforms import (
     toloka,
     wide,
 )
-from annotate.readers.platforms.amti import read_amti_folder
-from annotate.readers.platforms.batch import Batch, Sheet
-from annotate.readers.platforms.flags import Flags, matching
-from annotate.readers.platforms.hints import UnknownLayoutError
+from annotate.readers.platforms.layouts.amti import read_amti_folder
 from annotate.readers.platforms.tools import argilla, doccano, label_studio, potato, prodigy
 from annotate.tables.blocks import Stream
 from annotate.tables.categories import read_categories

@@ -5,7 +5,7 @@ from typing import Any
 
 from annotate.readers.platforms.batch import Batch, Column, Sheet, map_distinct, parse_nested
 from annotate.readers.platforms.flags import Flags
-from annotate.readers.platforms.long import LongColumns, likely_columns, read_long
+from annotate.readers.platforms.layouts.long import LongColumns, likely_columns, read_long
 from annotate.tables.grid import as_text
 
 HEADER = ("entities", "bbox", "annotation_approver")

@@ -14,7 +14,7 @@ import pandas as pd
 
 from annotate.readers.platforms.batch import Batch, Column, Sheet, join_cells, map_distinct
 from annotate.readers.platforms.flags import Flags, matching
-from annotate.readers.platforms.long import table_batch
+from annotate.readers.platforms.layouts.long import table_batch
 from annotate.stats.votes import Integers, hash_ids
 
 HEADER = ("model_a", "model_b", "winner", "Item1", "Item2", "BestItem", "WorstItem")

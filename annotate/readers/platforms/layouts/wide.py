@@ -19,7 +19,7 @@ from annotate.readers.platforms.flags import (
 )
 from annotate.readers.platforms.items import ID_NAME
 from annotate.readers.platforms.labels import NO_ANSWER, is_number
-from annotate.readers.platforms.long import table_batch
+from annotate.readers.platforms.layouts.long import table_batch
 from annotate.tables.grid import as_text, folded, quoted
 
 HEADER = ("annotator1", "annotator2", "rater1", "rater2", "coder1", "coder2")
