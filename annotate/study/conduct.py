@@ -10,7 +10,7 @@ from annotate.study.folder.pages import Page, controls_on
 from annotate.study.ledger.records import Record
 from annotate.study.quality.scoring import Scores, Votes
 from annotate.tasks.model import Task
-from annotate.tasks.render import page_text
+from annotate.tasks.sample_pages import page_text
 
 
 def conduct_of(

@@ -34,8 +34,7 @@ from annotate.study.quality.rules import controls_to_draw, rule_notes
 from annotate.study.recruiting.prolific_shifts import publish_notes
 from annotate.tables.grid import plain
 from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE
-from annotate.tasks.render import check_template
-from annotate.tasks.strays import stray_notes
+from annotate.tasks.sample_pages import check_template, stray_notes
 from annotate.units import check_payable, format_money, parse_cents
 
 

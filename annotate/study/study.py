@@ -43,7 +43,7 @@ from annotate.study.status import Status, status
 from annotate.study.watch import Mandate, Round, Watcher
 from annotate.tables.frames import AnyTable, table_path
 from annotate.tasks.media import inline_address
-from annotate.tasks.strays import stray_notes
+from annotate.tasks.sample_pages import stray_notes
 
 if TYPE_CHECKING:
     import pandas as pd

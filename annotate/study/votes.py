@@ -37,7 +37,7 @@ from annotate.study.quality.scoring import Scores, Votes, score, with_current_go
 from annotate.tables.write import write_table
 from annotate.tasks.media import stored_media
 from annotate.tasks.model import Task, answer_field
-from annotate.tasks.strays import stray_notes
+from annotate.tasks.sample_pages import stray_notes
 
 
 def question_names(inputs: Inputs, record: Record) -> list[str]:

@@ -18,10 +18,8 @@ from annotate.languages.language import Language
 from annotate.markdown import render_markdown
 from annotate.messages import suggestion
 from annotate.questions.question import Answer, Question, Shown
-from annotate.questions.tables import Field
 from annotate.tasks.conversations import turns
 from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task, answer_field
-from annotate.tasks.outline import Outline, outline
 from annotate.tasks.settings import EntryTest, Example, Guide
 
 _FOLDERS = [Path(__file__).with_name("pages"), catalogs.FOLDER.with_name("static")]
@@ -46,13 +44,13 @@ def render_page(
     opened from disk: it can be answered, sends nothing, and alone shows the entry test.
     A task whose own texts name local files needs its `hosted_guide`.
     """
-    guide, fields = guide or _own_guide(task), _answer_fields(task, len(rows))
+    guide, fields = guide or _own_guide(task), answer_fields(task, len(rows))
     return _document(
         "form.html",
         task,
         language,
         practice=_practice(task, guide, test=task.entry_test if preview else None),
-        body=Markup(_render_body(task, rows, guide)),
+        body=Markup(render_body(task, rows, guide)),
         preview=preview,
         required=[name for name, (question, _) in fields.items() if question.required],
         optional=[name for name, (question, _) in fields.items() if not question.required],
@@ -68,7 +66,7 @@ def render_guide(task: Task, guide: Guide, language: Language | None) -> str:
         return _document("introduction.html", task, language, instructions=task.paragraphs)
     variables = _variables(task, guide)
     if _LAYOUT.search(task.html_source):
-        items = _items(task, _samples(task, 1))
+        items = _items(task, sample_rows(task, 1))
         own = _prepared(task)[0].make_module({**variables, "items": items})
         macros = (name for name in ("show", "show_example") if hasattr(own, name))
         variables |= {name: getattr(own, name) for name in macros}
@@ -92,46 +90,6 @@ def render_test(task: Task, guide: Guide) -> str:
 def _document(name: str, task: Task, language: Language | None, /, **variables: object) -> str:
     page = _SANDBOX.get_template(name).render(variables, task=task, language=language)
     return _NOT_IN_XML.sub(_stand_in, page)
-
-
-@lru_cache(maxsize=16)
-def check_template(task: Task, *, items_per_hit: int = 12) -> None:
-    """Raise a StudyError unless a page shows every field and offers every answer, for each item.
-
-    It judges what sample pages hold, so comments and unreached branches count for nothing.
-    """
-    # A study's last HIT may be shorter than the others.
-    for size in sorted({1, items_per_hit}):
-        rows = _samples(task, size)
-        body = _render_body(task, rows)
-        page = outline(body)
-        if page.fault:
-            raise StudyError(f"{TEMPLATE_FILE}: {page.fault}")
-        for field in task.fields:
-            _check_shown(task, field, rows, page)
-        for name, (question, position) in _answer_fields(task, size).items():
-            own = outline(_widget(task, question, name, rows[position - 1]))
-            _check_offered(question, position, own.choices[name], page.choices.get(name))
-            if question.about and _letter(task, question, name) not in body:
-                raise StudyError(
-                    f"{TEMPLATE_FILE} does not say which candidate {question.name!r} is about. "
-                    "Write {{ widget(item, question) }}, which shows its letter."
-                )
-
-
-@lru_cache(maxsize=16)
-def stray_inputs(task: Task) -> list[str]:
-    """Name the template's inputs that belong to no question, as on a page of one item."""
-    if task.is_batch:
-        return []
-    page = outline(_render_body(task, _samples(task, 1)))
-    return [name for name in page.choices if name and name not in _answer_fields(task, 1)]
-
-
-def page_text(task: Task) -> str:
-    """Return the words on a sample page, with single spaces between them. Markdown is left raw."""
-    plain = task.model_copy(update={"instructions_format": "text"})
-    return " ".join(outline(_render_body(plain, _samples(task, 1))).text.split())
 
 
 class _Record(dict[str, Any]):
@@ -187,15 +145,17 @@ def _widget_template(kind: type[Question]) -> Template:
     return _SANDBOX.from_string(kind.assets("widget.html")[-1])
 
 
-def _widget(task: Task, question: Question, field: str, item: Shown, value: str = "") -> Markup:
+def render_widget(
+    task: Task, question: Question, field: str, item: Shown, value: str = ""
+) -> Markup:
     kinds = {each.name: each.kind for each in task.fields}
     html = _widget_template(type(question)).render(
         question=question, field=field, item=item, value=value, kinds=kinds
     )
-    return _letter(task, question, field) + Markup(html)
+    return letter_mark(task, question, field) + Markup(html)
 
 
-def _letter(task: Task, question: Question, field: str) -> Markup:
+def letter_mark(task: Task, question: Question, field: str) -> Markup:
     """Mark a question about one candidate. The comparison's widget gives it the worker's letter."""
     if not question.about:
         return Markup()
@@ -208,7 +168,7 @@ def _letter(task: Task, question: Question, field: str) -> Markup:
 def _drawn(task: Task, question: Question, item: Shown, answer: Answer | None) -> Markup:
     """Show an answer on its item, in a widget that cannot be changed and posts nothing."""
     return Markup('<fieldset class="drawn" disabled>{}</fieldset>').format(
-        _widget(task, question, "", item, answer.key if answer else "")
+        render_widget(task, question, "", item, answer.key if answer else "")
     )
 
 
@@ -241,7 +201,7 @@ def _practice(
         tested=guide.tested,
         is_introduction=is_introduction,
         ready=partial(_ready, task),
-        widget=partial(_widget, task),
+        widget=partial(render_widget, task),
         drawn=partial(_drawn, task),
         styles=_assets(task, "widget.css"),
     )
@@ -323,7 +283,7 @@ def _prepared(task: Task) -> tuple[Template, dict[str, Any]]:
         return answer_field(_name(question), item.position)
 
     def widget(item: _Record, question: _Record | str = first) -> Markup:
-        return _widget(task, asked[_name(question)], input_name(item, question), item)
+        return render_widget(task, asked[_name(question)], input_name(item, question), item)
 
     assets = Markup("<style>@layer shared {{\n{}}}</style>\n<script>\n{}</script>")
     return Template.from_code(_SANDBOX, code, _SANDBOX.make_globals(None)), {
@@ -358,7 +318,7 @@ def _items(task: Task, rows: Sequence[Shown]) -> list[_Record]:
         ) from error
 
 
-def _render_body(task: Task, rows: Sequence[Shown], guide: Guide | None = None) -> str:
+def render_body(task: Task, rows: Sequence[Shown], guide: Guide | None = None) -> str:
     template, items = _prepared(task)[0], _items(task, rows)
     variables = _variables(task, guide or _own_guide(task))
     try:
@@ -390,7 +350,7 @@ def _stand_in(match: re.Match[str]) -> str:
     return chr(ord("␀") + ord(match[0])) if match[0] < " " else "\ufffd"
 
 
-def _answer_fields(task: Task, size: int) -> dict[str, tuple[Question, int]]:
+def answer_fields(task: Task, size: int) -> dict[str, tuple[Question, int]]:
     return {
         answer_field(question.name, position): (question, position)
         for position in range(1, size + 1)
@@ -398,63 +358,9 @@ def _answer_fields(task: Task, size: int) -> dict[str, tuple[Question, int]]:
     }
 
 
-def _samples(task: Task, size: int) -> list[dict[str, str]]:
+def sample_rows(task: Task, size: int) -> list[dict[str, str]]:
     starts = {field.name: "/media/" if field.is_media else "" for field in task.fields}
     return [
         {name: f"{start}a{row}x{i}a" for i, (name, start) in enumerate(starts.items())}
         for row in range(size)
     ]
-
-
-def _check_shown(task: Task, field: Field, rows: list[dict[str, str]], page: Outline) -> None:
-    def shown(page: Outline) -> str:
-        return page.links if field.is_media else page.text + page.links
-
-    seen = shown(page).lower()
-    doubtful = [index for index, row in enumerate(rows) if row[field.name] not in seen]
-    # A filter may have changed the value; then another value would change the page.
-    # Each trial renders a page, so in a long HIT only both ends are tried.
-    for index in sorted({*doubtful[:6], *doubtful[-6:]}):
-        row = rows[index]
-        value = row[field.name]
-        other = {**row, field.name: value.replace("a", "b")}
-        changed = _render_body(task, [*rows[:index], other, *rows[index + 1 :]])
-        if shown(outline(changed)) != shown(page):
-            continue
-        reference = f"item.{field.name}" if field.name.isidentifier() else f"item[{field.name!r}]"
-        markup = f"{{{{ {reference} }}}}"
-        if field.kind == "image":
-            markup = f'<img src="{markup}">'
-        elif field.is_media:
-            markup = f'<{field.kind} controls src="{markup}"></{field.kind}>'
-        which = f" for item {index + 1} of {len(rows)}" if len(rows) > 1 else ""
-        raise StudyError(
-            f"{TEMPLATE_FILE} never shows the field {field.name!r}{which}. Put {markup} inside "
-            f"{{% for item in items %}}, or remove the field from {TASK_FILE}."
-        )
-
-
-def _check_offered(
-    question: Question, position: int, keys: list[str], offered: list[str] | None
-) -> None:
-    """Compare what a page's input offers with the `keys` that the kind's own widget does."""
-    name = answer_field(question.name, position)
-    if offered is None and not keys:
-        raise StudyError(
-            f"{TEMPLATE_FILE} has no input for question {question.name!r} on item {position}. "
-            "Write {{ widget(item, question) }}, and once on the page {{ widget_assets }}."
-        )
-    offered = offered or []
-    if unknown := sorted(set(offered).difference(keys)):
-        raise StudyError(
-            f"{TEMPLATE_FILE}: the input {name} offers {unknown[0]!r}, which is not the key of an "
-            f"option in {TASK_FILE}. {suggestion(unknown[0], keys)}"
-        )
-    if missing := [key for key in keys if key not in offered]:
-        what = f"option {missing[0]!r} of " if offered else ""
-        raise StudyError(
-            f"{TEMPLATE_FILE} has no input for {what}question {question.name!r} on item "
-            f'{position}: expected <input type="radio" name="{name}" value="{missing[0]}">. '
-            'For each option, write name="{{ input_name(item, question) }}" '
-            'value="{{ option.key }}".'
-        )

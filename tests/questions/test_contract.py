@@ -13,7 +13,8 @@ from annotate.questions.source import Source
 from annotate.stats.directions import REVERSED
 from annotate.study.folder.controls import Control, controls_source, read_controls
 from annotate.tasks.model import answer_field, bundled_tasks, parse_task
-from annotate.tasks.render import check_template, render_page
+from annotate.tasks.render import render_page
+from annotate.tasks.sample_pages import check_template
 from annotate.tasks.scaffold import new_task
 from tests.questions.count import kind as count
 

@@ -46,7 +46,7 @@ from annotate.study.review.marked_sheet import read_decisions
 from annotate.tables import streaming
 from annotate.tables.text import read_text
 from annotate.tasks import model as task
-from annotate.tasks import render
+from annotate.tasks import render, sample_pages
 from annotate.tasks.scaffold import new_task
 from annotate.units import parse_cents, parse_seconds
 from annotate.wordnet.reader import read_wordnet
@@ -154,7 +154,7 @@ def _task_reader(name: str) -> Callable[[Path], object]:
         for file in {task.TASK_FILE, task.TEMPLATE_FILE} - {path.name}:
             path.with_name(file).write_bytes(_task_files(name)[file])
         loaded = task.load_task(path.parent)
-        render.check_template(loaded, items_per_hit=1)
+        sample_pages.check_template(loaded, items_per_hit=1)
         page = render.render_page(loaded, [{field.name: "x" for field in loaded.fields}])
         return xml.check_question(xml.html_question(page)), loaded.questions
 

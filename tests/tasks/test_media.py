@@ -14,7 +14,8 @@ from annotate.study.folder.settings import load_settings
 from annotate.tasks.entry_test_form import question_form
 from annotate.tasks.media import hosted_markdown, inline_address
 from annotate.tasks.model import load_task, parse_task
-from annotate.tasks.render import page_text, render_page
+from annotate.tasks.render import render_page
+from annotate.tasks.sample_pages import page_text
 from annotate.tasks.scaffold import new_task
 from tests.support.lab import write_csv
 

@@ -8,7 +8,8 @@ from annotate.errors import StudyError
 from annotate.mturk.xml import html_question
 from annotate.questions.tables import Field
 from annotate.tasks.model import parse_task
-from annotate.tasks.render import check_template, render_page
+from annotate.tasks.render import render_page
+from annotate.tasks.sample_pages import check_template
 from annotate.tasks.scaffold import new_task
 
 RELATIONS = new_task("relations")

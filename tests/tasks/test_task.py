@@ -9,7 +9,7 @@ from annotate.errors import InputError, StudyError
 from annotate.files import bundled_path
 from annotate.questions.tables import Field
 from annotate.tasks.model import bundled_tasks, load_task, parse_task
-from annotate.tasks.render import check_template
+from annotate.tasks.sample_pages import check_template
 from annotate.tasks.scaffold import new_task
 
 RELATIONS = new_task("relations")

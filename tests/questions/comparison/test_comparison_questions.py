@@ -13,7 +13,8 @@ from annotate.tasks.entry_test_form import question_form
 from annotate.tasks.fitting import guess_field
 from annotate.tasks.model import parse_task
 from annotate.tasks.outline import outline
-from annotate.tasks.render import check_template, render_guide, render_page, render_test
+from annotate.tasks.render import render_guide, render_page, render_test
+from annotate.tasks.sample_pages import check_template
 from annotate.tasks.scaffold import new_task
 from annotate.tasks.settings import Guide
 from tests.questions.comparison.tasks import EACH, PAIR, task_of, uncommented
