@@ -59,9 +59,9 @@ def test_every_command_has_an_example_that_parses(tmp_path):
         assert flags <= set(re.findall(r"--?[\w-]+", own))
 
 
-def test_help_imports_no_library_but_typer():
+def test_help_imports_no_library_but_typer_and_the_lazy_loader():
     code = """
-import contextlib, io, sys, typer
+import contextlib, io, lazy_loader, sys, typer
 before = {name.partition(".")[0] for name in sys.modules}
 from annotate.cli import main
 from annotate.cli.examples import EXAMPLES

@@ -1,6 +1,5 @@
 """boto3 sessions that use our own service model, and ignore AWS settings unless asked."""
 
-import json
 import os
 from functools import cache
 from typing import Any
@@ -14,7 +13,7 @@ from botocore.loaders import Loader
 from botocore.utils import deep_merge
 
 from annotate.errors import EndpointError
-from annotate.mturk.model import EXTENSION, Json, botocore_files
+from annotate.mturk.model import Json, botocore_files, extension
 
 REGION = "us-east-1"
 
@@ -44,7 +43,7 @@ def service_model() -> Json:
 @cache
 def _mturk_files() -> dict[str, Json]:
     files = botocore_files()
-    deep_merge(files["service-2"], json.loads(EXTENSION.read_bytes())["merge"])
+    deep_merge(files["service-2"], extension())
     return files
 
 

@@ -6,7 +6,7 @@ import pytest
 from botocore.exceptions import DataNotFoundError
 from botocore.loaders import Loader
 
-from annotate.mturk.model import EXTENSION, botocore_files
+from annotate.mturk.model import botocore_files, extension
 from annotate.mturk.session import new_session
 
 # None of these changes a request or a reply.
@@ -49,10 +49,9 @@ def test_members_keep_their_order_which_the_aws_commands_output_follows():
 def test_our_own_clients_know_the_extension_and_every_shape_that_it_names():
     client = new_session().client("mturk", endpoint_url="http://127.0.0.1:9")
     model = client.meta.service_model
-    extension = json.loads(EXTENSION.read_bytes())["merge"]
-    named = set()
-    json.loads(EXTENSION.read_bytes(), object_hook=lambda entry: named.add(entry.get("shape")))
+    added, named = extension(), set()
+    json.loads(json.dumps(added), object_hook=lambda entry: named.add(entry.get("shape")))
 
-    assert {"CreateHIT", *extension["operations"]} <= set(model.operation_names)
+    assert {"CreateHIT", *added["operations"]} <= set(model.operation_names)
     assert named - set(model.shape_names) == {None}
-    assert not set(extension["operations"]) & set(botocore_files()["service-2"]["operations"])
+    assert not set(added["operations"]) & set(botocore_files()["service-2"]["operations"])

@@ -8,8 +8,8 @@ Json = dict[str, Any]
 
 # Where botocore looks for a service's files, below a folder on its search path.
 SERVICE_FOLDER = Path("mturk", "2017-01-17")
-EXTENSION = Path(__file__).parent / SERVICE_FOLDER / "service-2.sdk-extras.json"
 
+_ERRORS: Json = {"ServiceFault": {"fault": True}, "RequestError": {}}
 _PAGING = {"input_token": "NextToken", "output_token": "NextToken", "limit_key": "MaxResults"}
 
 
@@ -18,38 +18,47 @@ def botocore_files(url: str | None = None) -> dict[str, Json]:
 
     Requests go to `url` whatever a client asks for, or without one to the client's `endpoint_url`.
     """
-    api = tomllib.loads(Path(__file__).with_name("requester.toml").read_text("utf-8"))
+    api = _read("requester.toml")
     paginators = {
         name: _PAGING | {"result_key": operation["pages"]}
         for name, operation in api["operations"].items()
         if "pages" in operation
     }
     return {
-        "service-2": {
-            "version": "2.0",
-            "metadata": api["metadata"],
-            "operations": {name: _operation(name, api["errors"]) for name in api["operations"]},
-            "shapes": _shapes(api),
-        },
+        "service-2": {"version": "2.0", "metadata": api["metadata"], **_service(api)},
         "paginators-1": {"pagination": paginators},
         "endpoint-rule-set-1": _endpoint_rules(url),
     }
 
 
-def _operation(name: str, errors: Json) -> Json:
+def extension() -> Json:
+    """Return our market's further operations and shapes, to merge into `service-2`."""
+    return _service(_read("extension.toml"))
+
+
+def _read(name: str) -> Json:
+    return tomllib.loads(Path(__file__).with_name(name).read_text("utf-8"))
+
+
+def _service(api: Json) -> Json:
+    return {"operations": {n: _operation(n) for n in api["operations"]}, "shapes": _shapes(api)}
+
+
+def _operation(name: str) -> Json:
     return {
         "name": name,
         "http": {"method": "POST", "requestUri": "/"},
         "input": {"shape": f"{name}Request"},
         "output": {"shape": f"{name}Response"},
-        "errors": [{"shape": error} for error in errors],
+        "errors": [{"shape": error} for error in _ERRORS],
     }
 
 
 def _shapes(api: Json) -> Json:
     structures = {name: _structure(members) for name, members in api["structures"].items()}
-    for name, error in api["errors"].items():
-        structures[name] = error | _structure(error["members"]) | {"exception": True}
+    for name, marks in _ERRORS.items():
+        error = _structure("Message:ExceptionMessage TurkErrorCode:TurkErrorCode")
+        structures[name] = marks | error | {"exception": True}
     for name, operation in api["operations"].items():
         structures[f"{name}Request"] = _structure(operation.get("takes", ""))
         structures[f"{name}Response"] = _structure(operation.get("gives", ""))
@@ -60,7 +69,7 @@ def _shapes(api: Json) -> Json:
         if name.endswith("List")
     }
     enums = {name: {"type": "string", "enum": text.split()} for name, text in api["enums"].items()}
-    return {**api["scalars"], **enums, **structures, **lists}
+    return {**lists, **api["scalars"], **enums, **structures}
 
 
 def _structure(members: str) -> Json:

@@ -1,0 +1,11 @@
+from .entailment.lexicon_file import LexiconFile as LexiconFile
+from .pairs.probing import probe as probe
+from .pairs.result import Probe as Probe
+from .relations.model import RelationModel as RelationModel
+from .relations.model_file import read_model as read_model
+from .relations.model_file import write_model as write_model
+from .relations.predicting import Predictions as Predictions
+from .relations.predicting import predict_relations as predict_relations
+from .relations.resources import Resources as Resources
+from .relations.training import Training as Training
+from .relations.training import train_relations as train_relations
