@@ -95,8 +95,8 @@ function startKeeper({ frame, csrf, report, onHeld, onEnded }) {
   }
 
   function runWithin(milliseconds) {
-    if (Date.now() + milliseconds >= dueAt) return;
-    dueAt = Date.now() + milliseconds;
+    if (performance.now() + milliseconds >= dueAt) return;
+    dueAt = performance.now() + milliseconds;
     clearTimeout(timer);
     timer = setTimeout(run, milliseconds);
   }
