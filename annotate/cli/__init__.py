@@ -1,5 +1,6 @@
 """The command line. Each command parses, calls the library, and prints."""
 
+import atexit
 import gc
 import io
 import sys
@@ -97,6 +98,7 @@ app.add_typer(_model, name="model", rich_help_panel="Go on to models")
 
 def main() -> None:
     gc.set_threshold(200_000)  # By default, a large study spends a third of its time collecting.
+    atexit.register(gc.freeze)  # Nor need it be taken apart at the end.
     for stream in (sys.stdout, sys.stderr):
         # On Windows a pipe's default encoding has no κ, and line ends in cells would change.
         if isinstance(stream, io.TextIOWrapper):

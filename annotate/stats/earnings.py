@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import takewhile
 from statistics import median
+from typing import NamedTuple
 
 HOUR = 3_600_000
 LONGEST = 3
@@ -14,8 +14,7 @@ _FASTEST = 300  # milliseconds for an item: about the time it takes to react to 
 _HIGHEST_RATE = dict.fromkeys(("USD", "GBP", "EUR"), 300_00)
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     """Work done for one reward: an assignment, or a shift."""
 
     id: str
@@ -84,7 +83,7 @@ def capped(jobs: Iterable[Job]) -> list[Job]:
     """Return the timed jobs, with those that were left open cut to `LONGEST` usual times."""
     timed = [job for job in jobs if job.milliseconds]
     pace = usual_pace(timesheets(timed))
-    return [replace(j, milliseconds=min(j.milliseconds, _longest(j, pace))) for j in timed]
+    return [j._replace(milliseconds=min(j.milliseconds, _longest(j, pace))) for j in timed]
 
 
 def median_rate(sheets: Sequence[Timesheet], bonuses: Mapping[str, int]) -> int | None:

@@ -9,9 +9,9 @@ def kappa_of_patterns(items: Mapping[tuple[str, ...], int]) -> float | None:
     labels, disagreement, freedom = Counter[str](), 0.0, 0
     for votes, number in items.items():
         if len(votes) > 1:
-            counts = Counter(votes)
-            labels.update({label: count * number for label, count in counts.items()})
-            disagreement += number * (len(votes) - sum(n * n for n in counts.values()) / len(votes))
+            for label in votes:
+                labels[label] += number
+            disagreement += number * (len(votes) - sum(map(votes.count, votes)) / len(votes))
             freedom += number * (len(votes) - 1)
     if len(labels) < 2:
         return None

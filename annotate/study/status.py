@@ -137,7 +137,7 @@ def status(record: Record, endpoint: Endpoint) -> Status:
         rejected=counts["Rejected"],
         undecided=counts["Submitted"],
         uncollected=len(snapshot.record.assignments) - len(record.assignments),
-        in_progress=counts["in progress"],
+        in_progress=counts["held"],
         open_places=counts["open"],
         spend=spend_of(snapshot, endpoint),
         hourly_pay=hourly_pay(inputs.settings, snapshot.record),
@@ -161,9 +161,9 @@ def _extent(inputs: Inputs, pages: Sequence[Page]) -> _Extent:
     return _Extent(published, waiting, published & waiting, hits)
 
 
-def _count_assignments(live: LiveHit) -> Counter[str]:
+def _count_assignments(live: LiveHit) -> dict[str, int]:
     on_offer = 0 if live.expired else max(live.unfilled - live.in_progress, 0)
-    return Counter([*live.statuses]) + Counter({"open": on_offer, "in progress": live.in_progress})
+    return dict(Counter(live.statuses), open=on_offer, held=live.in_progress)
 
 
 def _housekeeping_steps(stored: Record, current: Record, status: Status) -> Iterator[Step]:

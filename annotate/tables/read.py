@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from io import BytesIO
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 
 from annotate.errors import InputError
@@ -46,9 +46,9 @@ class Table:
         )
 
     def records(self) -> Iterator[tuple[int, dict[str, str]]]:
-        """Yield each row's number and its cells by column."""
-        for number, row in zip(self.row_numbers, self.rows, strict=True):
-            yield number, dict(zip(self.columns, row, strict=True))
+        """Return each row's number and its cells by column."""
+        cells = map(dict, map(zip, repeat(self.columns), self.rows))
+        return zip(self.row_numbers, cells, strict=True)
 
 
 def read_table(path: Path, *, expect: Collection[str] = (), has_header: bool = True) -> Table:

@@ -1,7 +1,7 @@
 """Adds items, candidates or comparisons to a study. Everything is checked before any write."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
@@ -55,7 +55,7 @@ def add_items(inputs: Inputs, path: Path, taken: Collection[str]) -> Addition:
     is_batch = inputs.task.is_batch
     spelling = {column: own for own in inputs.items[0].cells if (column := table.find(own))}
     rows = [
-        replace(item, cells={spelling.get(name, name): cell for name, cell in item.cells.items()})
+        item._replace(cells={spelling.get(name, name): cell for name, cell in item.cells.items()})
         for item in parse_items(table, find_columns(table, inputs.columns, fix), is_batch=is_batch)
     ]
     present = {item.id: item for item in inputs.items}
@@ -88,7 +88,7 @@ def add_comparisons(
     """Append so many more comparisons of the study's candidates."""
     designer = _designer(inputs, load_candidates(inputs))
     mark = {ROUND: ADAPTIVE} if needs else {}
-    drawn = (replace(item, cells=item.cells | mark) for item in designer.draw(number, needs))
+    drawn = (item._replace(cells=item.cells | mark) for item in designer.draw(number, needs))
     new = _numbered(inputs, drawn, taken)
     _append(inputs, new)
     return Addition(len(new), 0, list(designer.notes(len(new), number)))
@@ -135,7 +135,7 @@ def _numbered(inputs: Inputs, items: Iterable[Item], taken: Collection[str]) -> 
     present = {item.id for item in inputs.items}
     numbers = map(str, count(len(present) + 1))
     free = (id_ for id_ in numbers if id_ not in present and id_ not in taken)
-    return [replace(item, id=next(free)) for item in items]
+    return [item._replace(id=next(free)) for item in items]
 
 
 def _append(inputs: Inputs, new: Sequence[Item]) -> None:

@@ -84,7 +84,7 @@ def create_study(
     made, table, field_columns, notes = start.task, start.table, start.columns, start.notes
     rows = parse_items(table, field_columns, is_batch=made.is_batch)
     if not table.find(id_name(made.is_batch)):
-        numbered = [replace(item, id=str(number)) for number, item in enumerate(rows, 1)]
+        numbered = [item._replace(id=str(number)) for number, item in enumerate(rows, 1)]
         rows = with_own_ids(rows, table.find("id")) or numbered
     images = start.media or local_media(made, (item.shown for item in rows), items.parent)
     files = {TASK_FILE: made.toml_source, TEMPLATE_FILE: made.html_source, **start.files}

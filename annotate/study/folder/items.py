@@ -3,8 +3,8 @@
 import csv
 import io
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from annotate.errors import InputError
 from annotate.messages import raise_problems
@@ -16,8 +16,7 @@ from annotate.tasks.model import BATCH_ID, Task
 ITEMS_FILE = "items.csv"
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(NamedTuple):
     id: str
     shown: dict[str, str]
     """What workers see, by the task's field names."""
@@ -64,9 +63,9 @@ def parse_items(
     copies: dict[str, int] = {}
     for row, cells in table.records():
         shown = {field: cells[column] for field, column in columns.items()}
-        for column in columns.values():
-            if not (is_batch or cells[column].strip()):
-                problems.append(f"row {row}: {column} is empty. Fill it in, or delete the row.")
+        if not (is_batch or all(map(str.strip, shown.values()))):
+            empty = (column for column in columns.values() if not cells[column].strip())
+            problems += (f"row {row}: {c} is empty. Fill it in, or delete the row." for c in empty)
         item_id = cells.pop(id_column).strip() if id_column else ""
         if not item_id:
             if id_column and not blank_ids:
@@ -90,7 +89,7 @@ def with_own_ids(
     """Name a website template's rows by their own id column, if that tells them all apart."""
     if column is None:
         return None
-    named = [replace(item, id=item.cells.get(column, "").strip()) for item in items]
+    named = [item._replace(id=item.cells.get(column, "").strip()) for item in items]
     usable = {item.id for item in named if item.id and item.id not in taken}
     return named if len(usable) == len(named) else None
 

@@ -77,7 +77,7 @@ class Memory(threading.local):
 
 def changed_places(new: Sequence[object], old: Sequence[object]) -> list[int]:
     """List the places in `new` that differ from `old`, or that it lacks."""
-    others = compress(range(len(new)), map(is_not, new, old)) if new is not old else ()
+    others = compress(range(len(new)), map(is_not, new, old)) if new != old else ()
     return [*(place for place in others if new[place] != old[place]), *range(len(old), len(new))]
 
 

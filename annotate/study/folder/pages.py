@@ -35,6 +35,10 @@ class Page:
         return {n: slot.id for n, slot in enumerate(self.slots) if isinstance(slot, Item)}
 
     @cached_property
+    def shown(self) -> list[dict[str, str]]:
+        return [slot.shown for slot in self.slots]
+
+    @cached_property
     def controls(self) -> list[tuple[int, Control]]:
         """Each control with its position, counted from 0."""
         return [(n, slot) for n, slot in enumerate(self.slots) if isinstance(slot, Control)]

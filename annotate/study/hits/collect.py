@@ -98,8 +98,7 @@ def _changed(fetched: Assignment, first: Assignment | None) -> Assignment | None
     """Return the assignment as it should now be kept, if that differs. Its first answer stands."""
     kept = first or fetched
     erased = kept.erased or fetched.erased
-    kept = replace(
-        kept,
+    kept = kept._replace(
         status=fetched.status,
         answer="" if erased else kept.answer,
         erased=erased,

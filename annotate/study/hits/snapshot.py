@@ -4,6 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import filterfalse
 from operator import attrgetter
 
 from annotate.errors import AnnotateError, StudyError
@@ -57,6 +58,10 @@ class Snapshot:
     hits: list[LiveHit]
     strays: dict[str, tuple[str, int]] = field(default_factory=dict)
     """The study's HITs that the ledger lacks: each one's id and places, by its token."""
+
+    @cached_property
+    def unsettled(self) -> list[LiveHit]:
+        return list(filterfalse(attrgetter("is_settled"), self.hits))
 
     def updated(self, record: Record) -> "Snapshot":
         """Return the same HITs with the assignments, and their statuses, of `record`."""

@@ -109,7 +109,7 @@ def _read_assignments(db: sa.Connection, ids: Collection[str] | None) -> list[As
     query = sa.select(tables.assignments)
     if ids is not None:
         query = query.where(tables.assignments.c.id.in_(ids))
-    return [Assignment(*row) for row in db.execute(query)]
+    return list(map(Assignment._make, db.execute(query).all()))
 
 
 def _read_hits(db: sa.Connection) -> list[Hit]:
@@ -124,8 +124,9 @@ def _read_pages(db: sa.Connection) -> dict[int, Page]:
         r.version: parse_published_task(r.toml, r.html) for r in db.execute(sa.select(tables.tasks))
     }
     # As one JSON text, which is read several times faster than a text for each cell.
-    listed = "SELECT json_group_array(json_array(id, json(shown), json(cells))) FROM items"
-    items = {row[0]: Item(*row) for row in json.loads(db.scalar(sa.text(listed)))}
+    listed = "SELECT group_concat(printf('[%s,%s,%s]', json_quote(id), shown, cells)) FROM items"
+    rows = json.loads(f"[{db.scalar(sa.text(listed)) or ''}]")
+    items = {item.id: item for item in map(Item._make, rows)}
     controls: dict[str, Control] = {}
 
     def control(slot: dict[str, Any]) -> Control:

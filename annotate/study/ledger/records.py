@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import repeat
 from operator import attrgetter
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from annotate.errors import AnnotateError
 from annotate.mturk.xml import parse_answers
@@ -44,8 +44,7 @@ class Hit:
     """The settings that it was published under, where known."""
 
 
-@dataclass(frozen=True)
-class Assignment:
+class Assignment(NamedTuple):
     id: str
     hit_id: str
     worker: str

@@ -168,7 +168,7 @@ class Ledger:
         with self._writing(plan=True) as db:
             _upsert(db, tables.tasks, [frozen])
             _upsert(db, tables.pages, [_page_row(page)])
-            _upsert(db, tables.items, map(vars, page.items), "shown", "cells")
+            _upsert(db, tables.items, map(Item._asdict, page.items), "shown", "cells")
             db.execute(tables.hits.insert(), vars(hit))
             _intend(db, order)
 
@@ -209,14 +209,20 @@ class Ledger:
     def store_assignments(self, assignments: Collection[Assignment]) -> None:
         """Insert or update assignments; never change an answer."""
         with self._writing(assignments=[a.id for a in assignments]) as db:
-            _upsert(db, tables.assignments, map(vars, assignments), "status", "paid_by_panel")
+            _upsert(
+                db,
+                tables.assignments,
+                map(Assignment._asdict, assignments),
+                "status",
+                "paid_by_panel",
+            )
 
     def erase(self, assignments: Collection[Assignment]) -> None:
         """Forget these answers, the evidence drawn from them, and what their workers were told."""
         workers = {assignment.worker for assignment in assignments}
         with self._writing(assignments=[a.id for a in assignments]) as db:
             changed = "status", "answer", "erased", "paid_by_panel"
-            _upsert(db, tables.assignments, map(vars, assignments), *changed)
+            _upsert(db, tables.assignments, map(Assignment._asdict, assignments), *changed)
             db.execute(tables.verdicts.delete().where(tables.verdicts.c.worker.in_(workers)))
             bonuses = tables.bonuses.update().where(tables.bonuses.c.worker.in_(workers))
             db.execute(bonuses.values(reason=_ERASED))

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
 
 from annotate.errors import InputError, StudyError
 from annotate.messages import counted, phrase, printable
@@ -103,7 +102,7 @@ def top_ups(settings: Settings, record: Record, now: float) -> tuple[list[Bonus]
         counted_times = {
             k: v for b in earlier[worker] for k, v in b.details.get("times", {}).items()
         }
-        own = [replace(j, milliseconds=counted_times.get(j.id, j.milliseconds)) for j in own]
+        own = [j._replace(milliseconds=counted_times.get(j.id, j.milliseconds)) for j in own]
         time = sum(job.milliseconds for job in own)
         pay = sum(job.reward for job in own) + sum(bonus.amount for bonus in earlier[worker])
         if (due := round_up(wage(target, time) - pay, settings.pay.currency)) > 0:

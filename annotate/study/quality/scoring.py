@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
@@ -159,11 +160,11 @@ def score(record: Record, quality: QualitySettings) -> Scores:
             items += page.items
             if assignment.status != "Rejected" and worker not in unpaid:
                 for question, row in labels.items():
-                    if not question and page.task.questions:
-                        continue
-                    voted[question].update(
-                        [id_ for n, id_ in page.item_ids.items() if row[n] is not None]
-                    )
+                    ids = page.item_ids
+                    if None in row:
+                        ids = {n: id_ for n, id_ in ids.items() if row[n] is not None}
+                    if question or not page.task.questions:
+                        voted[question].update(ids.values())
         votes = sum(map(len, voted.values()))
         return _judge(worker, tuple(controls.values()), votes, quality, rulings)
 
@@ -217,8 +218,8 @@ def _labels(page: Page, assignment: Assignment) -> Labels:
     posted, task = assignment.fields(), page.task
     labels: dict[str, list[str | None]] = {}
     for question in task.questions:
-        answers = zip(answer_fields(question.name, len(page.slots)), page.slots, strict=True)
-        row = [question.parse(posted.get(field, ""), slot.shown) for field, slot in answers]
+        texts = map(posted.get, answer_fields(question.name, len(page.slots)), repeat(""))
+        row = list(map(question.parse, texts, page.shown))
         if question.show_if:  # What a page posts for a hidden follow-up is no answer.
             earlier = ({name: given[n] for name, given in labels.items()} for n in range(len(row)))
             row = [

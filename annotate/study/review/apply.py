@@ -244,8 +244,7 @@ class Reviewer:
         paid = {a.id for a in (*decisions.approve, *decisions.reverse)}
         return sum(
             assignment_cost(assignment, live, snapshot.record, self.endpoint)
-            for live in snapshot.hits
-            if paid and not live.is_settled
+            for live in snapshot.unsettled
             for assignment in live.assignments
             if assignment.id in paid
         )

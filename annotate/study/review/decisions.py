@@ -31,8 +31,8 @@ class Decisions:
 
     def applied_to(self, record: Record) -> Record:
         """Return the record as it will be if the market carries them all out."""
-        approved = [replace(a, status="Approved") for a in (*self.approve, *self.reverse)]
-        rejected = [replace(a, status="Rejected") for a in self.reject]
+        approved = [a._replace(status="Approved") for a in (*self.approve, *self.reverse)]
+        rejected = [a._replace(status="Rejected") for a in self.reject]
         return record.with_assignments([*approved, *rejected])
 
 
@@ -76,7 +76,7 @@ def decide(
     """
     record, rulings = snapshot.record, snapshot.record.rulings
     decisions = Decisions()
-    for live in [live for live in snapshot.hits if not live.is_settled]:
+    for live in snapshot.unsettled:
         for assignment in live.assignments:
             if live.deleted and assignment.status != "Rejected":
                 continue

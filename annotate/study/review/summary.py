@@ -1,7 +1,7 @@
 """What a review shows before it acts: its findings by worker and kind, as data and as text."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from dataclasses import astuple, dataclass, field
 
 from annotate.messages import Printable, counted, percent_down
@@ -207,26 +207,39 @@ def worker_reviews(
     record: Record, scores: Scores, decisions: Decisions, names: Mapping[str, str]
 ) -> list[WorkerReview]:
     """List the workers, lowest accuracy first: those are the rows to read before a yes."""
-    tallies = {
-        action: Counter(entry if isinstance(entry, str) else entry.worker for entry in entries)
-        for action, entries in vars(decisions).items()
-    }
-    rows = []
-    for worker in {*scores.workers, *decisions.block, *decisions.unblock}:
-        score = scores.workers.get(worker)
+    actions: dict[str, Counter[str]] = defaultdict(Counter)
+    for action, entries in vars(decisions).items():
+        for entry in entries:
+            actions[entry if isinstance(entry, str) else entry.worker][action] += 1
+
+    def row(
+        worker: str,
+        name: str | None,
+        work: Sized | None,
+        score: WorkerScore | None,
+        done: Counter[str] | None,
+    ) -> WorkerReview:
         ruled: Verdict = "dropped" if worker in record.rulings.drop else "kept"
-        rows.append(
-            WorkerReview(
-                worker_id=worker,
-                name=names.get(worker, worker),
-                assignments=len(record.assignments.by_worker.get(worker, ())),
-                controls=len(score.answers) if score else 0,
-                correct=score.correct if score else 0,
-                verdict=score.verdict if score else ruled,
-                slipping=score.slipping if score else False,
-                actions={action: n[worker] for action, n in tallies.items() if worker in n},
-            )
+        return WorkerReview(
+            worker_id=worker,
+            name=name or worker,
+            assignments=len(work or ()),
+            controls=len(score.answers) if score else 0,
+            correct=score.correct if score else 0,
+            verdict=score.verdict if score else ruled,
+            slipping=score.slipping if score else False,
+            actions=dict(done or {}),
         )
+
+    ids = list(dict.fromkeys([*scores.workers, *decisions.block, *decisions.unblock]))
+    known: list[Mapping[str, object]] = [
+        names,
+        record.assignments.by_worker,
+        scores.workers,
+        actions,
+    ]
+    columns = (list(map(by_id.get, ids)) for by_id in known)
+    rows = record.memory.each("worker rows", record.rulings.drop, row, ids, *columns)
     return sorted(rows, key=lambda w: (w.correct / w.controls if w.controls else 1, w.name))
 
 
