@@ -1,5 +1,6 @@
 from .audit.draw import audit_precision as audit_precision
 from .audit.draw import draw_audit as draw_audit
+from .dashboard.lab import Dashboard as Dashboard
 from .errors import AnnotateError as AnnotateError
 from .errors import BusyError as BusyError
 from .errors import EndpointError as EndpointError
@@ -9,6 +10,8 @@ from .errors import MissingExtraError as MissingExtraError
 from .errors import StorageError as StorageError
 from .errors import StudyError as StudyError
 from .errors import UnavailableError as UnavailableError
+from .hosting.backups import backup as backup
+from .hosting.backups import restore as restore
 from .market import Market as Market
 from .questions.boxes.combine import combine_boxes as combine_boxes
 from .questions.number.combine import combine_numbers as combine_numbers

@@ -13,6 +13,8 @@ AnyPath = str | os.PathLike[str]
 
 PRIVATE = ".annotate"
 MARKET_FILE = "market.sqlite"
+CACHE, JOBS = "cache", "jobs"
+"""The dashboard's folders in PRIVATE. Either can be deleted."""
 
 
 @contextmanager

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from annotate.errors import AnnotateError, InputError, MarketError
 from annotate.market import Market
-from annotate.study.folder.settings import SETTINGS_FILE, load_settings
+from annotate.mturk.accounts import Invitation
+from annotate.study.folder.settings import IN_PROCESS, SETTINGS_FILE, load_settings, market_folder
 from annotate.study.hits.endpoint import check_local_market
 from annotate.study.ledger.store import ledger_path, read_home
 from annotate.study.study import Study
@@ -18,7 +19,13 @@ def is_study(folder: Path) -> bool:
 def remote_endpoint(folder: Path) -> str | None:
     """Return where the study in `folder` runs, if that is not the folder's own market."""
     endpoint = load_settings(folder).market.endpoint if is_study(folder) else "local"
-    return None if endpoint == "local" else endpoint
+    return None if endpoint in IN_PROCESS else endpoint
+
+
+def lab_of(folder: Path) -> Path:
+    """Return the folder to serve for this one: the one above, for a lab's study."""
+    endpoint = load_settings(folder).market.endpoint if is_study(folder) else None
+    return market_folder(folder, endpoint) or folder
 
 
 def open_market(folder: Path, database: str | None, *, create: bool = False) -> Market:
@@ -30,7 +37,7 @@ def open_market(folder: Path, database: str | None, *, create: bool = False) -> 
         )
     if not database and is_study(folder) and not remote_endpoint(folder):
         check_local_market(folder, read_home(folder))
-    return Market(folder, database=database)
+    return Market(lab_of(folder), database=database)
 
 
 def open_accounts(folder: Path, database: str | None) -> AbstractContextManager[Market | Study]:
@@ -38,6 +45,17 @@ def open_accounts(folder: Path, database: str | None) -> AbstractContextManager[
     if not database and remote_endpoint(folder):
         return nullcontext(Study(folder))
     return open_market(folder, database)
+
+
+def team_of(folder: Path) -> list[str]:
+    return load_settings(folder).team.annotators if is_study(folder) else []
+
+
+def invite_team(folder: Path) -> list[Invitation]:
+    """Give a link to each of a study's colleagues who has no account on its market yet."""
+    study = Study(folder)
+    known = {name.casefold() for name in study._worker_names().values()}
+    return study.invite([name for name in team_of(folder) if name.casefold() not in known])
 
 
 def require_own_market(folder: Path, database: str | None, action: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -25,6 +26,8 @@ class Screening:
     """By kind of control, where the sequential test judged workers in place of `min_accuracy`."""
     promoted: bool = False
     """Some controls' answers come from earlier votes."""
+    adjudicated: bool = False
+    """Some controls' answers are adjudicators' decisions."""
     close_enough: Sequence[tuple[str, str]] = ()
     """Each question whose controls took an inexact answer, with what they asked of it."""
 
@@ -58,6 +61,15 @@ class EarlyStop:
     """The items for which the rule wants more votes."""
     changed: bool = False
     """Some items were ordered under other settings."""
+
+
+class Decision(NamedTuple):
+    """An adjudicator's answer on one item."""
+
+    answer: str
+    by: str = ""
+    saw_votes: bool | None = None
+    """None where that is not known, as for a sheet."""
 
 
 @dataclass(frozen=True)

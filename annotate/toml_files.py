@@ -93,7 +93,7 @@ def edited(source: str, values: Mapping[_Place, object]) -> str:
         for name in tables:
             table = table[name] if isinstance(name, int) else table.setdefault(name, {})
         if isinstance(value, list):
-            array = tomlkit.array().multiline("\n" in table[key].as_string())
+            array = tomlkit.array().multiline(key in table and "\n" in table[key].as_string())
             for entry in value:
                 if isinstance(entry, dict):  # or no space would follow its commas
                     array.append(tomlkit.inline_table())

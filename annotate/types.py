@@ -15,9 +15,11 @@ from annotate.rehearsal.rehearse import Outcome, Rehearsal
 from annotate.rehearsal.rules import RuleComparison
 from annotate.reports.all_results import AllResults
 from annotate.reports.dataset.splits import Splits
+from annotate.stats.cohen import RaterPair
 from annotate.stats.kappa import Kappa
 from annotate.stats.ranking.leaderboard import Ranking
 from annotate.stats.shares import Share
+from annotate.study.adjudication import Adjudication
 from annotate.study.folder.additions import Addition
 from annotate.study.hits.collect import Collected
 from annotate.study.hits.spend import Spend
@@ -39,6 +41,7 @@ from annotate.wordnet.gold import GoldPair, GoldPool
 __all__ = [
     "Account",
     "Addition",
+    "Adjudication",
     "Agreement",
     "AllResults",
     "Bonuses",
@@ -70,6 +73,7 @@ __all__ = [
     "Promotion",
     "Publication",
     "Ranking",
+    "RaterPair",
     "Recruitment",
     "Rehearsal",
     "Review",

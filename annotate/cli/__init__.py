@@ -9,9 +9,11 @@ from typing import Any
 import typer
 
 from annotate.cli import (
+    adjudication,
     audit,
     bonuses,
     gold,
+    hosting,
     market,
     people,
     recruiting,
@@ -68,11 +70,20 @@ _PANELS: dict[str, list[Any]] = {
     "Get results": [
         results.agreement,
         results.rank,
+        adjudication.adjudicate,
         results.export,
         results.workers,
         results.report,
     ],
-    "Run a market": [market.serve, market.keys, market.exec_, market.backup],
+    "Run a market": [
+        market.serve,
+        market.keys,
+        market.exec_,
+        hosting.deploy,
+        hosting.backup,
+        hosting.restore,
+        hosting.move,
+    ],
     "Go on to models": [audit.audit],
 }
 

@@ -69,27 +69,36 @@ def promote(
         int | None,
         typer.Option(min=2, help="Good votes that must agree. Default: the study's, from 3 to 5."),
     ] = None,
+    adjudicated: Annotated[
+        bool, typer.Option("--adjudicated", help="Take the items that an adjudicator decided.")
+    ] = False,
     yes: Yes = False,
 ) -> None:
     """Turn the items that workers agreed on into private controls, balanced over labels."""
+    if adjudicated and votes:
+        raise InputError("--votes is for unanimous items. Leave it out with --adjudicated.")
+    which, balance = ("Decided", "") if adjudicated else ("Unanimous", " in balance")
 
     def show(promotion: "Promotion") -> None:
         rows = [
             [label, f"{items:,}", f"{promotion.promoted.get(label, 0):,}"]
             for label, items in promotion.unanimous.items()
         ]
-        print_out(text_table(["Label", "Unanimous items", "New controls"], rows, "lrr"), "")
+        print_out(text_table(["Label", f"{which} items", "New controls"], rows, "lrr"), "")
         print_out(*promotion.notes, f"They go in {promotion.path}.")
 
     study = annotate.Study(folder)
-    done = confirmed(study, partial(study.promote_gold, votes=votes), show, "Write them?", yes)
+    promoting = partial(study.promote_gold, votes=votes)
+    promoting = partial(study.promote_decisions) if adjudicated else promoting
+    done = confirmed(study, promoting, show, "Write them?", yes)
     if done.applied:
         print_out(
-            f"Added {counted(sum(done.promoted.values()), 'control')} to {done.path}. Read them: "
-            "workers can agree and be wrong. HITs published from now on will hold them."
+            f"Added {counted(sum(done.promoted.values()), 'control')} to {done.path}. "
+            + "Read them: workers can agree and be wrong. " * (not adjudicated)
+            + "HITs published from now on will hold them."
         )
     else:
-        print_out(f"{done.path} already has every item that can be promoted in balance.")
+        print_out(f"{done.path} already has every item that can be promoted{balance}.")
 
 
 def build(

@@ -2,6 +2,7 @@
 
 import socket
 import sys
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
@@ -10,9 +11,9 @@ import typer
 
 import annotate
 from annotate.cli.json_output import to_plain
-from annotate.cli.options import HERE, AsFormat, Database, MarketFolder, output_option
+from annotate.cli.options import HERE, AsFormat, Database, MarketFolder
 from annotate.cli.terminal import command, print_err, print_json, print_out
-from annotate.errors import InputError
+from annotate.errors import InputError, StorageError
 from annotate.messages import counted
 from annotate.tables.tabular import text_table
 from annotate.units import format_money, parse_cents
@@ -39,11 +40,16 @@ def serve(
     log_requests: Annotated[
         bool, typer.Option("--log/--no-log", help="Log each request to stderr.")
     ] = True,
+    owner_link: Annotated[
+        bool, typer.Option(help="Print a link to the dashboard, which lasts a day.")
+    ] = True,
     database: Database = None,
 ) -> None:
-    """Run the worker site and the requester API, until Ctrl-C."""
+    """Run the dashboard, the worker site and the requester API, until Ctrl-C."""
+    from annotate.dashboard.pages.app import mount
     from annotate.home import apply_settings, remote_endpoint
     from annotate.market import serve as serve_market
+    from annotate.study.journal.staff import operator_link
 
     def announce(url: str) -> None:
         everywhere = host in ("0.0.0.0", "::")
@@ -51,6 +57,10 @@ def serve(
         market.base_url = base_url or named
         # Nothing follows the address: terminals take a full stop for part of the link.
         print_out(f"Until Ctrl-C, the worker site and the MTurk API are at {url}")
+        if owner_link:
+            with suppress(StorageError):  # A folder that cannot be written has no dashboard.
+                path = operator_link(market.folder)
+                print_out(f"Your dashboard: {market.base_url if base_url else url}{path}")
         print_err(f"Workers sign in by link: {command('invite', folder, 'NAME...')}")
 
     with open_market(folder, database, create=True) as market:
@@ -64,6 +74,7 @@ def serve(
             processes=processes,
             log_requests=log_requests,
             on_ready=announce,
+            mount=mount,
         )
 
 
@@ -124,16 +135,6 @@ def _list_keys(market: "annotate.Market", as_format: str) -> None:
 
 def _allowance(cents: int | None) -> str:
     return "no limit" if cents is None else format_money(cents)
-
-
-def backup(
-    output: Annotated[Path, output_option(help="The file to write.")],
-    folder: MarketFolder = HERE,
-) -> None:
-    """Copy a SQLite market safely, also while it is being served."""
-    with open_market(folder, None) as market:
-        market.backup(output)
-    print_out(f"Wrote {output}. It holds API secrets and workers' names: keep it private.")
 
 
 def exec_(

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -32,6 +32,8 @@ from annotate.units import format_money, parse_cents, parse_seconds
 if TYPE_CHECKING:
     from annotate.mturk.accounts import Account
 
+_PRIVATE = "A link signs its holder in, and is shown only now. Send each to one person."
+_for_staff = partial(typer.Option, rich_help_panel="Links to the dashboard")
 _for_class = partial(typer.Option, rich_help_panel="One link for a whole class")
 
 Requester = Annotated[str | None, typer.Option(help="Whose, on a shared market.")]
@@ -47,14 +49,18 @@ def invite(
         bool, typer.Option("--renew", help="Make a new link, and end the old one.")
     ] = False,
     locale: Annotated[str | None, typer.Option(help="Their country, as US or US-CA.")] = None,
+    role: Annotated[
+        Literal["owner", "adjudicator", "viewer"] | None, _for_staff(help="What they may do there.")
+    ] = None,
+    revoke: Annotated[bool, _for_staff("--revoke", help="End these people's links to it.")] = False,
     class_name: Annotated[str | None, _for_class("--class", help="The class's name.")] = None,
     places: Annotated[int | None, _for_class(min=1, help="How many may join.")] = None,
     expires: Annotated[str | None, _for_class(help="After how long. Default: 7d.")] = None,
     as_format: AsFormat = "text",
     database: Database = None,
 ) -> None:
-    """Make one private link for each worker, or one link for a class."""
-    from annotate.home import apply_settings, open_accounts, remote_endpoint
+    """Make one private link for each worker, for a class, or for the dashboard."""
+    from annotate.home import apply_settings, open_accounts, remote_endpoint, team_of
 
     folder, names = folder_and_names(words or [])
     if class_name is None and (places or expires or not names):
@@ -64,6 +70,19 @@ def invite(
         )
     if class_name is not None and (names or places is None):
         raise InputError("A class's link takes --class NAME --places N, and no workers' names.")
+    if (role or revoke) and (class_name or locale or (role and revoke)):
+        raise InputError("Links to the dashboard take names, and either --role or --revoke.")
+    if revoke:
+        annotate.Dashboard(folder).revoke(names)
+        print_out(f"Ended {counted(len(names), 'link')} to the dashboard.")
+        return
+    if role:
+        staff = annotate.Dashboard(folder).invite(names, role, base_url=base_url, renew=renew)
+        links = [{"name": name, "worker_id": None, "url": url} for name, url in staff.items()]
+        _print_links(links, _PRIVATE, as_format)
+        return
+    # A colleague's account comes with the study, so asking for their link is asking for a new one.
+    is_team = bool(names) and {*map(str.casefold, names)} <= {*map(str.casefold, team_of(folder))}
     with open_accounts(folder, database) as market:
         print_err(*apply_settings(folder, market))
         if class_name is not None and places:
@@ -79,20 +98,24 @@ def invite(
             links = [{"name": class_name, "worker_id": None, "url": url}]
             note = f"Up to {places:,} people can join through it, for {expires or '7d'}."
         else:
-            invited = market.invite(names, base_url=base_url, renew=renew, locale=locale)
+            invited = market.invite(names, base_url=base_url, renew=renew or is_team, locale=locale)
             links = [asdict(invitation) for invitation in invited]
-            note = "A link signs its holder in, and is shown only now. Send each to one person."
+            note = _PRIVATE + " Their earlier links have ended." * is_team
+    _print_links(links, note, as_format)
+    if as_format == "text" and is_loopback(str(links[0]["url"])) and not remote_endpoint(folder):
+        print_err(
+            "This address opens only on this machine. For workers elsewhere, run "
+            f"{command('serve', folder, '--host', '0.0.0.0')}, then invite them with --renew."
+        )
+
+
+def _print_links(links: list[dict[str, str | None]], note: str, as_format: str) -> None:
     if as_format == "json":
         print_json(links)
     else:
         rows = [(str(link["name"]), str(link["url"])) for link in links]
         print_out(text_table(["Name", "Link"], rows, "ll"))
         print_err(note)
-        if is_loopback(str(links[0]["url"])) and not remote_endpoint(folder):
-            print_err(
-                "This address opens only on this machine. For workers elsewhere, run "
-                f"{command('serve', folder, '--host', '0.0.0.0')}, then invite them with --renew."
-            )
 
 
 def folder_and_names(words: list[str]) -> tuple[Path, list[str]]:

@@ -15,7 +15,7 @@ from annotate.cli.options import (
     HERE,
     comma_list,
 )
-from annotate.cli.terminal import print_err
+from annotate.cli.terminal import command, print_err
 from annotate.errors import InputError
 from annotate.files import check_output, is_amti_batch, potato_files
 
@@ -89,6 +89,9 @@ class Reading:
     gold: Annotated[
         Path | None, _for_files(help="Items and accepted labels; workers under 50% are left out.")
     ] = None
+    adjudicated: Annotated[
+        Path | None, _for_files(help="Items and the labels that an adjudicator decided on.")
+    ] = None
 
     @property
     def paths(self) -> list[Path]:
@@ -108,6 +111,7 @@ class Reading:
             results = self._opened(self.study).results(self.question, seed=self.seed)
         else:
             results = self._of_files(with_items)
+            results = results.adjudicated(self.adjudicated) if self.adjudicated else results
         results = results.merged(merges) if merges else results
         print_err(*results.notes)
         return results
@@ -129,23 +133,19 @@ class Reading:
         if chosen is None and path.exists():
             raise InputError(f"{path} already exists. Name it, or another file, with -o.")
         return check_output(
-            path, default_name, [*self.paths, *filter(None, [self.gold, self.items])]
+            path,
+            default_name,
+            [*self.paths, *filter(None, [self.gold, self.items, self.adjudicated])],
         )
 
     def _opened(self, folder: Path) -> "annotate.Study":
-        for flag in (
-            "kind",
-            "items",
-            "item",
-            "worker",
-            "label",
-            "raters",
-            "missing",
-            "starred",
-            "order",
-            "gold",
-        ):
-            if getattr(self, flag) is not None:
+        if self.adjudicated:
+            raise InputError(
+                "A study keeps its decisions. Give it the sheet first: "
+                + command("adjudicate", folder, "--from", self.adjudicated)
+            )
+        for flag, value in vars(self).items():
+            if value is not None and flag not in ("sources", "merge", "question", "seed"):
                 raise InputError(f"--{flag} is for result files, and {folder} is a folder.")
         return annotate.Study(folder)
 
@@ -167,20 +167,20 @@ class Reading:
         )
 
 
-def reads_votes(without: str = "") -> Callable[[Command], Command]:
+def reads_votes(*without: str) -> Callable[[Command], Command]:
     """Give a command the fields of `Reading` as parameters, in place of its first one."""
 
-    def decorate(command: Command) -> Command:
+    def decorate(function: Command) -> Command:
         fields = signature(Reading).parameters.values()
-        sources, *options = (field for field in fields if field.name != without)
-        _, *own = signature(command).parameters.values()
+        sources, *options = (field for field in fields if field.name not in without)
+        _, *own = signature(function).parameters.values()
 
         def run(**given: Any) -> None:
             reading = Reading(**{p.name: given.pop(p.name) for p in (sources, *options)})
-            command(reading, **given)
+            function(reading, **given)
 
         parameters = [sources, *own, *options]
-        run.__name__, run.__doc__ = command.__name__, command.__doc__
+        run.__name__, run.__doc__ = function.__name__, function.__doc__
         run.__annotations__ = {p.name: p.annotation for p in parameters}
         run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
         return run

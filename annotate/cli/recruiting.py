@@ -13,7 +13,6 @@ from annotate.cli.terminal import command, confirmed, print_err, print_json, pri
 from annotate.errors import InputError
 from annotate.messages import counted
 from annotate.tables.tabular import Tabular
-from annotate.units import format_money
 
 if TYPE_CHECKING:
     from annotate.study.recruiting.panel import Panel
@@ -102,7 +101,7 @@ def recruit(
     told: list[str] = []
 
     def show_offer(offer: "Recruitment") -> None:
-        show(*_recruitment(offer))
+        show(str(offer))
         print_err(*(note for note in offer.notes if note not in told))
         told.extend(offer.notes)
 
@@ -124,7 +123,7 @@ def recruit(
         show(f"Published Prolific study {done.prolific_id}.")
         show(f"Next: keep the site up, and run {command('watch', folder)}")
     else:
-        show(f"Prolific study {done.prolific_id} is already published.", *_recruitment(done))
+        show(f"Prolific study {done.prolific_id} is already published.", str(done))
     print_err(*(note for note in done.notes if note not in told))
     if as_format == "json":
         offer = to_plain(done, "reward_per_shift", "cost", "fees", "hourly", "balance")
@@ -146,25 +145,6 @@ def _filters(given: list[str]) -> dict[str, list[str]]:
             raise InputError(f"--filter {text!r} is not a filter. Write it as ID=VALUE,VALUE.")
         filters.setdefault(name.strip(), []).extend(values)
     return filters
-
-
-def _recruitment(offer: "Recruitment") -> Iterator[str]:
-    money = partial(format_money, currency=offer.spend.currency)
-    reward = money(offer.reward_per_shift)
-    if project := offer.project_name or offer.project:
-        balance = "" if offer.balance is None else f", with {money(offer.balance)} available"
-        yield f"Project  {project}{balance}"
-    yield f"Site     {offer.base_url}"
-    yield f"Devices  {', '.join(offer.devices)}"
-    warning = filter(None, [*offer.content_warnings, offer.content_warning_details])
-    yield f"Warning  {': '.join(warning) or 'none'}"
-    yield f"Shift    {counted(offer.hits_per_shift, 'HIT')} in {counted(offer.minutes, 'minute')}"
-    yield f"Pay      {reward} a shift, which is {money(offer.hourly)} an hour"
-    yield (
-        f"Cost     {money(offer.cost)}: {counted(offer.places, 'place')} at "
-        f"{reward} and {money(offer.fees)} in fees"
-    )
-    yield f"Budget   {money(offer.spend.left)} of {money(offer.spend.budget)} left after that"
 
 
 def _panel(panel: "Panel") -> Iterator[str]:

@@ -34,10 +34,22 @@ Level = Annotated[
 
 
 @reads_votes()
-def agreement(reading: Reading, as_format: TableFormat = "text", level: Level = None) -> None:
+def agreement(
+    reading: Reading,
+    as_format: TableFormat = "text",
+    level: Level = None,
+    by: Annotated[
+        Literal["pair", "version"] | None,
+        typer.Option(help="A row for each pair of raters, or each version of the task."),
+    ] = None,
+) -> None:
     """Print Krippendorff's alpha with each kind's own measures, such as Fleiss κ per label."""
-    found = reading.everything(with_items=False)
-    if isinstance(found, annotate.Results):
+    if by:
+        from annotate.reports.breakdown import render_breakdown
+
+        table = reading.results(with_items=False).agreement_by(by, level=level)
+        print_raw(render_breakdown(table, as_format))
+    elif isinstance(found := reading.everything(with_items=False), annotate.Results):
         print_raw(found.agreement(level=level).render(as_format))
     else:
         print_raw(found.render_agreement(as_format, level=level))
@@ -106,7 +118,7 @@ def export(
     print_out(f"Wrote {written.contents} to {path}.")
 
 
-@reads_votes(without="merge")
+@reads_votes("merge", "adjudicated")
 def rank(
     reading: Reading,
     as_format: TableFormat = "text",
@@ -141,7 +153,7 @@ def rank(
         print_raw(board.render(as_format, win_rates=win_rates))
 
 
-@reads_votes(without="seed")
+@reads_votes("seed", "adjudicated")
 def workers(reading: Reading, as_format: TableFormat = "text") -> None:
     """Print each worker's votes, control accuracy, agreement, speed and verdict."""
     print_raw(reading.results(with_items=False).render_workers(as_format))

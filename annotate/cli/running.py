@@ -33,7 +33,7 @@ def publish(folder: Folder = HERE, limit: Limit = None, yes: Yes = False) -> Non
         print_err(*done.notes)
     if done.applied:
         print_out(f"Published {counted(done.hits, 'HIT')}.")
-        if done.endpoint == "local" and not done.earlier_hits:
+        if done.endpoint in ("local", "lab") and not done.earlier_hits:
             print_out(
                 f"Next: {command('invite', folder, 'NAME...')}, then {command('serve', folder)}",
                 f"Or, for a paid crowd: {command('recruit', folder, '--prolific')}",

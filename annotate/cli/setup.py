@@ -11,6 +11,7 @@ from annotate.cli.options import HERE, Folder, comma_list, output_option
 from annotate.cli.terminal import command, print_err, print_out
 from annotate.files import write_text
 from annotate.messages import counted
+from annotate.tables.tabular import text_table
 from annotate.units import format_money
 
 _ITEMS_HELP = "A CSV, TSV, JSONL or xlsx file, with one item or candidate on each row."
@@ -49,6 +50,12 @@ def init(
     size: Annotated[
         int | None, typer.Option(min=2, help="For rank and best-worst, the candidates in each.")
     ] = None,
+    annotators: Annotated[
+        str | None, typer.Option(help="Colleagues, who work with no pay or timer: Ana,Ben.")
+    ] = None,
+    overlap: Annotated[
+        float, typer.Option(min=0, max=1, help="The share of items that the whole team sees.")
+    ] = 1,
 ) -> None:
     """Make a study from a file of items."""
     from annotate.study.folder.both_orders import votes_each
@@ -69,13 +76,18 @@ def init(
         seed=seed,
         comparisons=comparisons,
         size=size,
+        annotators=comma_list(annotators) or (),
+        overlap=overlap,
     )
     print_err(*study.notes)
     made = Inputs(folder)
     pay, votes = made.settings.pay, made.settings.hits.votes_per_item
     each = counted(votes, "vote") + (f" ({votes // 2} in each order)" * made.task.both_orders)
+    print_out(f"Made a study of {counted(len(made.items), 'item')} in {folder.absolute()}")
+    if annotators:
+        _introduce_team(folder, len(made.asked) - len(made.single_ids))
+        return
     print_out(
-        f"Made a study of {counted(len(made.items), 'item')} in {folder.absolute()}",
         f"Each gets {each}, at {format_money(pay.reward)} a HIT, within a budget "
         f"of {format_money(pay.budget)}. Change these in {folder / 'study.toml'}.",
     )
@@ -84,6 +96,18 @@ def init(
             f"You need at least {team} workers; for a smaller team, lower `votes_per_item` there."
         )
     print_out(f"Next: {command('preview', folder)}")
+
+
+def _introduce_team(folder: Path, shared: int) -> None:
+    from annotate.home import invite_team
+
+    rows = [(invitation.name, invitation.url) for invitation in invite_team(folder)]
+    print_out(
+        f"Everyone sees {counted(shared, 'item')}, with no pay or timer. Send each their own link:",
+        text_table(["Name", "Link"], rows, "ll"),
+        f"For another address, or to see new ones: {command('invite', folder, 'NAME...')}",
+        f"Next: {command('publish', folder)}, then {command('serve', folder)}",
+    )
 
 
 def add(items: Annotated[Path, typer.Option(help=_ITEMS_HELP)], folder: Folder = HERE) -> None:

@@ -79,20 +79,10 @@ def _mandate(mandate: "Mandate") -> Iterator[str]:
     yield from progress_lines(status)
     yield ""
     yield "With no more questions, this will:"
-    yield "- approve the work of those who pass"
-    if mandate.blocks:
-        yield f"- block {mandate.blocks}, and {'reject' if mandate.rejects else 'pay'} their work"
-    budget = format_money(status.spend.budget, status.spend.currency)
-    yield f"- order the votes that items still lack, up to the budget of {budget}"
-    if status.shifts:
-        yield "- approve finished shifts on Prolific, and add places there, from the same budget"
-    if mandate.top_up_to:
-        rate = format_money(mandate.top_up_to, status.spend.currency)
-        yield f"- at the end, pay bonuses up to {rate} an hour, from the same budget"
-    yield "- close the study once every published item has its votes"
+    yield from (f"- {promise}" for promise in mandate.promises)
     if left := status.items - status.published_items:
         yield f"It leaves the {counted(left, 'unpublished item')} to `annotate publish`."
-    if status.endpoint == "local":
+    if status.endpoint in ("local", "lab"):
         yield "Workers need `annotate serve` to be running too."
 
 

@@ -16,6 +16,12 @@ stamp = sa.Table(
     sa.Column("kind", sa.Text, primary_key=True),
     sa.Column("version", sa.Integer, nullable=False),
 )
+MOVED = -1
+"""The version of a file whose contents now live in PostgreSQL, so that nothing writes to it."""
+
+
+def moved_away(name: str) -> str:
+    return f"{name} has moved to PostgreSQL. Set ANNOTATE_DATABASE_URL to its URL, and start again."
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,8 @@ class Format:
             return None
         stamped = sa.select(stamp.c.version).where(stamp.c.kind == self.kind)
         version = db.scalar(stamped) if stamp.name in tables else None
+        if version == MOVED:
+            raise StorageError(moved_away(name))
         if not isinstance(version, int) or version < 1:
             on_file = db.dialect.name == "sqlite"
             remedy = "Move it away, or restore the right file"

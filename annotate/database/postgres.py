@@ -88,7 +88,9 @@ class Postgres:
                 connection.exec_driver_sql(f"DROP TABLE IF EXISTS {quote(table)}")
 
     def backup(self, target: Path) -> None:
-        raise StorageError(f"{self.name} is on PostgreSQL. Back it up with pg_dump.")
+        raise StorageError(
+            f"{self.name} is on PostgreSQL. Back it up to a .zip file, or with pg_dump."
+        )
 
     def _configure(self, connection: Any, _record: object) -> None:
         encoding = connection.info.parameter_status("server_encoding")

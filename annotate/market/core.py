@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from annotate.errors import MarketError
 from annotate.files import MARKET_FILE, PRIVATE, AnyPath, private_folder, write_text
+from annotate.market.copying import move_market
 from annotate.market.rules import accounts, consent, requesters
 from annotate.market.rules.pay import payouts
 from annotate.market.schema.base import LOCAL_REQUESTER
@@ -86,8 +87,7 @@ class Market:
     @property
     def base_url(self) -> str:
         """Where links point unless told: the address at which the site was last served."""
-        path = self.folder / PRIVATE / _ADDRESS_FILE
-        return path.read_text(encoding="utf-8").strip() if path.is_file() else _DEFAULT_ADDRESS
+        return served_at(self.folder)
 
     @base_url.setter
     def base_url(self, url: str) -> None:
@@ -235,6 +235,22 @@ class Market:
         >>> market.backup("market-copy.sqlite")
         """
         self.store.database.backup(Path(path))
+
+    def move(self, database: str) -> None:
+        """Move a SQLite market into the empty PostgreSQL database at this URL, whole or not at all.
+
+        The file then refuses every use, also by a server that is still running on it.
+
+        >>> market.move("lab.sqlite")
+        Traceback (most recent call last):
+        annotate.errors.StorageError: The database's address is not a PostgreSQL URL...
+        """
+        move_market(self.store.database, database)
+
+
+def served_at(folder: Path) -> str:
+    path = folder / PRIVATE / _ADDRESS_FILE
+    return path.read_text(encoding="utf-8").strip() if path.is_file() else _DEFAULT_ADDRESS
 
 
 def site_origin(base_url: str) -> str:

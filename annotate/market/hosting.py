@@ -14,6 +14,10 @@ from annotate.market.core import Market, site_origin
 
 if TYPE_CHECKING:
     import uvicorn
+    from starlette.routing import BaseRoute
+
+Mounter = Callable[[Market, str | None], "BaseRoute"]
+"""Takes the market and its public address."""
 
 MAX_PROCESSES = 64
 
@@ -27,12 +31,13 @@ def serve(
     processes: int = 1,
     log_requests: bool = True,
     on_ready: Callable[[str], None] | None = None,
+    mount: Mounter | None = None,
 ) -> None:
     """Serve until interrupted. `on_ready` gets the local URL once connections are taken.
 
     `base_url` is the address that workers see, when a proxy stands in front. Several `processes`
     each open the market anew, on the real clock, and import the calling script: guard it with
-    `if __name__ == "__main__"`.
+    `if __name__ == "__main__"`. `mount` adds pages of its own to each process.
     """
     if not 1 <= processes <= MAX_PROCESSES:
         raise MarketError(f"Cannot run {processes} processes. Choose from 1 to {MAX_PROCESSES}.")
@@ -44,13 +49,15 @@ def serve(
                 on_ready(_url(host, listener))
 
         if processes == 1:
-            server = _server(market, origin, log_requests=log_requests)
+            server = _server(market, origin, mount, log_requests=log_requests)
             announce()
             server.run([listener])
         else:
             from annotate.market.processes import supervise
 
-            replica = _Replica(market.folder, market.database, listener, origin, log_requests)
+            replica = _Replica(
+                market.folder, market.database, listener, origin, log_requests, mount
+            )
             supervise(replica, processes, announce)
 
 
@@ -63,10 +70,11 @@ class _Replica:
     listener: socket.socket
     origin: str | None
     log_requests: bool
+    mount: Mounter | None
 
     def __call__(self, ready: Callable[[], None], stop: threading.Event) -> None:
         with self.listener, Market(self.folder, database=self.database) as market:
-            server = _server(market, self.origin, log_requests=self.log_requests)
+            server = _server(market, self.origin, self.mount, log_requests=self.log_requests)
 
             def stop_when_told() -> None:
                 stop.wait()
@@ -78,10 +86,10 @@ class _Replica:
 
 
 @contextmanager
-def running_site(market: Market, *, port: int = 0) -> Iterator[str]:
+def running_site(market: Market, *, port: int = 0, mount: Mounter | None = None) -> Iterator[str]:
     """Serve on loopback, by default on a free port, while the block runs. Yield the URL."""
     with _listen("127.0.0.1", port) as listener:
-        server = _server(market)
+        server = _server(market, None, mount)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         url = _url("127.0.0.1", listener)
         thread.start()
@@ -93,7 +101,7 @@ def running_site(market: Market, *, port: int = 0) -> Iterator[str]:
 
 
 def _server(
-    market: Market, origin: str | None = None, *, log_requests: bool = False
+    market: Market, origin: str | None, mount: Mounter | None, *, log_requests: bool = False
 ) -> "uvicorn.Server":
     import uvicorn
 
@@ -102,8 +110,10 @@ def _server(
     # Paths hold invitation tokens and assignment ids. `access_log=False` alone only removes the
     # logger's handlers, and logging resumes if anything adds one.
     logging.getLogger("uvicorn.access").disabled = True
+    app = create_app(market, origin, log_requests=log_requests)
+    app.routes.extend([mount(market, origin)] if mount else [])
     config = uvicorn.Config(
-        create_app(market, origin, log_requests=log_requests),
+        app,
         access_log=False,
         log_config=None,
         lifespan="off",

@@ -36,14 +36,17 @@ def pay_sheet(accounts: Sequence[Account], requester: str | None) -> Tabular:
 
     def row(account: Account) -> list[str]:
         who, currency = account.worker_id, account.currency
-        # Sheets that say the same have the same reference, so recording one twice adds nothing.
-        state = f"{who} {currency} {account.earned} {account.paid} {requester}"
-        reference = f"ref-{hashlib.sha256(state.encode()).hexdigest()[:10]}"
         amounts = (amount_text(getattr(account, amount), currency) for amount in AMOUNTS)
-        return [account.name, who, currency, *amounts, reference]
+        return [account.name, who, currency, *amounts, reference_of(account, requester)]
 
     columns = ["name", "worker_id", "currency", *AMOUNTS, "reference"]
     return Tabular(columns, list(map(row, accounts)), "l" * len(columns))
+
+
+def reference_of(account: Account, requester: str | None = None) -> str:
+    """Name an account as it stands, so that recording the same payment twice adds nothing."""
+    state = f"{account.worker_id} {account.currency} {account.earned} {account.paid} {requester}"
+    return f"ref-{hashlib.sha256(state.encode()).hexdigest()[:10]}"
 
 
 def read_sheet(path: Path) -> list[Payment]:

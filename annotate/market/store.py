@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from annotate.database.formats import stamp
+from annotate.database.formats import MOVED, moved_away, stamp
 from annotate.database.prepared import Prepared
 from annotate.database.transactions import Database, retrying
 from annotate.errors import StorageError
@@ -123,6 +123,8 @@ class Store:
 def anything_due(db: sa.Connection, now: float) -> bool:
     """Return whether a deadline has passed. Refuse a market that a later version has migrated."""
     version, *deadlines = _FORMAT_AND_DEADLINES.first(db)
+    if version == MOVED:
+        raise StorageError(moved_away("The market"))
     if version != schema.FORMAT.version:
         raise StorageError(
             f"The market has been upgraded to format {version}. Restart this with the version of "

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 NO_TIME_LIMIT = 365 * 86_400
 """The longest time that the protocol allows for a HIT. The site shows no clock for it."""
-INTRODUCTION, LANGUAGES = "Introduction", "Languages"
+INTRODUCTION, LANGUAGES, GUIDELINES = "Introduction", "Languages", "Guidelines"
 """The names of a project's pages."""
 ENTRY_TEST = "Entry test ({study})"
 """The name of a study's own qualification, whose value says only passed or failed."""
@@ -212,7 +212,7 @@ class Extension:
         )
 
     def put_page(self, project: str, name: str, content: str) -> None:
-        """Set a project's introduction or its languages. Empty content removes the page."""
+        """Set a project's introduction, languages or guidelines. Empty content removes the page."""
         self.client.put_page(ProjectName=project, Name=name, Content=content)
 
     def put_entry(self, project: str, entry: Entry) -> None:

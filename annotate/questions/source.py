@@ -1,8 +1,11 @@
 """One question's votes, from a study or from result files, and what each kind makes of them."""
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
@@ -10,9 +13,9 @@ import pandas as pd
 from markupsafe import Markup
 
 from annotate.errors import AnnotateError, InputError
-from annotate.provenance import Conduct, EarlyStop, Payment, Screening
+from annotate.provenance import Conduct, Decision, EarlyStop, Payment, Screening
 from annotate.questions.leaderboard import Leaderboard
-from annotate.questions.question import Question
+from annotate.questions.question import Question, as_text
 from annotate.stats.votes import spelling
 from annotate.stats.workers import worker_statistics
 
@@ -28,6 +31,8 @@ class AgreementTable(Protocol):
     def workers(self) -> int | None: ...
     @property
     def kappa(self) -> float | None: ...
+    @property
+    def alpha(self) -> float | None: ...
     def render(self, format: str = "text") -> str: ...
 
 
@@ -74,6 +79,9 @@ class Description(NamedTuple):
 class Source(ABC):
     """Each kind subclasses this in its analysis.py. A report.html beside it extends the report."""
 
+    methods: ClassVar[Collection[str]] = ()
+    """The ways to combine its votes."""
+
     both_orders: ClassVar[bool] = False
     """The items are pairs, and each pair's other order is the item whose id ends in REVERSED."""
 
@@ -106,7 +114,13 @@ class Source(ABC):
     """The question as each version of a study's task asked it, the newest first."""
     merges: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The labels that were joined into each of these."""
+    decisions: Mapping[str, Decision] = field(default_factory=dict)
+    """Adjudicators' answers, by the item's id in an export. They change only labels."""
+    names: Mapping[str, str] = field(default_factory=dict)
+    """A team's names by worker id, which results show in place of pseudonyms."""
     votes_wanted: int | None = None
+    single: frozenset[str] = frozenset()
+    """The items that were to get one vote, whatever `votes_wanted` is."""
     early_stop: EarlyStop | None = None
     seed: int = 0
     simulated: bool = False
@@ -152,6 +166,10 @@ class Source(ABC):
     def disputed(self, method: str, limit: int) -> list[Dispute]:
         """Return the items whose votes differ most, in that order."""
 
+    def dispute_order(self) -> list[str]:
+        """Return the ids of all the `disputed` items. A kind may have a quicker way."""
+        return [dispute.item for dispute in self.disputed(self.default_method, len(self.votes))]
+
     @abstractmethod
     def describe(self, agreement: Any, method: str) -> Description: ...
 
@@ -169,8 +187,32 @@ class Source(ABC):
         if self.early_stop:
             table["short"] = table["item"].isin(self.early_stop.in_doubt)
         elif self.votes_wanted is not None:
-            table["short"] = table["votes"] < self.votes_wanted
+            table["short"] = (table["votes"] < self.votes_wanted) & ~table["item"].isin(self.single)
         return table.assign(simulated=True) if self.simulated else table
+
+    def in_words(self, answer: str) -> str:
+        """Put a vote, or a label as text, briefly."""
+        return answer
+
+    def label_counts(self, labels: Iterable[Any]) -> Mapping[str, int]:
+        """Count what the labels are made of, in the order for a plot."""
+        return dict(Counter(map(as_text, labels)).most_common())
+
+    def as_vote(self, answer: str, item: str) -> str:
+        """Return a study's canonical answer as `votes` would hold it."""
+        return answer
+
+    def as_posted(self, cell: str, item: str) -> str:
+        """Return an answer that is written as exports write it, as a study's page posts it."""
+        return cell
+
+    def decided_cells(self, answer: str, method: str) -> dict[str, Any]:
+        """Return the cells of `labelled` that follow from an adjudicator's answer."""
+        return {"label": json.loads(answer) if self._is_compound else answer}
+
+    @cached_property
+    def _is_compound(self) -> bool:
+        return self.implied_question().is_compound
 
     def merged(self, merges: Mapping[str, Sequence[str]]) -> Self:
         raise InputError(f"The answers to {self.question} are not labels that can be merged.")

@@ -116,7 +116,9 @@ class AllResults(Mapping[str, Results]):
         """
         if level and len(self) > 1:
             raise InputError("--level is for one question. Name it with --question.")
-        tables = {s.question: s.agreement(level).render(format) for s in self._voted}
+        tables = {
+            s.question: self[s.question].agreement(level=level).render(format) for s in self._voted
+        }
         if format == "json":
             questions = {name: json.loads(table) for name, table in tables.items()}
             return json.dumps({"questions": questions}, indent=2, ensure_ascii=False)

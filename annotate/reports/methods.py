@@ -6,6 +6,7 @@ import numpy as np
 
 from annotate.messages import counted, listed
 from annotate.questions.source import AgreementTable, Source
+from annotate.reports.adjudicated import adjudication_sentences
 from annotate.reports.methods_data import extent_sentences, stopping_sentences, task_sentences
 from annotate.reports.methods_workers import worker_sentences
 from annotate.reports.pay import Pay
@@ -24,13 +25,16 @@ def methods_paragraph(
         *_data(source, agreement, described.answers),
         *worker_sentences(source),
         *described.analysis,
+        *adjudication_sentences(source, method),
         *(pay.sentences(source.simulated) if pay else []),
     ]
     return " ".join(sentences)
 
 
 def _data(source: Source, agreement: AgreementTable, answers: Sequence[str]) -> list[str]:
-    sizes = encode(source.votes).votes_per_item
+    encoded = encode(source.votes)
+    sizes = encoded.votes_per_item
+    is_short = (sizes < (source.votes_wanted or 0)) & ~encoded.items.isin(source.single)
     fewest, most = int(sizes.min()), int(sizes.max())
     each = f"{fewest:,} per item"
     if fewest < most:
@@ -43,11 +47,16 @@ def _data(source: Source, agreement: AgreementTable, answers: Sequence[str]) -> 
         *extent_sentences(source),
         *answers,
     ]
+    if single := int(encoded.items.isin(source.single).sum()):
+        sentences.append(
+            f"By design, {counted(single, 'item')} went to one annotator, and the other "
+            f"{len(sizes) - single:,} to all."
+        )
     for name, joined in source.merges.items():
         sentences.append(f"We merged {listed(joined)} into “{name}” before the analysis.")
     if source.early_stop:
         sentences += stopping_sentences(source.early_stop, set(source.votes["item"]))
-    elif source.votes_wanted and (short := int((sizes < source.votes_wanted).sum())):
+    elif source.votes_wanted and (short := int(is_short.sum())):
         sentences.append(
             f"Of the items with votes, {short:,} received fewer than the planned "
             f"{counted(source.votes_wanted, 'vote')}."

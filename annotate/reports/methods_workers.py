@@ -100,6 +100,8 @@ def _scoring(
         sentences.append("The controls included ones that a language model had labelled.")
     if screening.promoted:
         sentences.append("The controls included items on which earlier workers had all agreed.")
+    if screening.adjudicated:
+        sentences.append("The controls included items that an adjudicator had decided.")
     if screening.on_the_items:
         sentences.append("The controls were the items themselves, so the agreement is optimistic.")
     return sentences

@@ -9,7 +9,7 @@ from annotate.stats.votes import spelling
 
 
 def pseudonyms(source: Source) -> dict[str, str]:
-    """Map every worker, left out or not, to w001, w002 and so on, in that order.
+    """Map every worker, left out or not, to w001, w002 and so on. A team keeps its names.
 
     A seed may be public, so the order is also keyed by how many votes each real id cast:
     working it out takes the very link that it hides. More votes give a new order.
@@ -29,4 +29,4 @@ def pseudonyms(source: Source) -> dict[str, str]:
     key = blake2b(json.dumps([int(source.seed), sorted(cast.items())]).encode()).digest()
     order = sorted(workers, key=lambda worker: blake2b(ascii(worker).encode(), key=key).digest())
     digits = max(3, len(str(len(order))))
-    return {worker: f"w{number:0{digits}}" for number, worker in enumerate(order, 1)}
+    return {w: source.names.get(w, f"w{number:0{digits}}") for number, w in enumerate(order, 1)}

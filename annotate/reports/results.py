@@ -1,6 +1,7 @@
 """Everything that can be made of one question's votes."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, cast
 
@@ -14,11 +15,14 @@ from annotate.questions.source import Source
 from annotate.readers.items import read_items
 from annotate.readers.platforms.flags import Flags
 from annotate.readers.votes import read_archive
+from annotate.reports.adjudicated import with_sheet
 from annotate.reports.archive import archive_source
+from annotate.reports.breakdown import MOST_RATERS, breakdown
 from annotate.reports.dataset.layouts import write_layout
 from annotate.reports.dataset.single_votes import vote_table
 from annotate.reports.dataset.splits import Splits, write_splits
 from annotate.reports.dataset.training import training_set
+from annotate.reports.pseudonyms import pseudonyms
 from annotate.reports.workers import render_workers, worker_table
 from annotate.tables.frames import AnyTable, table_path, table_paths
 from annotate.tables.tabular import escape_markdown
@@ -101,6 +105,13 @@ class Results:
         return self._source
 
     @property
+    def _named(self) -> Source:
+        """The source with its workers' names, if they are few enough for a table of pairs."""
+        source = self._voted
+        is_wanted = not source.names and source.votes["worker"].nunique() <= MOST_RATERS
+        return replace(source, names=names) if is_wanted and (names := self._names()) else source
+
+    @property
     def votes(self) -> pd.DataFrame:
         """The votes that count."""
         return self._source.votes
@@ -120,6 +131,27 @@ class Results:
         """
         return Results(self._source.merged(merges), self._names)
 
+    def adjudicated(self, decisions: AnyTable) -> "Results":
+        """Return the same votes, with the labels in a table of `item` and `label` as decided.
+
+        `labels` then has `crowd_label` and `label_source` too. Agreement stays as it was.
+
+        >>> expert = pd.DataFrame({"item": ["c"], "label": ["dog"]})
+        >>> labels = annotate.Results.read("votes.csv").adjudicated(expert).labels()
+        >>> labels.loc[2, ["label", "crowd_label", "label_source"]].tolist()
+        ['dog', 'cat', 'adjudicator']
+        """
+        return Results(with_sheet(self._voted, table_path(decisions, "decisions")), self._names)
+
+    def pseudonymous(self) -> "Results":
+        """Return the same results with a pseudonym wherever a worker or a colleague is named.
+
+        >>> sorted(results.pseudonymous().workers()["worker"])
+        ['w001', 'w002', 'w003']
+        """
+        aliases = pseudonyms(replace(self._source, names={}))
+        return Results(replace(self._source, names=aliases), lambda: aliases)
+
     def agreement(self, *, level: Level | None = None) -> "Agreement":
         """Compute Fleiss κ overall and per label, with intervals, and Krippendorff's alpha.
 
@@ -127,7 +159,17 @@ class Results:
         0.657
         """
         # Another kind of question returns a table of its own.
-        return cast("Agreement", self._voted.agreement(level))
+        return cast("Agreement", self._named.agreement(level))
+
+    def agreement_by(
+        self, by: Literal["pair", "version"], *, level: Level | None = None
+    ) -> pd.DataFrame:
+        """Compute agreement for each pair of raters, or for each version of a study's task.
+
+        >>> annotate.Results.read("votes.csv").agreement_by("pair")["cohen_kappa"].tolist()
+        [1.0, 0.5, 0.5]
+        """
+        return breakdown(self._named, by, level)
 
     def leaderboard(self) -> Leaderboard:
         """Rank the candidates of a pairwise, ranking or best-worst question, with intervals.

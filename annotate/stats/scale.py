@@ -1,7 +1,8 @@
 """Places labels on a scale, for the statistics that treat them as ratings."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -41,6 +42,13 @@ def scale_values(
                 f"{steps[:20]}. Add it to the order, or leave out its votes."
             )
     return np.array([scale[name] for name in names], dtype=float)
+
+
+def histogram(values: Iterable[float]) -> dict[str, int]:
+    """Count numbers in eight equal ranges, named as in "1 to 1.5"."""
+    counts, edges = np.histogram(list(values), bins=8)
+    ranges = (f"{low:.6g} to {high:.6g}" for low, high in pairwise(edges))
+    return dict(zip(ranges, counts.tolist(), strict=True))
 
 
 def as_number(text: str) -> float | None:

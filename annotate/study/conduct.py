@@ -28,11 +28,15 @@ def conduct_of(
     absent = _absent(record, scores, {vote.assignment.worker for vote in votes})
     withdrawn = {worker for worker, why in absent.items() if why == "withdrawn"}
     # Two versions that differ only in a comment, or in another question, read the same.
-    wordings = {(_wording(task, votes[0].question), task.html_source): None for task in tasks}
+    shown = dict.fromkeys((v.page.task, record.guiding(v.page.task, v.assignment)) for v in votes)
+    wordings = {
+        (_wording(task, guiding, votes[0].question), task.html_source, guiding.guidelines): None
+        for task, guiding in shown
+    }
     controls = controls_on(worked_pages(record))
     unscored = inputs.settings.quality.gold == "none"
     return Conduct(
-        wordings=[wording for wording, _ in wordings],
+        wordings=[wording for wording, *_ in wordings],
         entry=_entry(tasks, inputs.task),
         extent=_extent(inputs, record, seen or votes),
         absent=absent,
@@ -54,7 +58,7 @@ def worked_pages(record: Record) -> list[Page]:
     return [record.pages[hit.page] for hit in record.hits if hit.hit_id in worked]
 
 
-def _wording(task: Task, name: str) -> Wording:
+def _wording(task: Task, guiding: Task, name: str) -> Wording:
     """Return a question's wording, without a prompt or instructions that the template ignores."""
 
     def shown(variable: str, text: str) -> str:
@@ -67,12 +71,12 @@ def _wording(task: Task, name: str) -> Wording:
     return Wording(
         task.title,
         shown("prompt", question.prompt),
-        shown("instructions", task.instructions),
+        shown("instructions", task.instructions) if guiding is task else guiding.instructions,
         tuple(question.labels.items()),
         len(task.questions),
         question.required,
         question.show_if,
-        task.instructions_format,
+        guiding.instructions_format,
     )
 
 

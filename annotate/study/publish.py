@@ -16,6 +16,7 @@ from annotate.study.folder.controls import GOLD_FILE
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.items import ITEMS_FILE, Item
 from annotate.study.folder.pages import Page, controls_on, plan_pages
+from annotate.study.folder.settings import IN_PROCESS
 from annotate.study.folder.wording import consent_path
 from annotate.study.hits.collect import collect
 from annotate.study.hits.edits import fixed_settings, hit_terms
@@ -87,7 +88,17 @@ def next_pages(inputs: Inputs, record: Record, items: Sequence[Item]) -> Iterato
         )
     number = max(record.pages, default=0) + 1
     controls = controls_to_draw(inputs, record)
-    return plan_pages(items, controls, inputs.task, inputs.settings, first_number=number)
+    single = inputs.single_ids
+    # What everyone sees comes first, so that agreement is known early.
+    for is_single in (False, True):
+        some = [item for item in items if (item.id in single) == is_single]
+        for page in plan_pages(some, controls, inputs.task, inputs.settings, first_number=number):
+            yield page
+            number = page.number + 1
+
+
+def _places(inputs: Inputs, page: Page) -> int:
+    return 1 if page.items[0].id in inputs.single_ids else first_places(inputs)
 
 
 def publish(
@@ -121,12 +132,11 @@ def publish(
         create_hit(ledger, endpoint, order)
     update_entry_test(endpoint, inputs.task)
     hit_type_id = hit_type(endpoint, inputs.task)
-    places = first_places(inputs)
     # HITs are offered in turn, and nobody should meet a page's reverse while it is fresh in mind.
     for page in tracked(
         sorted(pages, key=lambda page: page.is_reversed), "Publishing", endpoint.progress
     ):
-        order_hit(ledger, endpoint, page, hit_type_id, places)
+        order_hit(ledger, endpoint, page, hit_type_id, _places(inputs, page))
     return replace(publication, applied=True)
 
 
@@ -172,7 +182,7 @@ def _adopt_strays(
         while (token := page_token(settings, page, earlier[page.number])) in strays:
             hit_id, places = strays[token]
             if not earlier[page.number]:  # Replacements may have made it grow since.
-                places = min(places, first_places(inputs))
+                places = min(places, _places(inputs, page))
             reward, terms = settings.pay.reward, hit_terms(settings)
             ledger.store_hit(page, Hit(token, page.number, hit_id, places, reward, terms=terms))
             earlier[page.number] += 1
@@ -188,7 +198,7 @@ def _describe(
     unsent = [hit for hit in record.hits if hit.hit_id is None]
     published, unsent_pages = snapshot.published_pages(), {hit.page for hit in unsent}
     orders = [(record.pages[hit.page], hit.places, hit.reward) for hit in unsent]
-    orders += [(page, first_places(inputs), reward) for page in pages]
+    orders += [(page, _places(inputs, page), reward) for page in pages]
     costs = [places * endpoint.place_cost(each, places) for _, places, each in orders]
     rewards = sum(places * each for _, places, each in orders)
     planned = {item.id for page in pages for item in page.items}
@@ -255,7 +265,7 @@ def _check_affordable(inputs: Inputs, publication: Publication, endpoint: Endpoi
             f"{money(spend.budget)} has {money(max(spend.left, 0))} left. Nothing was published. "
             f"Raise `budget` in {inputs.folder / 'study.toml'}{fewer if fitting else ''}."
         )
-    if endpoint.endpoint != "local" and cost:
+    if endpoint.endpoint not in IN_PROCESS and cost:
         balance = endpoint.call("GetAccountBalance")["AvailableBalance"]
         if not balance.startswith("-") and parse_cents(balance) >= cost:
             return

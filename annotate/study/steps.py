@@ -112,6 +112,6 @@ def in_words(step: Step, currency: str, endpoint: str) -> str:
         be="is" if step.count == 1 else "are",
         money=format_money(step.cents, currency),
         places=f" --places {step.total}" if step.total else "",
-        serve=" Keep `annotate serve` running." if endpoint == "local" else "",
+        serve=" Keep `annotate serve` running." if endpoint in ("local", "lab") else "",
         finished=f"Finished, with {short} short" if step.count else "Every item is done",
     )

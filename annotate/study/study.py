@@ -34,7 +34,7 @@ from annotate.study.pay.bonuses import Bonuses, WorkerBonus
 from annotate.study.plans import Plan, apply_once, digest_of
 from annotate.study.publish import Publication, next_pages, publish, unpublished_items
 from annotate.study.quality.control_health import ControlReview, list_controls
-from annotate.study.quality.promotion import Promotion, promote
+from annotate.study.quality.promotion import Promotion, add_gold, promote, promote_decided
 from annotate.study.recruiting.panel import Panel, panel, recruit
 from annotate.study.recruiting.prolific_sync import with_shifts
 from annotate.study.review.apply import Reviewer
@@ -51,7 +51,9 @@ if TYPE_CHECKING:
     from annotate.questions.source import Source
     from annotate.reports.all_results import AllResults
     from annotate.reports.results import Results
+    from annotate.study.adjudication import Adjudication
     from annotate.study.recruiting.prolific_recruit import Recruitment
+    from annotate.study.survey import Survey
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -109,6 +111,8 @@ class Study:
         seed: int | None = None,
         comparisons: int | None = None,
         size: int | None = None,
+        annotators: Sequence[str] = (),
+        overlap: float = 1,
     ) -> "Study":
         """Make a study from a file or a DataFrame of items. Nothing is published.
 
@@ -116,6 +120,8 @@ class Study:
         `votes` is 5 by default, or 10 for a task that shows both orders of a pair.
         For the tasks "compare", "rank" and "best-worst", `items` lists the candidates. The study
         designs so many `comparisons`, or what the `budget` buys, of `size` candidates each.
+        `annotators` are colleagues, who work with no pay or timer. All of them see the share
+        `overlap` of the items, and one of them each of the others.
 
         >>> annotate.Study.create("new-study", "items.csv", votes=3)
         Study(...new-study')
@@ -135,6 +141,8 @@ class Study:
             seed=seed,
             comparisons=comparisons,
             size=size,
+            annotators=annotators,
+            overlap=overlap,
         )
         study = Study(folder)
         study.notes = notes
@@ -151,6 +159,18 @@ class Study:
         with study_lock(self._ledger_folder):
             taken = self._record().items.keys()
             return add_items(self._inputs(), table_path(path, "path"), taken)
+
+    def add_gold(
+        self, path: AnyTable, *, confirm: Callable[[Promotion], bool] | None = None
+    ) -> Promotion:
+        """Append a table's controls to the study's gold file, for the HITs that come later.
+
+        >>> gold = pd.DataFrame({"p1": ["wet"], "p2": ["dry"], "label": ["antonym"]})
+        >>> draft.add_gold(gold).promoted
+        {'antonym': 1}
+        """
+        with study_lock(self._ledger_folder):
+            return add_gold(self._inputs(), self._record(), table_path(path, "path"), confirm)
 
     def design(self, comparisons: int, *, adaptive: bool = False) -> Addition:
         """Append so many new comparisons of the study's candidates, for the next `publish`.
@@ -237,7 +257,7 @@ class Study:
         return apply_once(plan, self._inputs(), getattr(study, plan._method))
 
     def apply_settings(self) -> list[str]:
-        """Put edits of consent, languages and `max_hits_per_worker` in force, and name them.
+        """Put edits of the guidelines, consent, languages, team and limit in force, and name them.
 
         Every method that collects does this too.
 
@@ -554,6 +574,61 @@ class Study:
         with study_lock(self._ledger_folder):
             return promote(*self._current()[:2], votes, confirm)
 
+    def promote_decisions(
+        self,
+        items: Collection[str] | None = None,
+        *,
+        confirm: Callable[[Promotion], bool] | None = None,
+    ) -> Promotion:
+        """Add adjudicated items to the gold: those with these ids, or all.
+
+        >>> done = study.adjudicate(pd.DataFrame({"item": ["1"], "label": ["antonym"]}))
+        >>> study.promote_decisions().promoted
+        {'antonym': 1}
+        """
+        items = [items] if isinstance(items, str) else items
+        with study_lock(self._ledger_folder):
+            return promote_decided(self._inputs(), self._record(), items, confirm)
+
+    def disputes(self, question: str | None = None) -> "pd.DataFrame":
+        """Return a sheet for `adjudicate`: the undecided items whose votes differ, the most first.
+
+        >>> list(study.disputes())
+        ['item', 'p1', 'p2', 'votes', 'label', 'note']
+        """
+        from annotate.study.adjudication import dispute_sheet
+
+        show_votes = self._inputs().settings.adjudication.show_votes
+        return dispute_sheet(self._source(question), show_votes=show_votes)
+
+    def adjudicate(
+        self, decisions: AnyTable, *, by: str = "adjudicator", question: str | None = None
+    ) -> "Adjudication":
+        """Store a table's decisions, all or none. They change labels, and never votes or agreement.
+
+        Its columns are `item`, `label` (or one for each question), and perhaps `note` and
+        `adjudicator`, which takes the place of `by`.
+
+        >>> study.adjudicate(pd.DataFrame({"item": ["1"], "label": ["antonym"]}), by="Eve").decided
+        1
+        >>> study.results().labels()["label_source"].tolist()[:2]
+        ['adjudicator', 'crowd']
+        """
+        from annotate.study.adjudication import adjudicate
+
+        sources = self._sources() if question is None else [self._source(question)]
+        return adjudicate(self._ledger_folder, sources, table_path(decisions, "decisions"), by)
+
+    def decisions(self) -> "pd.DataFrame":
+        """Return the adjudicators' decisions that are in force, the oldest first.
+
+        >>> list(study.decisions())
+        ['item', 'question', 'answer', 'note', 'adjudicator', 'at']
+        """
+        from annotate.study.adjudication import decision_table
+
+        return decision_table(self._ledger_folder)
+
     def votes(self, question: str | None = None) -> "pd.DataFrame":
         """Return the votes that count: no controls, and none by a worker below the mark.
 
@@ -586,11 +661,8 @@ class Study:
         ['relation']
         """
         from annotate.reports.all_results import AllResults
-        from annotate.study.votes import question_names
 
-        current = self._current()
-        names: list[str | None] = [*question_names(*current[:2])]
-        sources = [self._source(name, current) for name in names or [None]]
+        sources = self._sources()
         if all(source.no_votes for source in sources) and sources[0].no_votes:
             raise sources[0].no_votes
         seeded = [s if seed is None else replace(s, seed=seed) for s in sources]
@@ -610,14 +682,35 @@ class Study:
         order = {item.id: index for index, item in enumerate(endpoint.inputs.asked)}
         return batch_results(record, details, order, self._clock(), endpoint.settings.pay.currency)
 
+    def _survey(self) -> "Survey":
+        from annotate.study.survey import Survey
+
+        current = self._current()
+        try:
+            sources = self._sources(current)
+        except InputError:  # A website template's question is known only from its answers.
+            sources = []
+        return Survey(*current[:2], sources, self._worker_names())
+
+    def _sources(self, current: tuple[Inputs, Record, list[str]] | None = None) -> list["Source"]:
+        from annotate.study.votes import question_names
+
+        current = current or self._current()
+        names: list[str | None] = [*question_names(*current[:2])]
+        return [self._source(name, current) for name in names or [None]]
+
     def _source(
         self, question: str | None, current: tuple[Inputs, Record, list[str]] | None = None
     ) -> "Source":
-        from annotate.study.votes import batch_source, study_source
+        from annotate.study.votes import batch_source, study_source, with_decisions
 
         inputs, record, notes = current or self._current()
         source = (batch_source if inputs.task.is_batch else study_source)(inputs, record, question)
-        return replace(source, simulated=self._simulated, notes=[*source.notes, *notes])
+        source = with_decisions(source, self._ledger_folder)
+        names = self._worker_names() if inputs.settings.team.annotators else {}
+        return replace(
+            source, names=names, simulated=self._simulated, notes=[*source.notes, *notes]
+        )
 
     def _needs(self) -> list[tuple[str, str, float]]:
         from annotate.stats.ranking.needs import pair_needs
@@ -653,7 +746,7 @@ class Study:
         inputs, record = self._inputs(), self._record()
         with self._connect(inputs, record.origin.endpoint, progress) as endpoint:
             endpoint.notes += restore_fixed(inputs, record.origin, endpoint)
-            endpoint.notes += pending_edits(endpoint) if record.hits else []
+            endpoint.notes += pending_edits(endpoint, record) if record.hits else []
             yield record, endpoint
 
     @contextmanager

@@ -13,7 +13,7 @@ from annotate.errors import InputError, StudyError
 from annotate.messages import counted
 from annotate.mturk.client import AMAZON
 from annotate.mturk.fees import amazon_fee
-from annotate.provenance import EarlyStop, Payment, Screening
+from annotate.provenance import Decision, EarlyStop, Payment, Screening
 from annotate.questions.question import Question
 from annotate.questions.source import Source
 from annotate.readers.platforms.flags import Flags
@@ -24,14 +24,16 @@ from annotate.reports.workers import exclusions
 from annotate.stats.stopping import votes_needed
 from annotate.study.conduct import conduct_of, worked_pages
 from annotate.study.folder.both_orders import is_reversed, votes_each, with_reversed
+from annotate.study.folder.controls import ADJUDICATED
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.items import Item
 from annotate.study.folder.settings import Settings
+from annotate.study.journal.decisions import standing
 from annotate.study.ledger.prolific_terms import UNDECIDED
-from annotate.study.ledger.records import Record
+from annotate.study.ledger.records import Assignment, Record
 from annotate.study.mturk_results import batch_results
 from annotate.study.pay.hourly import paid_bonuses, paid_jobs
-from annotate.study.quality.coverage import first_pages, stopping_of
+from annotate.study.quality.coverage import first_pages, single_pages, stopping_of
 from annotate.study.quality.rules import honest_accuracy
 from annotate.study.quality.scoring import Scores, Votes, score, with_current_gold
 from annotate.tables.write import write_table
@@ -61,7 +63,7 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
     answered = list(dict.fromkeys(page.task for page in pages)) or list(tasks)
     versions = _asking(answered, question)
     current = [q for q in _asking([inputs.task], question) if q.kind == versions[0].kind]
-    votes = _frame(good, versions[0])
+    votes = _frame(good, versions[0], record)
     uncounted = [vote for vote in scores.uncounted() if vote.question == question]
     # An item is not short of votes on a question that workers may skip.
     is_counted = all(version.is_always_answered for version in versions)
@@ -69,13 +71,16 @@ def study_source(inputs: Inputs, record: Record, question: str | None) -> Source
         name=inputs.folder.resolve().name,
         question=question,
         votes=votes,
-        left_out=_frame(uncounted, versions[0]),
+        left_out=_frame(uncounted, versions[0], record),
         items=_item_frame(inputs, record, task),
         shown=list(inputs.columns.values()),
         images=_readers(inputs, "image"),
         sounds=_readers(inputs, "audio"),
         columns=inputs.columns,
         votes_wanted=votes_each(task, settings.hits.votes_per_item) if is_counted else None,
+        single=frozenset(
+            i.id for n in single_pages(settings, record) for i in record.pages[n].items
+        ),
         early_stop=_early_stop(settings, record, votes) if is_counted else None,
         seed=settings.seed,
         screening=_screening(inputs, record, scores),
@@ -122,6 +127,17 @@ def batch_source(inputs: Inputs, record: Record, question: str | None) -> Source
     return replace(source, notes=[*read, *_notes(source)])
 
 
+def with_decisions(source: Source, folder: Path) -> Source:
+    """Add the decisions in the journal of `folder` that are on this question's items."""
+    known = () if source.items is None else source.items.index
+    decided = {
+        item: Decision(source.as_vote(row.answer, item), row.by, row.saw_votes)
+        for (item, question), row in standing(folder).items()
+        if question == source.question and item in known
+    }
+    return replace(source, decisions=decided)
+
+
 def _readers(inputs: Inputs, kind: str) -> dict[str, Callable[[str], bytes | None]]:
     columns = (inputs.columns[field.name] for field in inputs.task.fields if field.kind == kind)
     return dict.fromkeys(columns, partial(stored_media, inputs.folder, kind))
@@ -160,9 +176,15 @@ def _early_stop(settings: Settings, record: Record, votes: pd.DataFrame) -> Earl
     return EarlyStop(stopping, common, in_doubt, changed=started != {stopping.first_votes})
 
 
-def _frame(votes: Sequence[Votes], asked: Question) -> pd.DataFrame:
+def _frame(votes: Sequence[Votes], asked: Question, record: Record) -> pd.DataFrame:
     rows = [
-        (a.worker, question, a.submitted_at, page.task.version, a.seconds / len(page.slots))
+        (
+            a.worker,
+            question,
+            a.submitted_at,
+            _version(record, page.task, a),
+            a.seconds / len(page.slots),
+        )
         for question, _, a, page in votes
     ]
     columns = ["worker", "question", "submitted_at", "task_version", "seconds"]
@@ -176,6 +198,12 @@ def _frame(votes: Sequence[Votes], asked: Question) -> pd.DataFrame:
     for name in asked.detail_names:
         frame[name] = pd.Series([each.get(name) for each in details], dtype="str")
     return frame
+
+
+def _version(record: Record, task: Task, work: Assignment) -> str:
+    """Name what a worker saw: a page's questions, perhaps under later guidelines."""
+    guiding = record.guiding(task, work)
+    return guiding.version if guiding.asks_as(task) else f"{task.version}+{guiding.guidelines}"
 
 
 def _details(vote: Votes) -> list[Mapping[str, str]]:
@@ -226,13 +254,16 @@ def _screening(inputs: Inputs, record: Record, scores: Scores) -> Screening | No
         for question in answer.task.questions
         if question.name in answer.control.accepts
     }
+    controls = (a.control for worker in scores.workers.values() for a in worker.answers)
+    decided = {control.kind.startswith(ADJUDICATED) for control in controls if control.promoted}
     return Screening(
         answers,
         verdicts,
         quality.min_accuracy,
         per_hit.pop() if len(per_hit) == 1 else None,
         honest_accuracy=honest,
-        promoted=any(a.control.promoted for w in scores.workers.values() for a in w.answers),
+        promoted=False in decided,
+        adjudicated=True in decided,
         close_enough=sorted((name, rule) for name, rule in marked if rule),
     )
 
@@ -274,5 +305,10 @@ def _notes(source: Source) -> list[str]:
     ]
     if rejected := source.conduct.rejected:
         notes.append(f"Left out {counted(rejected, 'other rejected assignment')}.")
+    if "task_version" in source.votes and (versions := source.votes["task_version"].nunique()) > 1:
+        notes.append(
+            f"The votes answer {versions} versions of the task. To compare them, give "
+            "`annotate agreement` the flag --by version."
+        )
     # Or a pilot's table could pass for the whole study's.
     return notes + extent_sentences(source)

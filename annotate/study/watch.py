@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal
 
 from annotate.errors import BusyError, EndpointError, StudyError, UnavailableError
@@ -21,6 +22,7 @@ from annotate.study.quality.scoring import score, with_current_gold
 from annotate.study.review.apply import Reviewer
 from annotate.study.review.summary import Review
 from annotate.study.status import Status, status
+from annotate.units import format_money
 
 _PATIENCE_SECONDS = 3600
 # As workers arrive, a crowd that is a fifth careless ever reaches this lead with a chance of
@@ -42,6 +44,25 @@ class Mandate:
     """Whether their work is rejected too."""
     top_up_to: int | None
     """Cents an hour, if pay is to be topped up at the end."""
+
+    @property
+    def promises(self) -> list[str]:
+        """What it will do, each in words that follow "This will"."""
+        money = partial(format_money, currency=self.status.spend.currency)
+        failing = "reject" if self.rejects else "pay"
+        promises = (
+            "approve the work of those who pass",
+            self.blocks and f"block {self.blocks}, and {failing} their work",
+            "order the votes that items still lack, up to the budget of "
+            + money(self.status.spend.budget),
+            self.status.shifts
+            and "approve finished shifts on Prolific, and add places there, from the same budget",
+            self.top_up_to
+            and f"at the end, pay bonuses up to {money(self.top_up_to)} an hour, from the same "
+            "budget",
+            "close the study once every published item has its votes",
+        )
+        return [promise for promise in promises if isinstance(promise, str)]
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property, lru_cache
+from operator import attrgetter
 from pathlib import Path
 
 from annotate.errors import StudyError
@@ -30,6 +31,17 @@ class Task(TaskSettings, frozen=True):
     def version(self) -> str:
         sources = "\0".join([self.toml_source, self.html_source])
         return hashlib.sha256(sources.encode(errors="replace")).hexdigest()[:12]
+
+    @cached_property
+    def guidelines(self) -> str:
+        """Names the instructions and the examples, whose edits also reach published pages."""
+        taught = self.model_dump_json(include={"instructions", "instructions_format", "examples"})
+        return hashlib.sha256(taught.encode()).hexdigest()[:8]
+
+    def asks_as(self, other: "Task") -> bool:
+        """Return whether the two versions differ in nothing on a page but their guidelines."""
+        parts = attrgetter("title", "fields", "questions", "practice", "html_source")
+        return other is self or parts(self) == parts(other)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Task) and other.version == self.version

@@ -45,7 +45,7 @@ def render_page(
     A task whose own texts name local files needs its `hosted_guide`.
     """
     guide, fields = guide or _own_guide(task), answer_fields(task, len(rows))
-    return _document(
+    return render_document(
         "form.html",
         task,
         language,
@@ -63,7 +63,18 @@ def render_page(
 def render_guide(task: Task, guide: Guide, language: Language | None) -> str:
     """Return a whole HTML document with only the guide. Examples look as in the task's layout."""
     if task.is_batch:  # Its instructions are somewhere in its own HTML.
-        return _document("introduction.html", task, language, instructions=task.paragraphs)
+        return render_document("introduction.html", task, language, instructions=task.paragraphs)
+    practice = _practice(task, guide, is_introduction=True)
+    variables = _guide_variables(task, guide)
+    return render_document("introduction.html", task, language, practice=practice, **variables)
+
+
+def render_guidelines(task: Task, guide: Guide) -> str:
+    """Return the HTML of the instructions and the examples, as inside a page."""
+    return render_document("guidelines.html", task, None, **_guide_variables(task, guide))
+
+
+def _guide_variables(task: Task, guide: Guide) -> dict[str, Any]:
     variables = _variables(task, guide)
     if _LAYOUT.search(task.html_source):
         items = _items(task, sample_rows(task, 1))
@@ -71,8 +82,7 @@ def render_guide(task: Task, guide: Guide, language: Language | None) -> str:
         macros = (name for name in ("show", "show_example") if hasattr(own, name))
         variables |= {name: getattr(own, name) for name in macros}
         variables["own_styles"] = Markup("".join(_STYLE.findall(str(own))))
-    practice = _practice(task, guide, is_introduction=True)
-    return _document("introduction.html", task, language, practice=practice, **variables)
+    return variables
 
 
 def render_test(task: Task, guide: Guide) -> str:
@@ -84,10 +94,12 @@ def render_test(task: Task, guide: Guide) -> str:
     )
     fields = [answer_field(q.name, n) for n, some in enumerate(asked, 1) for q in some]
     rules = {"preview": False, "required": fields, "optional": [], "follow_ups": {}}
-    return _document("form.html", task, None, practice="", body=Markup(body), **rules)
+    return render_document("form.html", task, None, practice="", body=Markup(body), **rules)
 
 
-def _document(name: str, task: Task, language: Language | None, /, **variables: object) -> str:
+def render_document(
+    name: str, task: Task, language: Language | None, /, **variables: object
+) -> str:
     page = _SANDBOX.get_template(name).render(variables, task=task, language=language)
     return _NOT_IN_XML.sub(_stand_in, page)
 
@@ -165,7 +177,7 @@ def letter_mark(task: Task, question: Question, field: str) -> Markup:
     ).format(question.about, group, field.rpartition("_")[2], task.letters[question.about])
 
 
-def _drawn(task: Task, question: Question, item: Shown, answer: Answer | None) -> Markup:
+def drawn_answer(task: Task, question: Question, item: Shown, answer: Answer | None) -> Markup:
     """Show an answer on its item, in a widget that cannot be changed and posts nothing."""
     return Markup('<fieldset class="drawn" disabled>{}</fieldset>').format(
         render_widget(task, question, "", item, answer.key if answer else "")
@@ -181,7 +193,7 @@ def _conditions(task: Task, question: Question, position: int) -> dict[str, list
     }
 
 
-def _assets(task: Task, name: str) -> Markup:
+def widget_files(task: Task, name: str) -> Markup:
     """Join the widget.css or the widget.js of each kind in the task."""
     own = _compact("".join(dict.fromkeys(a for q in task.questions for a in q.assets(name))), name)
     is_based = any("AnswerWidget" in js for q in task.questions for js in q.assets("widget.js"))
@@ -200,10 +212,10 @@ def _practice(
         test=test,
         tested=guide.tested,
         is_introduction=is_introduction,
-        ready=partial(_ready, task),
+        ready=partial(ready_fields, task),
         widget=partial(render_widget, task),
-        drawn=partial(_drawn, task),
-        styles=_assets(task, "widget.css"),
+        drawn=partial(drawn_answer, task),
+        styles=widget_files(task, "widget.css"),
     )
     return Markup(page)
 
@@ -231,7 +243,7 @@ def _markdown_cell(cell: str) -> Markup:
     return Markup(_SANDBOX.get_template("conversation.html").render(turns=said, markdown=_markdown))
 
 
-def _ready(task: Task, row: Shown) -> dict[str, str]:
+def ready_fields(task: Task, row: Shown) -> dict[str, str]:
     """Return the fields of a row, with those in Markdown as HTML."""
     return {
         f.name: _markdown_cell(row[f.name]) if f.kind == "markdown" else row[f.name]
@@ -240,7 +252,7 @@ def _ready(task: Task, row: Shown) -> dict[str, str]:
 
 
 def _example(task: Task, example: Example, hosted: Example) -> dict[str, Any]:
-    answers, item = task.example_answers(example), _ready(task, hosted.item)
+    answers, item = task.example_answers(example), ready_fields(task, hosted.item)
     # A widget that stands for its fields is drawn even with no answer.
     comparison = [q for q in task.questions if q.candidate_fields][:1]
     drawn = (q for q in dict.fromkeys([task.questions[0], *comparison, *answers]) if q.is_drawn)
@@ -248,7 +260,7 @@ def _example(task: Task, example: Example, hosted: Example) -> dict[str, Any]:
     return {
         "item": item,
         "answers": [answer._asdict() for answer in worded],
-        "drawn": Markup().join(_drawn(task, q, item, answers.get(q)) for q in drawn),
+        "drawn": Markup().join(drawn_answer(task, q, item, answers.get(q)) for q in drawn),
         "why": example.why,
     }
 
@@ -293,7 +305,9 @@ def _prepared(task: Task) -> tuple[Template, dict[str, Any]]:
         "questions": _records("question", [question.model_dump() for question in task.questions]),
         "input_name": input_name,
         "widget": widget,
-        "widget_assets": assets.format(_assets(task, "widget.css"), _assets(task, "widget.js")),
+        "widget_assets": assets.format(
+            widget_files(task, "widget.css"), widget_files(task, "widget.js")
+        ),
     }
 
 
@@ -310,7 +324,9 @@ def _records(kind: str, value: Any) -> Any:
 
 def _items(task: Task, rows: Sequence[Shown]) -> list[_Record]:
     try:
-        return [_Record("item", _ready(task, row), place) for place, row in enumerate(rows, 1)]
+        return [
+            _Record("item", ready_fields(task, row), place) for place, row in enumerate(rows, 1)
+        ]
     except KeyError as error:
         raise StudyError(
             f"An item has no column {error.args[0]!r}. "

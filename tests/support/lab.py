@@ -19,6 +19,7 @@ import typer.main
 
 from annotate import Market, Study
 from annotate.cli import main
+from annotate.home import lab_of
 from annotate.market import running_site
 from annotate.rehearsal.visitor import Visitor
 from annotate.study.folder.controls import Control
@@ -114,7 +115,9 @@ class Lab:
     def __init__(self, folder, stack: ExitStack, *, database=None):
         self.folder = folder
         self.offset = 0
-        self.market = stack.enter_context(Market(folder, clock=self.clock, database=database))
+        self.market = stack.enter_context(
+            Market(lab_of(folder), clock=self.clock, database=database)
+        )
         self.api = self.market.client()
         self.calls = Counter()
         self.interfere = lambda operation, request, forward: forward(request)
@@ -122,7 +125,7 @@ class Lab:
         self._links = {}
         self.ids = {}
         # A second handle on the same market carries the study's traffic, and only that.
-        tapped = stack.enter_context(Market(folder, clock=self.clock, database=database))
+        tapped = stack.enter_context(Market(lab_of(folder), clock=self.clock, database=database))
         tapped.handle = self.handle
         self.study = Study(folder, client=tapped.client(), clock=self.clock)
 

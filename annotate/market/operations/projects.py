@@ -6,14 +6,14 @@ from annotate.errors import InputError
 from annotate.languages.language import Languages
 from annotate.market.faults import does_not_exist, invalid_value, request_error
 from annotate.market.operations.call import ID, REQUESTER, Call, Json, page, paged, text
-from annotate.market.rules import project_pages
+from annotate.market.rules import guidelines, project_pages
 from annotate.market.rules.accounts import NAME
 from annotate.market.schema.base import new_id
 from annotate.market.schema.people import consent_texts, consents, projects, workers
 from annotate.market.schema.requesters import blocks
 from annotate.market.schema.work import hit_types, hits
 from annotate.market.store import Row
-from annotate.mturk.extension import LANGUAGES, consent_version, present
+from annotate.mturk.extension import GUIDELINES, LANGUAGES, consent_version, present
 
 NAMED_PROJECT = sa.and_(projects.c.requester_id == REQUESTER, projects.c.name == ID)
 _FIND = sa.select(projects).where(NAMED_PROJECT)
@@ -74,12 +74,14 @@ def put_project(call: Call, request: Json) -> None:
 def put_page(call: Call, request: Json) -> None:
     project = require_project(call, request["ProjectName"])
     content = text(request, "Content", _LONGEST_PAGE)
-    if content and request["Name"] == LANGUAGES:
-        try:
+    try:
+        if content and request["Name"] == GUIDELINES:
+            return guidelines.put(call, project, content)
+        if content and request["Name"] == LANGUAGES:
             Languages.loads(content)
-        except InputError as error:
-            raise invalid_value("Content", "", str(error)) from error
-    project_pages.put(call, project.id, request["Name"], content)
+    except InputError as error:
+        raise invalid_value("Content", "", str(error)) from error
+    return project_pages.put(call, project.id, request["Name"], content)
 
 
 def get_project(call: Call, request: Json) -> Json:

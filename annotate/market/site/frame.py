@@ -9,7 +9,16 @@ from starlette.responses import Response
 
 from annotate.database.prepared import Prepared
 from annotate.errors import InputError
-from annotate.market.rules import accounts, drafts, offers, outages, project_pages, qualifying, work
+from annotate.market.rules import (
+    accounts,
+    drafts,
+    guidelines,
+    offers,
+    outages,
+    project_pages,
+    qualifying,
+    work,
+)
 from annotate.market.rules.eligibility import Standing
 from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.schema.questions import questions
@@ -27,7 +36,7 @@ _QUESTION = sa.select(*questions.c["kind", "xml"]).where(questions.c.hit_seq == 
 _ASSIGNED = assignments.join(questions, questions.c.hit_seq == assignments.c.hit_seq)
 _BY_ID = assignments.c.id == sa.bindparam("assignment")
 _TASK = Prepared(
-    sa.select(assignments.c.status, *questions.c["kind", "xml"])
+    sa.select(assignments.c.status, *questions.c["hit_seq", "kind", "xml"])
     .select_from(_ASSIGNED)
     .where(_BY_ID)
 )
@@ -48,13 +57,14 @@ def task(request: Request, _fields: Fields, store: Store) -> Response:
     with store.read() as tx:
         use_study(request, tx, assignment=assignment_id)
         assignment = _TASK.first(tx.db, assignment=assignment_id)
+        revised = assignment and guidelines.of_hit(tx, assignment.hit_seq)
     if assignment is None:
         raise RefusedError(Refusal.PREVIEW if assignment_id == work.PREVIEW_ID else Refusal.UNKNOWN)
     if assignment.status in work.ENDINGS:
         raise RefusedError(work.ENDINGS[assignment.status])
     if assignment.status != ACCEPTED:
         return frame_notice(request, Refusal.RECEIVED)
-    return _show(request, assignment, assignment_id)
+    return _show(request, assignment, assignment_id, revised)
 
 
 def preview(request: Request, _fields: Fields, store: Store) -> Response:
@@ -66,7 +76,8 @@ def preview(request: Request, _fields: Fields, store: Store) -> Response:
         if not Standing(tx, worker_id).may_preview(hit):
             raise RefusedError(Refusal.BLOCKED if hit.blocked else Refusal.NOT_QUALIFIED)
         question = tx.db.execute(_QUESTION, {"hit": hit.hit_seq}).one()
-    return _show(request, question, work.PREVIEW_ID)
+        revised = guidelines.of_hit(tx, hit.hit_seq)
+    return _show(request, question, work.PREVIEW_ID, revised)
 
 
 def introduction(request: Request, _fields: Fields, store: Store) -> Response:
@@ -138,12 +149,15 @@ def _check_pass(tx: Transaction, given: str, worker_id: str, subject: str) -> No
         raise RefusedError(Refusal.UNKNOWN)
 
 
-def _show(request: Request, question: Row, assignment_id: str) -> Response:
+def _show(
+    request: Request, question: Row, assignment_id: str, revised: guidelines.Guidelines | None
+) -> Response:
     if question.kind == EXTERNAL_QUESTION:
         raise RefusedError(Refusal.UNKNOWN)
     if question.kind == QUESTION_FORM:
         return _with_scripts(request, _form_page(request, parse_form(question.xml), assignment_id))
-    return _with_scripts(request, retarget(checked_question_html(question.xml), origin(request)))
+    html = retarget(checked_question_html(question.xml), origin(request))
+    return _with_scripts(request, revised.put_in(html) if revised else html)
 
 
 def _form_page(

@@ -21,7 +21,7 @@ WINDOW_SECONDS = 600
 PENALTY_SECONDS = 1.0
 
 _MOST_ADDRESSES = 10_000
-_LINK_PATHS = ("/join/", "/class/", "/enter/", "/receipt/")
+_LINK_PATHS = ("/join/", "/class/", "/enter/", "/receipt/", "/dashboard/join/")
 
 _log = logging.getLogger("annotate.market")
 

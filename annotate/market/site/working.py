@@ -11,6 +11,7 @@ from annotate.market.rules import (
     accounts,
     consent,
     drafts,
+    guidelines,
     offers,
     project_pages,
     shares,
@@ -84,6 +85,7 @@ def work_page(visit: Visit) -> Response:
     # A task keeps nothing between HITs, so it cannot tell by itself when to offer its practice.
     if not external_url and "saved" not in asked and _is_new_to(visit, assignment.project):
         query["firstHit"] = "1"
+    revised = guidelines.of_hit(tx, assignment.hit_seq)
     return _task_page(
         visit,
         "work.html",
@@ -93,6 +95,8 @@ def work_page(visit: Visit) -> Response:
         assignment=assignment,
         shift=shifts.find(tx, visit.worker.id) if visit.worker.in_shift else None,
         saved="saved" in asked,
+        guidelines=revised.version if revised else "",
+        is_news=revised and guidelines.are_news(tx, revised, assignment),
         draft=json.dumps(drafts.read(tx, assignment.seq) if has_draft else {}),
         draft_limit=drafts.MAX_CHARACTERS,
     )
@@ -117,8 +121,16 @@ def work_state(visit: Visit) -> Response:
         "secondsLeft": assignment.deadline - visit.tx.now,
         "draft": drafts.read(visit.tx, assignment.seq),
     }
+    if revised := guidelines.of_hit(visit.tx, assignment.hit_seq):
+        state["guidelines"] = revised.version
     # As ASCII, since a script's strings may hold half of a surrogate pair.
     return Response(json.dumps(state), headers=PRIVATE_HEADERS, media_type="application/json")
+
+
+def newest_guidelines(visit: Visit) -> Response:
+    revised = guidelines.of_hit(visit.tx, _own_assignment(visit).hit_seq)
+    html = json.dumps(revised.html if revised else "")
+    return Response(html, headers=PRIVATE_HEADERS, media_type="application/json")
 
 
 def continue_work(visit: Visit) -> Response:
@@ -191,6 +203,7 @@ def _task_page(
 ROUTES = [
     account_route("GET", "/work/{assignment}", work_page),
     account_route("GET", "/work/{assignment}/state", work_state),
+    account_route("GET", "/work/{assignment}/guidelines", newest_guidelines),
     account_route("POST", "/work/{assignment}/draft", save_draft),
     account_route("POST", "/work/{assignment}/continue", continue_work),
     account_route("GET", "/work/{assignment}/return", ask_to_give_back),

@@ -2,7 +2,7 @@
 
 import ast
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
@@ -67,6 +67,9 @@ class BoxesAnalysis(Compared[Boxes]):
         which = listed(names, "or") if 0 < len(names) <= 12 else f"with one of {len(names)} labels"
         labelled = f", each labelled {which}," if any(names) else ""
         return [f"A vote was a set of boxes{labelled} and could be empty."]
+
+    def parts(self, answer: Boxes) -> Iterable[str]:
+        return [box.label or "box" for box in answer] or ["no box"]
 
     def words(self, answer: Boxes) -> str:
         counts = Counter(box.label or "box" for box in answer)

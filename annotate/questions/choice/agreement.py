@@ -9,6 +9,7 @@ import pandas as pd
 
 from annotate.messages import counted, named
 from annotate.questions.tables import is_number
+from annotate.stats.cohen import RaterPair
 from annotate.tables.tabular import Rendered, Tabular, csv_table
 
 
@@ -54,6 +55,13 @@ class Agreement(Rendered):
     simulated: bool
     first_votes: int | None = None  # of each item, behind κ and alpha; None where all are
     both_orders: bool = False  # each order of a pair is an item
+    pairs: list[RaterPair] = field(default_factory=list)  # for up to 12 workers
+    cohen_weights: str | None = None  # "quadratic" on a scale
+
+    @property
+    def cohen_kappa(self) -> float | None:
+        """Cohen's κ, if there are just two raters."""
+        return self.pairs[0].cohen_kappa if self.pairs and self.workers == 2 else None
 
     @property
     def unit(self) -> str | None:
@@ -84,9 +92,12 @@ class Agreement(Rendered):
         60
         """
         names, cells = list(self.labels), self.confusion.to_numpy()
-        own = {k: v for k, v in vars(self).items() if k not in ("first_votes", "both_orders") or v}
+        optional = "first_votes", "both_orders", "pairs", "cohen_weights"
+        own = {k: v for k, v in vars(self).items() if k not in optional or v}
         return {
             **own,
+            **({"pairs": [pair._asdict() for pair in self.pairs]} if self.pairs else {}),
+            **({"cohen_kappa": self.cohen_kappa} if self.workers == 2 else {}),
             "interval": self.interval and list(self.interval),
             "labels": {
                 name: {**row._asdict(), "interval": row.interval and list(row.interval)}
@@ -111,7 +122,7 @@ class Agreement(Rendered):
         if format == "csv":
             return csv_table(_records(self), simulated=self.simulated)
         caption = f"Agreement on {self.question}." if self.question else "Agreement by label."
-        return Tabular(
+        table = Tabular(
             columns=("Label", "κ", "95% interval", "N", "Votes"),
             rows=[_cells(name, row) for name, row in self.labels.items()],
             align="lrrrr",
@@ -121,6 +132,22 @@ class Agreement(Rendered):
             totals=[_cells("Overall", self)],
             simulated=self.simulated,
         ).render(format)
+        if format != "text" or not self.pairs or self.workers == 2:
+            return table
+        return f"{table.rstrip()}\n\n{pairs_table(self).render(format)}"
+
+
+def pairs_table(table: Agreement) -> Tabular:
+    rows = [
+        [p.first, p.second, f"{p.items:,}", f"{p.agreement:.1%}", _figure(p.cohen_kappa)]
+        for p in table.pairs
+    ]
+    columns = ["Rater", "With", "Items", "Same label", cohen_name(table)]
+    return Tabular(columns, rows, "llrrr", "Agreement of each pair.", simulated=table.simulated)
+
+
+def cohen_name(table: Agreement) -> str:
+    return f"Cohen's κ ({table.cohen_weights} weights)" if table.cohen_weights else "Cohen's κ"
 
 
 def _notes(table: Agreement) -> list[str]:
@@ -134,6 +161,9 @@ def _notes(table: Agreement) -> list[str]:
         notes.append(f"{table.basis} N and Votes count every vote.")
     if table.raw_agreement is not None:
         notes.append(f"Raw agreement, between two votes on one item: {table.raw_agreement:.1%}.")
+    if table.pairs and table.workers == 2:
+        shared = counted(table.pairs[0].items, "item")
+        notes.append(f"{cohen_name(table)}: {_figure(table.cohen_kappa)}, on {shared}.")
     without = f", without the votes for {named(table.off_scale)}" if table.off_scale else ""
     notes.append(f"Krippendorff's α ({table.level}{without}): {_figure(table.alpha)}.")
     if table.both_orders and table.level != "nominal":

@@ -1,6 +1,7 @@
 """Labels, agreement and disputed items of a choice."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self, cast
 
@@ -21,12 +22,14 @@ from annotate.questions.choice.source import ChoiceVotes
 from annotate.questions.choice.table import label_table
 from annotate.questions.choice.versions import with_versions
 from annotate.questions.question import Question
-from annotate.questions.source import Description, Dispute
+from annotate.questions.source import Description, Dispute, spelled
 from annotate.stats.aggregation.methods import aggregate
+from annotate.stats.scale import histogram
 from annotate.stats.votes import EncodedVotes, encode, spelling
 
 
 class ChoiceAnalysis(ChoiceVotes):
+    methods = "majority", "dawid-skene", "blend", "mean"
     aggregate = label_table
     agreement = agreement_table
     merged = merged
@@ -55,15 +58,35 @@ class ChoiceAnalysis(ChoiceVotes):
     def scale_conflict(self) -> str | None:
         return scales.scale_conflict(self) if self.ordered else None
 
-    def disputed(self, method: str, limit: int) -> list[Dispute]:
+    def decided_cells(self, answer: str, method: str) -> dict[str, Any]:
+        is_unsure = bool(abstentions(self, [answer]))
+        if method != "mean":
+            return {"label": answer, "cannot_tell": is_unsure}
+        vote = encode(pd.DataFrame({"item": [""], "worker": "", "label": answer}))
+        rating = math.nan if is_unsure else float(scales.ratings(vote, self).labels[0])
+        return {"label": rating, "cannot_tell": is_unsure}
+
+    def label_counts(self, labels: Iterable[Any]) -> Mapping[str, int]:
+        if self.default_method == "mean":
+            return histogram(labels)
+        return dict.fromkeys(self.classes, 0) | dict(super().label_counts(labels))
+
+    def dispute_order(self) -> list[str]:
+        return spelled(self._encoded.items.take(self._least_alike)).tolist()
+
+    @cached_property
+    def _least_alike(self) -> list[int]:
         """Rank items by how seldom two of their votes agree. Unanimous items are never listed."""
-        votes, chosen = self._encoded, self._chosen(method)
-        tally, sizes = votes.tally, votes.votes_per_item
+        tally, sizes = self._encoded.tally, self._encoded.votes_per_item
         # Pairs are drawn with replacement, or every item with two different votes would come first.
         alike = np.bincount(tally.item, weights=tally.votes**2) / sizes**2
-        order = np.lexsort((-sizes, alike))[:limit]
+        order = np.lexsort((-sizes, alike))
+        return list(order[alike[order] < 1].tolist())
+
+    def disputed(self, method: str, limit: int) -> list[Dispute]:
+        votes, chosen, tally = self._encoded, self._chosen(method), self._encoded.tally
         disputes = []
-        for position in order[alike[order] < 1].tolist():
+        for position in self._least_alike[:limit]:
             start, stop = np.searchsorted(tally.item, [position, position + 1])
             labels = map(spelling, votes.labels.take(tally.label[start:stop]))
             counts = zip(labels, tally.votes[start:stop].tolist(), strict=True)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from annotate.messages import counted, listed, signed
-from annotate.questions.choice.agreement import Agreement
+from annotate.questions.choice.agreement import Agreement, cohen_name
 from annotate.questions.choice.labels import abstentions
 from annotate.questions.choice.scales import scale
 from annotate.questions.choice.source import ChoiceVotes
@@ -120,6 +120,8 @@ def _agreement(agreement: Agreement) -> list[str]:
     if agreement.alpha is not None:
         level = agreement.level + _leaving_out(agreement.off_scale)
         others.append(f"Krippendorff's α ({level}) was {signed(agreement.alpha)}")
+    if agreement.cohen_kappa is not None:
+        others.append(f"{cohen_name(agreement)} was {signed(agreement.cohen_kappa)}")
     sentences = [f"{sentence}.", f"{', and '.join(others)}."]
     if agreement.first_votes is not None:
         sentences.append(

@@ -1,6 +1,7 @@
 """Computes the agreement table of Pavlick et al. (2015), with what is needed to judge it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,8 +14,10 @@ from annotate.questions.choice.source import ChoiceVotes
 from annotate.stats import fleiss_kappa, krippendorff_alpha
 from annotate.stats.aggregation.majority import winners
 from annotate.stats.aggregation.methods import aggregate
+from annotate.stats.cohen import MOST_PAIRED, RaterPair, rater_pairs
 from annotate.stats.confusion import confusion
 from annotate.stats.kappa import Kappa
+from annotate.stats.scale import as_number
 from annotate.stats.votes import EncodedVotes, Integers, encode, spelling
 
 _PAIRS_LISTED = 5
@@ -33,7 +36,9 @@ def agreement_table(source: ChoiceVotes, level: str | None = None) -> Agreement:
     order = label_order(encoded, source.labels)
     level = level or ("ordinal" if source.ordered and not source.scale_conflict else "nominal")
     off_scale = [] if level == "nominal" else abstentions(source, order)
-    alpha = krippendorff_alpha(common if level == "nominal" else ratings(common, source), level)
+    rated = common if level == "nominal" else ratings(common, source)
+    alpha = krippendorff_alpha(rated, level)
+    pairs = _pairs(rated, source, is_weighted=level != "nominal")
     kappa = fleiss_kappa(common)
     winner, tied = _winners(encoded, source)
     received = np.bincount(encoded.label, minlength=len(encoded.labels))
@@ -82,7 +87,19 @@ def agreement_table(source: ChoiceVotes, level: str | None = None) -> Agreement:
         simulated=source.simulated,
         first_votes=first,
         both_orders=source.both_orders,
+        pairs=pairs,
+        cohen_weights="quadratic" if pairs and level != "nominal" else None,
     )
+
+
+def _pairs(votes: EncodedVotes, source: ChoiceVotes, *, is_weighted: bool) -> list[RaterPair]:
+    if source.simulated or not source.workers_known or len(votes.workers) > MOST_PAIRED:
+        return []
+    values = np.array([as_number(label) for label in votes.labels]) if is_weighted else None
+    named = pd.Index([source.names.get(w, w) for w in map(spelling, votes.workers)])
+    order = named.argsort()
+    in_order = replace(votes, worker=np.argsort(order)[votes.worker], workers=named.take(order))
+    return rater_pairs(in_order, values)
 
 
 def _winners(votes: EncodedVotes, source: ChoiceVotes) -> tuple[Integers, NDArray[np.bool_]]:

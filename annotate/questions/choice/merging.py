@@ -20,6 +20,7 @@ def merged(source: Votes, merges: Mapping[str, Sequence[str]]) -> Votes:
     """
     frames = [frame for frame in (source.votes, source.left_out) if frame is not None]
     voted = {spelling(label) for frame in frames for label in frame["label"].dropna().unique()}
+    voted |= {decision.answer for decision in source.decisions.values()}
     known = list(dict.fromkeys([*(source.labels or ()), *sorted(voted)]))
     new_names = _new_names(merges, known, source.keys)
 
@@ -50,6 +51,7 @@ def merged(source: Votes, merges: Mapping[str, Sequence[str]]) -> Votes:
         labels=None if source.labels is None else list(dict.fromkeys(options)),
         keys={key: renamed(label) for key, label in source.keys.items()},
         abstentions=abstentions,
+        decisions={i: d._replace(answer=renamed(d.answer)) for i, d in source.decisions.items()},
         ordered=ordered,
         scales=list(dict.fromkeys(scales)),
         merges={**source.merges, **groups},

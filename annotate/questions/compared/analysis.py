@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from statistics import fmean
 from typing import Any, ClassVar, Generic, TypeVar
@@ -62,6 +62,18 @@ class Compared(Source, Generic[A]):
     def words(self, answer: A) -> str:
         """Put an answer briefly, for the report."""
         return as_text(answer)
+
+    def parts(self, answer: A) -> Iterable[str]:
+        """Name what an answer holds, for a count over all labels."""
+        return [self.words(answer)]
+
+    def in_words(self, answer: str) -> str:
+        return self.words(self.read(answer))
+
+    def label_counts(self, labels: Iterable[Any]) -> Mapping[str, int]:
+        return dict(
+            Counter(p for label in labels for p in self.parts(self.read(label))).most_common()
+        )
 
     def picture(self, item: str, answers: Sequence[A], label: A | None) -> Markup | None:
         """Draw a disputed item with its votes and its label, in place of words."""
@@ -130,25 +142,32 @@ class Compared(Source, Generic[A]):
         habits = {name: table[name].where(is_repeated) for name in ("commonest", "commonest_share")}
         return table.assign(agreement=agreement, **habits)
 
+    def dispute_order(self) -> list[str]:
+        return spelled(self.ballots.items.take(self._most_apart)).tolist()
+
     def disputed(self, method: str, limit: int) -> list[Dispute]:
-        """Rank items by the mean distance between two of their votes."""
+        parts, items = list(self.ballots.by_item()), spelled(self.ballots.items)
+        groups = {n: self.ballots.answers[parts[n]] for n in self._most_apart[:limit]}
+        return [
+            Dispute(
+                items[n],
+                Counter(map(self.words, answers)).most_common(),
+                "" if (label := self._label(method, n)) is None else self.words(label),
+                self.picture(items[n], answers, label),
+            )
+            for n, answers in groups.items()
+        ]
+
+    @cached_property
+    def _most_apart(self) -> list[int]:
+        """Rank items by the mean distance between two of their votes, if there is any."""
         groups = [self.ballots.answers[part] for part in self.ballots.by_item()]
         apart = [
             fmean([self.distance(g[a], g[b]) for a, b in compared_pairs(len(g))] or [0])
             for g in groups
         ]
-        order = np.lexsort((-self.ballots.sizes, -np.round(apart, 12)))[:limit]
-        items = spelled(self.ballots.items)
-        return [
-            Dispute(
-                items[n],
-                Counter(map(self.words, groups[n])).most_common(),
-                "" if (label := self._label(method, n)) is None else self.words(label),
-                self.picture(items[n], groups[n], label),
-            )
-            for n in order.tolist()
-            if apart[n] > 0
-        ]
+        order = np.lexsort((-self.ballots.sizes, -np.round(apart, 12)))
+        return [n for n in order.tolist() if apart[n] > 0]
 
     def describe(self, agreement: Measures, method: str) -> Description:
         figures = [

@@ -76,14 +76,23 @@ class ComparisonAnalysis(Compared[Picks]):
         def named(votes: pd.DataFrame) -> pd.DataFrame:
             labels, orders = [], []
             for item, answer, order in votes.reindex(columns=["item", "label", "order"]).to_numpy():
-                label_at = source.lineups[item].label_at.__getitem__
-                labels.append(as_text(self.shaped(tuple(map(label_at, self.read(answer))))))
-                shown = list(map(label_at, read_order(order)))
+                labels.append(source.as_vote(answer, item))
+                shown = [source.lineups[item].label_at[place] for place in read_order(order)]
                 orders.append(as_text(shown) if shown else None)
             return votes.assign(label=pd.array(labels, "str"), order=pd.array(orders, "str"))
 
         left_out = None if self.left_out is None else named(self.left_out)
         return replace(source, votes=named(self.votes), left_out=left_out)
+
+    def as_vote(self, answer: str, item: str) -> str:
+        return self._renamed(answer, self.lineups[item].label_at)
+
+    def as_posted(self, cell: str, item: str) -> str:
+        places = {label: place for place, label in self.lineups[item].label_at.items()}
+        return self._renamed(self.canonical(cell, item), places)
+
+    def _renamed(self, answer: str, names: Mapping[str, str]) -> str:
+        return as_text(self.shaped(tuple(names[pick] for pick in self.read(answer))))
 
     def lineup(self, item: str) -> Lineup:
         """Return the candidates of a result file's item, which must list them."""
@@ -122,6 +131,9 @@ class ComparisonAnalysis(Compared[Picks]):
         ]
         reliability = None if pd.isna(halves) else halves
         return [Measure("split_half", "split-half reliability", reliability, note=note), *biases]
+
+    def parts(self, answer: Picks) -> Iterable[str]:
+        return answer[:1] or [self.words(answer)]
 
     def words(self, answer: Picks) -> str:
         return " > ".join(shortened(name, 40) for name in answer)

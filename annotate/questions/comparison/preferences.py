@@ -19,7 +19,7 @@ _KEYS = ("prompt", "chosen", "rejected")
 
 
 def preferences(source: ComparisonAnalysis, splits: Mapping[str, pd.DataFrame]) -> Files:
-    """Write each pair that an item's label decides, if more of its votes agree than disagree."""
+    """Write each pair that an item's label decides, if most votes or an adjudicator say so."""
     lineups, notes = source.lineups, []
     if not lineups.texts:
         if not lineups.asked and any(
@@ -43,7 +43,8 @@ def preferences(source: ComparisonAnalysis, splits: Mapping[str, pd.DataFrame]) 
         }
         for better, worse in source.beaten(source.read(label), lineup.labels):
             chosen, rejected = texts.get(better, better), texts.get(worse, worse)
-            if won[better, worse] > won[worse, better] and chosen != rejected:
+            is_borne_out = item in source.decisions or won[better, worse] > won[worse, better]
+            if is_borne_out and chosen != rejected:
                 yield lineups.prompts.get(item, ""), chosen, rejected
 
     found = {

@@ -1,6 +1,6 @@
 """Labels, agreement and disputed items of a number."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
@@ -16,6 +16,7 @@ from annotate.questions.number.measures import interval_alpha, reliability_of_me
 from annotate.questions.number.question import Number
 from annotate.questions.number.shape import default_tolerance, dump_number, exact, read_number
 from annotate.questions.source import Description
+from annotate.stats.scale import histogram
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,12 @@ class NumberAnalysis(Compared[float]):
                 "weights for workers."
             )
         return super().aggregate(method, notes)
+
+    def decided_cells(self, answer: str, method: str) -> dict[str, Any]:
+        return {"label": read_number(answer)}
+
+    def label_counts(self, labels: Iterable[Any]) -> Mapping[str, int]:
+        return histogram(labels)
 
     def similarity(self, one: float, other: float) -> float:
         return max(1 - abs(one - other) / self._width, 0)

@@ -1,6 +1,6 @@
 """Labels and agreement for a question of several options."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -44,6 +44,11 @@ class SeveralAnalysis(Compared[Tags]):
     def combine(self, method: str) -> pd.DataFrame:
         return combine_ballots(self.ballots, method, self._offered)
 
+    def decided_cells(self, answer: str, method: str) -> dict[str, Any]:
+        tags = read_tags(answer)
+        marks = (name for name in self._combined(method) if str(name).startswith("has_"))
+        return {"label": sorted(tags), **{str(m): int(str(m)[4:] in tags) for m in marks}}
+
     def similarity(self, one: Tags, other: Tags) -> float:
         return jaccard(one, other)
 
@@ -64,6 +69,9 @@ class SeveralAnalysis(Compared[Tags]):
         if not asked:
             return ["Each vote was a set of options."]
         return [f"Workers could tick {'; in an earlier version, '.join(asked)}."]
+
+    def parts(self, answer: Tags) -> Iterable[str]:
+        return answer or ["(none)"]
 
     def words(self, answer: Tags) -> str:
         return " + ".join(sorted(answer)) or "(none)"

@@ -1,6 +1,6 @@
 """Labels, agreement and disputed items of spans."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
@@ -94,6 +94,9 @@ class SpansAnalysis(Compared[shape.Spans]):
         units = " or ".join(sorted({version.snap for version in self._asked}))
         could = "could" if any(version.overlaps for version in self._asked) else "could not"
         return [f"{vote}, which were made of whole {units} and {could} overlap."]
+
+    def parts(self, answer: shape.Spans) -> Iterable[str]:
+        return [span.label for span in answer] or ["no span"]
 
     def words(self, answer: shape.Spans) -> str:
         return ", ".join(f"{label} {start}–{end}" for start, end, label in answer) or "no span"

@@ -1,6 +1,6 @@
 """Labels, agreement and disputed items of a text question."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -55,6 +55,12 @@ class TextAnalysis(Compared[str]):
             return combine_ballots(ballots, method)
         texts = [sorted(ballots.answers[part]) for part in ballots.by_item()]
         return ballots.frame(label=texts, agreement=np.full(len(texts), np.nan))
+
+    def decided_cells(self, answer: str, method: str) -> dict[str, Any]:
+        return {"label": [answer] if method == "none" else answer}
+
+    def parts(self, answer: str) -> Iterable[str]:
+        return ()
 
     def similarity(self, one: str, other: str) -> float:
         return 1 - shape.distance(one, other)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from annotate.messages import counted, named
 from annotate.questions.source import AgreementTable, Source
+from annotate.reports.adjudicated import COLUMNS, adjudication_sentences
 from annotate.reports.methods_data import extent_sentences, stopping_sentences, task_sentences
 from annotate.reports.methods_workers import worker_sentences
 from annotate.tables.tabular import SIMULATED, Tabular, escape_markdown
@@ -41,6 +42,7 @@ def dataset_card(
         label, method = labelling(attrs, source)
         agreement = source.agreement()
         described = source.describe(agreement, method)
+        rule = [described.rule, *adjudication_sentences(source, method)]
         labels = {name: rows[label].dropna() for name, rows in splits.items()}
         collection, is_first = _collection(source), source is sources[0]
         stratified = is_first and (source.classes or method == "mean")
@@ -49,7 +51,7 @@ def dataset_card(
         blocks += [
             f"# Crowd labels: {escape_markdown(source.question or 'label')}",
             f"**{SIMULATED}**" if source.simulated else "",
-            f"{_summary(sum(map(len, labels.values())), agreement, source)} {described.rule}",
+            f"{_summary(sum(map(len, labels.values())), agreement, source)} {' '.join(rule)}",
             'Load it with `datasets.load_dataset("path/to/this/folder")`.' * is_first,
             *(["## Collection", escape_markdown(collection)] if collection else []),
             "## Splits",
@@ -143,7 +145,7 @@ def _split_table(
 
 
 def _columns(sample: pd.DataFrame, own: Mapping[str, str], label: str, is_joined: bool) -> str:
-    own = {**own, "short": "whether the item has fewer votes than were wanted"}
+    own = {**own, **COLUMNS, "short": "whether the item has fewer votes than were wanted"}
     if is_joined:
         own = {label if name == "label" else f"{label}_{name}": own[name] for name in own}
     meanings = {

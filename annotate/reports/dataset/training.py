@@ -10,6 +10,7 @@ from annotate.errors import InputError
 from annotate.messages import counted
 from annotate.questions.source import Source, spelled
 from annotate.questions.tables import repeated
+from annotate.reports.adjudicated import overruled
 from annotate.stats.directions import REVERSED
 from annotate.tables.grid import free_names
 
@@ -36,14 +37,16 @@ def training_set(
         raise InputError(f"The least agreement is {min_agreement}. Give a share, such as 0.8.")
     method = method or source.default_method
     notes: list[str] = []
-    table, fields = _with_items(source.labelled(method, notes), source, notes)
+    table = overruled(source.labelled(method, notes), source, method, notes)
+    table, fields = _with_items(table, source, notes)
 
     unsure = table.get("cannot_tell", pd.Series(False, index=table.index))
     reasons = {'as "I cannot tell" won': unsure} if drop_abstentions else {}
     lacking = "until the other order has a good vote" if source.both_orders else "with no label"
     reasons["with no rating to average" if method == "mean" else lacking] = table["label"].isna()
     if min_agreement is not None:
-        reasons[f"with agreement under {min_agreement:g}"] = table["agreement"] < min_agreement
+        is_low = (table["agreement"] < min_agreement) & ~table["item"].isin(list(source.decisions))
+        reasons[f"with agreement under {min_agreement:g}"] = is_low
     kept = pd.Series(True, index=table.index)
     for reason, dropped in reasons.items():
         if number := int((dropped & kept).sum()):

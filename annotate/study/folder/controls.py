@@ -19,6 +19,8 @@ GOLD_FILE = "gold.csv"
 WITH_WORDNET = "wordnet+"
 """Before a file's name in the `gold` setting: draw from the bundled pool as well."""
 PROMOTED_FROM = "promoted_from"
+ADJUDICATED = "adjudicated"
+"""Begins the kind of a control that was an adjudicator's decision."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Control:
     """The right labels for each question. Empty once the control is taken out of its file."""
     source: str
     promoted: bool = False
-    """Its answer comes from the votes on an item of this study."""
+    """Its answer comes from the votes or the decision on an item of this study."""
 
     @property
     def text(self) -> str:

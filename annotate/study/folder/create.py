@@ -12,6 +12,7 @@ from annotate.errors import InputError, StudyError
 from annotate.files import PRIVATE, write_text
 from annotate.mturk.layout import placeholders
 from annotate.questions.tables import Field, repeated
+from annotate.study.folder.both_orders import votes_each
 from annotate.study.folder.comparisons import comparisons_in
 from annotate.study.folder.controls import GOLD_FILE, controls_source, read_controls
 from annotate.study.folder.first_comparisons import Wish, start_comparisons
@@ -61,6 +62,8 @@ def create_study(
     seed: int | None,
     comparisons: int | None = None,
     size: int | None = None,
+    annotators: Sequence[str] = (),
+    overlap: float = 1,
 ) -> list[str]:
     """Write the study's files, and return notes on how its inputs were read."""
     if (folder / SETTINGS_FILE).exists() or (folder / PRIVATE / "ledger.sqlite").exists():
@@ -68,6 +71,10 @@ def create_study(
             f"{folder} already holds a study. Choose another folder, or add items to this one "
             "with `annotate add`."
         )
+    if isinstance(annotators, str) or (overlap != 1 and not annotators):
+        raise InputError("An overlap is shared by a team. List its members: --annotators Ana,Ben.")
+    if annotators and reward == DEFAULT_REWARD:
+        reward = "0"
     seed = secrets.randbelow(100_000) if seed is None else seed
     if mturk_template is None:
         wish = Wish(comparisons, size, partial(_affordable, reward, budget, votes), seed)
@@ -89,8 +96,14 @@ def create_study(
     images = start.media or local_media(made, (item.shown for item in rows), items.parent)
     files = {TASK_FILE: made.toml_source, TEMPLATE_FILE: made.html_source, **start.files}
     files[ITEMS_FILE] = items_source(rows, is_batch=made.is_batch)
+    if annotators and votes is None:
+        votes = len(annotators) * (2 if made.both_orders else 1)
     votes, vote_notes = starting_votes(made, votes)
-    gold, quality, gold_notes = starting_gold(made, gold)
+    if annotators and votes_each(made, votes) > len(annotators):
+        raise InputError(f"A team of {len(annotators)} cannot give {votes} votes. Lower --votes.")
+    # Colleagues meet no controls but those that the user brings.
+    has_controls = bool(gold or not annotators)
+    gold, quality, gold_notes = starting_gold(made, gold) if has_controls else (None, {}, [])
     notes += [*vote_notes, *gold_notes]
     if gold:
         controls = read_controls(gold, made, field_columns, source=GOLD_FILE)
@@ -114,7 +127,8 @@ def create_study(
             f"The items are long, so each HIT holds {per_hit}, not {usual}. "
             f"Check items_per_hit and the reward in {SETTINGS_FILE}."
         )
-    quality["gold"] = GOLD_FILE if gold else "wordnet" if made.name == "relations" else "none"
+    usual_gold = "wordnet" if made.name == "relations" and has_controls else "none"
+    quality["gold"] = GOLD_FILE if gold else usual_gold
     settings = _checked_settings(
         made.name,
         seed=seed,
@@ -122,6 +136,7 @@ def create_study(
         hits={"votes_per_item": votes, "items_per_hit": per_hit},
         quality=start.quality | quality,
         pay={"reward": reward, "budget": "0" if budget is None else budget},
+        team={"annotators": list(annotators), "overlap": float(overlap)},
     )
     if budget is None:
         settings = _with_default_budget(settings, len(rows))

@@ -10,6 +10,7 @@ from annotate.languages.language import Languages
 from annotate.study.folder.both_orders import check_ids, with_reversed
 from annotate.study.folder.candidates import CANDIDATES_FILE
 from annotate.study.folder.controls import GOLD_FILE, Control, load_controls, own_gold
+from annotate.study.folder.digest import digest
 from annotate.study.folder.items import ITEMS_FILE, Item, load_items
 from annotate.study.folder.memory import Memory
 from annotate.study.folder.settings import SETTINGS_FILE, load_settings
@@ -85,6 +86,16 @@ class Inputs:
             return with_reversed(self.task, self.items)
 
         return self.memory.once("asked", (self.items, self.task), ask)
+
+    @cached_property
+    def single_ids(self) -> frozenset[str]:
+        """The asked items that a team's `overlap` leaves to one annotator each."""
+        settings = self.settings
+        if settings.team.overlap == 1:
+            return frozenset()
+        drawn = sorted(self.items, key=lambda item: digest(settings.seed, "overlap", item.id))
+        single = drawn[round(settings.team.overlap * len(drawn)) :]
+        return frozenset(item.id for item in with_reversed(self.task, single))
 
     @cached_property
     def controls(self) -> list[Control]:

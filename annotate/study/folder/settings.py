@@ -1,10 +1,18 @@
 """study.toml: what it may hold, and the commented file that a new study starts with."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from annotate.errors import StudyError
 from annotate.files import MARKET_FILE, PRIVATE, bundled_path
@@ -15,6 +23,8 @@ from annotate.toml_files import duration, edited, parse_settings
 from annotate.units import decimal_text, parse_cents
 
 SETTINGS_FILE = "study.toml"
+IN_PROCESS = "local", "lab"
+"""The endpoints that need no server: the market in the study's folder, or in the one above."""
 
 Cents = Annotated[int, BeforeValidator(lambda value: parse_cents(str(value)))]
 Accuracy = Annotated[float, Field(gt=0, lt=1)]
@@ -57,6 +67,23 @@ class PaySettings(_Section):
     target_hourly: Cents | None = None
 
 
+class TeamSettings(_Section):
+    annotators: list[str] = []
+    overlap: float = Field(default=1.0, ge=0, le=1)
+
+    @field_validator("annotators")
+    @classmethod
+    def _are_distinct(cls, annotators: list[str]) -> list[str]:
+        names = [" ".join(name.split()) for name in annotators]
+        if "" in names or len({name.casefold() for name in names}) < len(names):
+            raise ValueError("must give each colleague a name of their own")
+        return names
+
+
+class AdjudicationSettings(_Section):
+    show_votes: bool = True
+
+
 class MarketSettings(_Section):
     endpoint: str = "local"
     profile: str | None = None
@@ -64,11 +91,11 @@ class MarketSettings(_Section):
     @field_validator("endpoint")
     @classmethod
     def _is_known(cls, endpoint: str) -> str:
-        if endpoint in ("local", "mturk", "mturk-sandbox"):
+        if endpoint in (*IN_PROCESS, "mturk", "mturk-sandbox"):
             return endpoint
         url = urlsplit(endpoint)
         if url.scheme not in ("http", "https") or not url.hostname:
-            raise ValueError('must be "local", "mturk-sandbox", "mturk" or an http(s) URL')
+            raise ValueError('must be "local", "lab", "mturk-sandbox", "mturk" or an http(s) URL')
         if url.username or url.password or url.query:
             raise ValueError("must not hold a password or a query; keys go in the environment")
         return endpoint.rstrip("/")
@@ -83,12 +110,30 @@ class Settings(_Section):
     hits: HitSettings = HitSettings()
     quality: QualitySettings = QualitySettings()
     pay: PaySettings
+    team: TeamSettings = TeamSettings()
+    adjudication: AdjudicationSettings = AdjudicationSettings()
     market: MarketSettings = MarketSettings()
+
+    @model_validator(mode="after")
+    def _one_way_to_save_votes(self) -> Self:
+        if self.team.overlap < 1 and self.hits.stopping != "fixed":
+            raise ValueError('`overlap` under [team] needs stopping = "fixed". Change one of them')
+        return self
+
+
+def market_folder(folder: Path, endpoint: str | None) -> Path | None:
+    """Return the folder whose market a study's endpoint names, if it names one."""
+    return {"local": folder, "lab": folder.resolve().parent}.get(endpoint or "")
 
 
 def load_settings(folder: Path) -> Settings:
     path = folder / SETTINGS_FILE
     if not path.is_file():
+        if inside := [path.parent.name for path in sorted(folder.glob(f"*/{SETTINGS_FILE}"))]:
+            raise StudyError(
+                f"{folder} is not a study: it has no {SETTINGS_FILE}. Name one of the studies in "
+                f"it, such as {folder / inside[0]}."
+            )
         if (folder / PRIVATE / MARKET_FILE).is_file():
             raise StudyError(
                 f"{folder} holds a market but no study: it has no {SETTINGS_FILE}. If it had one, "
@@ -104,6 +149,12 @@ def load_settings(folder: Path) -> Settings:
 
 def settings_source(settings: Settings) -> str:
     """Write a new study.toml: the bundled one, with what `init` can choose."""
+    for_team: dict[tuple[str | int, ...], object] = {
+        ("hits", "time_allowed"): "none",
+        ("hits", "lifetime"): "365d",
+        ("team", "annotators"): settings.team.annotators,
+        ("team", "overlap"): settings.team.overlap,
+    }
     return edited(
         read_text(bundled_path("templates", "shared", SETTINGS_FILE)),
         {
@@ -118,5 +169,6 @@ def settings_source(settings: Settings) -> str:
             ("quality", "rule"): settings.quality.rule,
             ("pay", "reward"): decimal_text(settings.pay.reward),
             ("pay", "budget"): decimal_text(settings.pay.budget),
+            **(for_team if settings.team.annotators else {}),
         },
     )

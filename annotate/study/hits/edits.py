@@ -4,6 +4,7 @@ A few settings are fixed, the market holds some, and each HIT keeps those that i
 under. All others are read afresh by every command.
 """
 
+import json
 from contextlib import suppress
 from typing import Any
 
@@ -18,9 +19,11 @@ from annotate.study.folder.wording import (
     catalog_paths,
     consent_path,
 )
+from annotate.study.hits import guidelines
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.outbox import hit_mark
-from annotate.study.ledger.records import Hit, Origin
+from annotate.study.hits.team import admit_team
+from annotate.study.ledger.records import Hit, Origin, Record
 from annotate.study.ledger.store import Ledger
 from annotate.units import check_payable, format_money
 
@@ -83,15 +86,21 @@ def apply_edits(endpoint: Endpoint, ledger: Ledger, origin: Origin) -> list[str]
         endpoint.put_project([hit_id for hit_id in former.values() if hit_id])
     if origin.settings != fixed_settings(settings):
         ledger.store_settings(fixed_settings(settings), hit_terms(settings))
-    return [*(f"{change} That is now in force." for change in changes), *_unenforceable(endpoint)]
+    if (team := json.dumps(settings.team.annotators)) != (ledger.fact("team") or "[]"):
+        admit_team(endpoint)
+        ledger.store_fact("team", team)
+    in_force = (f"{change} That is now in force." for change in changes)
+    return [*in_force, *guidelines.revise(endpoint, ledger), *_unenforceable(endpoint)]
 
 
-def pending_edits(endpoint: Endpoint) -> list[str]:
+def pending_edits(endpoint: Endpoint, record: Record) -> list[str]:
     """Say which edits the market lacks, without giving them to it."""
     try:
         changes = _market_changes(endpoint, endpoint.project())
     except AnnotateError as error:
         return [str(error)]
+    if guidelines.revised_task(endpoint, record.tasks, record.revisions):
+        changes.append(guidelines.CHANGE)
     pending = "That is not in force until you run `annotate collect`."
     return [*(f"{change} {pending}" for change in changes), *_unenforceable(endpoint)]
 
@@ -147,6 +156,7 @@ def _unenforceable(endpoint: Endpoint) -> list[str]:
         **{name: (folder / name).exists() for name in CONSENT_FILES},
         "`language`": endpoint.settings.language,
         f"{LANGUAGES_FOLDER}/": catalog_paths(folder),
+        "`annotators`": endpoint.settings.team.annotators,
         "`max_hits_per_worker`": endpoint.settings.hits.max_hits_per_worker,
     }
     return [

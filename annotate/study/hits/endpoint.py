@@ -26,7 +26,7 @@ from annotate.mturk.extension import (
 from annotate.mturk.fees import amazon_fee
 from annotate.mturk.xml import question_html
 from annotate.study.folder.inputs import Inputs
-from annotate.study.folder.settings import Settings
+from annotate.study.folder.settings import Settings, market_folder
 from annotate.study.folder.wording import ConsentText, load_consent
 from annotate.study.ledger.records import Record
 from annotate.study.ledger.store import Ledger
@@ -171,7 +171,8 @@ class Endpoint(Caller):
         """Return where workers reach the market: `base_url`, or else where it was last served."""
         if base_url or "://" in self.endpoint:
             return site_origin(base_url or self.endpoint)
-        with Market(self.inputs.folder, clock=self.clock) as market:
+        folder = market_folder(self.inputs.folder, self.endpoint) or self.inputs.folder
+        with Market(folder, clock=self.clock) as market:
             return market.base_url
 
     def shifts(self) -> list[MarketShift]:
@@ -184,6 +185,20 @@ class Endpoint(Caller):
         search = {"Query": query or name, "MustBeRequestable": False, "MustBeOwnedByCaller": True}
         own = self.listed("ListQualificationTypes", "QualificationTypes", **search)
         return next((each for each in own if each["Name"] == name), None)
+
+    def own_qualification(self, name: str, description: str) -> str:
+        """Return the id of the qualification type of this name, which is made if need be."""
+        wanted = {"Name": name, "Description": description, "QualificationTypeStatus": "Active"}
+        try:
+            made = self.call("CreateQualificationType", **wanted)["QualificationType"]
+        except RefusalError:
+            if (made := self.qualification(name)) is None:
+                raise
+        return str(made["QualificationTypeId"])
+
+    def grant(self, qualification: str, worker: str) -> None:
+        given = {"QualificationTypeId": qualification, "WorkerId": worker, "IntegerValue": 1}
+        self.call("AssociateQualificationWithWorker", **given, SendNotification=False)
 
     def image_address(self, content: bytes, content_type: str) -> str:
         return inline_address(content, content_type) if self.roster is None else media_url(content)
@@ -201,8 +216,10 @@ def batch_preview(question: str) -> str:
 
 def check_local_market(folder: Path, home: str | None) -> None:
     """Refuse to start an empty market in place of the one that holds the study's HITs."""
-    path = folder / PRIVATE / MARKET_FILE
-    if home == "local" and not (os.environ.get("ANNOTATE_DATABASE_URL") or path.exists()):
+    if not (holder := market_folder(folder, home)):
+        return
+    path = holder / PRIVATE / MARKET_FILE
+    if not (os.environ.get("ANNOTATE_DATABASE_URL") or path.exists()):
         raise StudyError(
             f"This study's HITs are in {path}, which is gone. Restore it, or set "
             "ANNOTATE_DATABASE_URL if they are on PostgreSQL.\nAnswers already collected can still "
@@ -228,9 +245,9 @@ def connect(
             f'"{name}", make a new study with `annotate init`.'
         )
     with ExitStack() as stack:
-        if client is None and name == "local":
+        if client is None and (holder := market_folder(folder, name)):
             check_local_market(folder, home)
-            client = stack.enter_context(Market(folder, clock=clock)).client()
+            client = stack.enter_context(Market(holder, clock=clock)).client()
         elif client is None:
             client = stack.enter_context(closing(remote_client(name, settings.market.profile)))
         yield Endpoint(client, inputs, clock, simulated=simulated)

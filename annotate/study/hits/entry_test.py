@@ -46,12 +46,17 @@ def entry_requirements(endpoint: Endpoint, task: Task) -> list[_Json]:
     return [requirement]
 
 
-def update_entry_test(endpoint: Endpoint, task: Task) -> None:
-    """Pass on the instructions and practice that come before the test, and any edit of it."""
-    test = _test_of(endpoint, task)
-    if test and endpoint.roster is not None:
+def update_introduction(endpoint: Endpoint, task: Task) -> None:
+    """Pass on the instructions and practice that come before the test."""
+    if _test_of(endpoint, task) and endpoint.roster is not None:
         page = render_introduction(task, endpoint.inputs.folder, endpoint.upload_image)
         endpoint.put_page(INTRODUCTION, page)
+
+
+def update_entry_test(endpoint: Endpoint, task: Task) -> None:
+    """Pass on the introduction, and any edit of the test."""
+    update_introduction(endpoint, task)
+    test = _test_of(endpoint, task)
     if test is None or (qualification := _find(endpoint)) is None:
         return
     wanted = _definition(endpoint, task, test, endpoint.upload_image)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from annotate.messages import phrase
-from annotate.mturk.client import RefusalError
 from annotate.mturk.layout import layout_question
 from annotate.mturk.xml import html_question
 from annotate.study.folder.digest import digest
@@ -16,6 +15,7 @@ from annotate.study.hits.edits import hit_terms
 from annotate.study.hits.endpoint import Endpoint
 from annotate.study.hits.entry_test import entry_requirements
 from annotate.study.hits.outbox import create_hit, hit_mark
+from annotate.study.hits.team import team_requirements
 from annotate.study.ledger.reading import CREATE_HIT
 from annotate.study.ledger.records import Hit, Intention
 from annotate.study.ledger.store import Ledger
@@ -50,7 +50,11 @@ def hit_type(endpoint: Endpoint, task: Task, requirements: Sequence[dict[str, An
         Reward=decimal_text(settings.pay.reward),
         AssignmentDurationInSeconds=settings.hits.time_allowed,
         AutoApprovalDelayInSeconds=settings.pay.auto_approve_after,
-        QualificationRequirements=[*requirements, *entry_requirements(endpoint, task)],
+        QualificationRequirements=[
+            *requirements,
+            *entry_requirements(endpoint, task),
+            *team_requirements(endpoint),
+        ],
         **endpoint.scope,
     )
     return str(reply["HITTypeId"])
@@ -67,15 +71,10 @@ def round_type(endpoint: Endpoint, task: Task, voters: Collection[str]) -> str:
 
 def closed_type(endpoint: Endpoint, task: Task, name: str, workers: Sequence[str]) -> str:
     """Create a HIT type that is closed to these workers, by a qualification of this name."""
-    qualification = _page_qualification(endpoint, f"{endpoint.settings.id} {name}")
+    why = phrase("You have already answered these questions. This is no judgement of you.")
+    qualification = endpoint.own_qualification(f"{endpoint.settings.id} {name}", why)
     for worker in workers:
-        endpoint.call(
-            "AssociateQualificationWithWorker",
-            QualificationTypeId=qualification,
-            WorkerId=worker,
-            IntegerValue=1,
-            SendNotification=False,
-        )
+        endpoint.grant(qualification, worker)
     closed = {
         "QualificationTypeId": qualification,
         "Comparator": "DoesNotExist",
@@ -110,20 +109,3 @@ def order_hit(
     hit = Hit(token, page.number, None, places, settings.pay.reward, terms=hit_terms(settings))
     ledger.store_hit(page, hit, order)
     create_hit(ledger, endpoint, order)
-
-
-def _page_qualification(endpoint: Endpoint, name: str) -> str:
-    try:
-        reply = endpoint.call(
-            "CreateQualificationType",
-            Name=name,
-            Description=phrase(
-                "You have already answered these questions. This is no judgement of you."
-            ),
-            QualificationTypeStatus="Active",
-        )
-    except RefusalError:
-        if existing := endpoint.qualification(name):
-            return str(existing["QualificationTypeId"])
-        raise
-    return str(reply["QualificationType"]["QualificationTypeId"])

@@ -9,7 +9,6 @@ from operator import attrgetter
 
 from annotate.errors import AnnotateError, StudyError
 from annotate.messages import counted
-from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.memory import changed_places
 from annotate.study.folder.pages import Page
 from annotate.study.hits.edits import hit_terms, settings_kept_by
@@ -94,7 +93,7 @@ class Snapshot:
         return self.record.published_pages(running)
 
     def warnings(self, endpoint: Endpoint) -> list[str]:
-        warnings = [*endpoint.notes, *self._edit_notes(endpoint.inputs)]
+        warnings = [*endpoint.notes, *self._edit_notes(endpoint)]
         if deleted := [str(live.hit.hit_id) for live in self.hits if live.deleted]:
             more = f" and {len(deleted) - 5} more" if deleted[5:] else ""
             named = ", ".join(deleted[:5]) + more
@@ -105,16 +104,19 @@ class Snapshot:
             warnings.append(f"{self._stray_news} Unless `publish` is running now, {_STRAY_ADVICE}")
         return warnings
 
-    def _edit_notes(self, inputs: Inputs) -> list[str]:
+    def _edit_notes(self, endpoint: Endpoint) -> list[str]:
         """Say which edits do not reach the HITs that still have work to come or to be decided."""
-        task = None
+        task, inputs, can_revise = None, endpoint.inputs, endpoint.roster is not None
         with suppress(AnnotateError):  # A half-edited task must not stand in the way of collecting.
             task = inputs.task
         settings, pages, terms = inputs.settings, self.record.pages, hit_terms(inputs.settings)
 
         def count(live: LiveHit) -> dict[str | None, int]:
             edited = settings_kept_by(live.hit, terms, settings)
-            edited += ["the task"] if task and task != pages[live.hit.page].task else []
+            own = pages[live.hit.page].task
+            if task and task != own:
+                is_revised = can_revise and task.guidelines != own.guidelines and task.asks_as(own)
+                edited += [] if is_revised else ["the task"]
             is_unfinished = edited and (live.unfilled or "Submitted" in live.statuses)
             return dict.fromkeys([None, *edited], 1) if is_unfinished else {}
 

@@ -21,10 +21,11 @@ from annotate.study.ledger.records import (
     Intention,
     Origin,
     Record,
+    Revision,
     Rulings,
     Shift,
 )
-from annotate.tasks.model import parse_published_task
+from annotate.tasks.model import Task, parse_published_task
 
 CREATE_HIT = "CreateHITWithHITType"
 _MOST_BY_ID = 5000
@@ -81,6 +82,7 @@ def read_record(db: sa.Connection, memory: Memory) -> Record:
         bonuses={row["token"]: Bonus(**row) for row in _rows(db, tables.bonuses)},
         panels={row["name"]: row["terms"] for row in _rows(db, tables.panels)},
         shifts={row["id"]: Shift(**row) for row in _rows(db, tables.shifts)},
+        revisions=read_revisions(db),
         memory=memory,
     )
 
@@ -94,6 +96,16 @@ def read_origin(db: sa.Connection) -> Origin:
     has_places = any(row["terms"].get("ordered") for row in _rows(db, tables.panels))
     settings = json.loads(read_fact(db, "settings") or "{}")
     return Origin(read_fact(db, "endpoint"), last_hit, settings, has_work or has_places)
+
+
+def read_tasks(db: sa.Connection) -> dict[str, Task]:
+    rows = db.execute(sa.select(tables.tasks))
+    return {row.version: parse_published_task(row.toml, row.html) for row in rows}
+
+
+def read_revisions(db: sa.Connection) -> list[Revision]:
+    stored = json.loads(read_fact(db, "guidelines") or "[]")
+    return [Revision(at, parse_published_task(toml, html)) for at, toml, html in stored]
 
 
 def read_fact(db: sa.Connection, name: str) -> str | None:
@@ -120,9 +132,7 @@ def _read_hits(db: sa.Connection) -> list[Hit]:
 
 
 def _read_pages(db: sa.Connection) -> dict[int, Page]:
-    tasks = {
-        r.version: parse_published_task(r.toml, r.html) for r in db.execute(sa.select(tables.tasks))
-    }
+    tasks = read_tasks(db)
     # As one JSON text, which is read several times faster than a text for each cell.
     listed = "SELECT group_concat(printf('[%s,%s,%s]', json_quote(id), shown, cells)) FROM items"
     rows = json.loads(f"[{db.scalar(sa.text(listed)) or ''}]")

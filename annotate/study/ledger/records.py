@@ -164,6 +164,13 @@ class Rulings:
         )
 
 
+class Revision(NamedTuple):
+    """From this time on, every page shows the guidelines of this task."""
+
+    at: float
+    task: Task
+
+
 @dataclass(frozen=True)
 class Origin:
     """Where and as what the study's HITs were published. It is empty until there are any."""
@@ -195,6 +202,7 @@ class Record:
     panels: dict[str, dict[str, Any]] = field(default_factory=dict)
     """The terms on which each panel was recruited, by its name."""
     shifts: dict[str, Shift] = field(default_factory=dict)
+    revisions: Sequence[Revision] = ()
     memory: Memory = field(default_factory=Memory, compare=False, repr=False)
 
     @cached_property
@@ -237,6 +245,13 @@ class Record:
             return list(self.pages.values())
         gone -= {hit.page for hit in self.hits if not hit.closed or hit.hit_id in answered}
         return [page for n, page in self.pages.items() if n not in gone or n in in_progress]
+
+    def guiding(self, task: Task, work: Assignment) -> Task:
+        """Return the task whose guidelines a page of `task` showed when the work was submitted."""
+        for at, revised in reversed(self.revisions):
+            if at <= work.submitted_at:
+                return task if revised.guidelines == task.guidelines else revised
+        return task
 
     def with_assignments(self, changed: Collection[Assignment]) -> "Record":
         return replace(self, assignments=self.assignments.updated(changed))

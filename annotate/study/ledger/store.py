@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import shutil
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict
@@ -14,7 +15,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from annotate.database.transactions import DamagedError, Database, scrub
 from annotate.errors import AnnotateError, BusyError, StorageError
-from annotate.files import PRIVATE, private_folder
+from annotate.files import CACHE, PRIVATE, private_folder
 from annotate.study.folder.items import Item
 from annotate.study.folder.memory import Memory
 from annotate.study.folder.pages import Page
@@ -22,7 +23,17 @@ from annotate.study.ledger import reading
 from annotate.study.ledger import schema as tables
 from annotate.study.ledger.prolific_terms import PANEL, Terms
 from annotate.study.ledger.reading import CREATE_HIT, read_fact
-from annotate.study.ledger.records import Assignment, Bonus, Hit, Intention, Origin, Record, Shift
+from annotate.study.ledger.records import (
+    Assignment,
+    Bonus,
+    Hit,
+    Intention,
+    Origin,
+    Record,
+    Revision,
+    Shift,
+)
+from annotate.tasks.model import Task
 from annotate.toml_files import NewerFormatError
 
 _ERASED = "Erased at the worker's request."
@@ -107,6 +118,15 @@ class Ledger:
     def origin(self) -> Origin:
         with self._reading() as db:
             return reading.read_origin(db)
+
+    def versions(self) -> tuple[list[Task], list[Revision]]:
+        """Return the published tasks, and the later edits of their guidelines."""
+        with self._reading() as db:
+            return list(reading.read_tasks(db).values()), reading.read_revisions(db)
+
+    def store_revision(self, revision: Revision) -> None:
+        rows = [(at, t.toml_source, t.html_source) for at, t in (*self.versions()[1], revision)]
+        self.store_fact("guidelines", json.dumps(rows))
 
     @contextmanager
     def _reading(self) -> Iterator[sa.Connection]:
@@ -230,6 +250,7 @@ class Ledger:
             rejections = tables.rulings.update().where(tables.rulings.c.subject.in_(erased))
             db.execute(rejections.filter_by(ruling="reject").values(reason=_ERASED))
             scrub(db)
+        shutil.rmtree(Path(self._database.name).with_name(CACHE), ignore_errors=True)
 
     def mark_final(self, assignment_ids: Collection[str]) -> None:
         rulings = [{"ruling": "final", "subject": id_} for id_ in assignment_ids]

@@ -13,7 +13,7 @@ from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.memory import Memory
 from annotate.study.folder.pages import Page
 from annotate.study.folder.settings import SETTINGS_FILE, Settings
-from annotate.study.ledger.records import Assignment
+from annotate.study.ledger.records import Assignment, Record
 from annotate.study.quality.scoring import Labels, Scores, Votes, answered
 from annotate.tasks.model import Task
 
@@ -89,6 +89,7 @@ class PageCount:
     labels: list[Labels]
     votes: list[int]
     """For each item, on its least answered question."""
+    wanted: int
     missing: int
     """What the worst-served item lacks."""
     hopeful_missing: int
@@ -122,9 +123,21 @@ def has_fixed_votes(settings: Settings, pages: Sequence[Page], memory: Memory) -
     return memory.once("plain", (settings, pages), check)
 
 
+def single_pages(settings: Settings, record: Record) -> frozenset[int]:
+    """Return the numbers of the pages that a team's `overlap` leaves to one annotator."""
+
+    def find() -> frozenset[int]:
+        first_places = {hit.page: hit.places for hit in reversed(record.hits)}
+        return frozenset(page for page, places in first_places.items() if places == 1)
+
+    is_shared = settings.team.overlap == 1
+    return frozenset() if is_shared else record.memory.once("single", record.hits, find)
+
+
 def page_counts(settings: Settings, scores: Scores) -> list[PageCount]:
     """Count the votes on each of the record's pages, again only where they have changed."""
     record = scores.record
+    single = single_pages(settings, record)
 
     def count(
         page: Page, hits: Sequence[Sequence[Assignment]], left_out: dict[str, bool] | None
@@ -134,11 +147,11 @@ def page_counts(settings: Settings, scores: Scores) -> list[PageCount]:
         first = {a.worker: labels for a, _, labels in reversed(list(answered(record, kept)))}
         good = [labels for worker, labels in first.items() if worker not in left_out]
         hoped_for = [labels for worker, labels in first.items() if left_out.get(worker)]
-        wanted = votes_each(page.task, settings.hits.votes_per_item)
+        wanted = 1 if page.number in single else votes_each(page.task, settings.hits.votes_per_item)
         votes = _votes_per_item(page, good)
         hopeful = _votes_per_item(page, good + hoped_for) if hoped_for else votes
         return PageCount(
-            page, good, votes, max(wanted - min(votes), 0), max(wanted - min(hopeful), 0)
+            page, good, votes, wanted, max(wanted - min(votes), 0), max(wanted - min(hopeful), 0)
         )
 
     def count_all() -> list[PageCount]:
@@ -171,8 +184,9 @@ def vote_count(settings: Settings, pages: Sequence[Page], scores: Scores) -> Vot
     cap = stopping_of(settings, scores.record.tasks).cap
 
     def sums(count: PageCount) -> dict[str, int]:
-        good = sum([min(votes, cap) for votes in count.votes])
-        return {"good": good, "needed": cap * len(count.votes) - good}
+        wanted = min(cap, count.wanted)
+        good = sum([min(votes, wanted) for votes in count.votes])
+        return {"good": good, "needed": wanted * len(count.votes) - good}
 
     def short(count: PageCount) -> dict[str, int]:
         page = count.page

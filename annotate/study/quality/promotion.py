@@ -1,7 +1,7 @@
-"""Turns the items on which a pilot's workers all agreed into controls."""
+"""Adds controls: items on which workers all agreed, adjudicated ones, or those of a file."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -11,6 +11,7 @@ from annotate.files import replacing, write_text
 from annotate.messages import counted
 from annotate.study.folder.both_orders import votes_each
 from annotate.study.folder.controls import (
+    ADJUDICATED,
     GOLD_FILE,
     PROMOTED_FROM,
     WITH_WORDNET,
@@ -29,9 +30,11 @@ from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.items import csv_source
 from annotate.study.folder.pages import controls_on
 from annotate.study.folder.settings import SETTINGS_FILE
+from annotate.study.journal.decisions import standing
 from annotate.study.ledger.records import Record
 from annotate.study.quality.scoring import Votes, score, with_current_gold
 from annotate.tables.text import read_text
+from annotate.tasks.media import copy_media, local_media
 from annotate.toml_files import edited
 
 _USUAL_VOTES, _FEWEST_USUAL_VOTES = 5, 3
@@ -55,19 +58,13 @@ class Promotion:
 def promote(
     inputs: Inputs, record: Record, votes: int | None, confirm: Callable[[Promotion], bool] | None
 ) -> Promotion:
-    """Promote items. The gold file is written before study.toml, so a rerun mends a kill."""
-    folder, settings = inputs.folder, inputs.settings
-    if inputs.task.is_batch:
-        raise StudyError(f"{folder} has an MTurk template, which cannot hide controls.")
+    """Promote the items on which so many good votes all agree, balanced over the labels."""
+    present = _present(inputs)
     if votes is None:
-        bought = votes_each(inputs.task, settings.hits.votes_per_item)
+        bought = votes_each(inputs.task, inputs.settings.hits.votes_per_item)
         votes = max(min(bought, _USUAL_VOTES), _FEWEST_USUAL_VOTES)
     if votes < 2:
         raise InputError(f"It takes two votes to agree, and {votes} were asked for. Give more.")
-    source = folder / (own_gold(settings.quality.gold) or GOLD_FILE)
-    present = []
-    if source.exists():
-        present = read_controls(source, inputs.task, inputs.columns, source=source.name)
     qualified = _unanimous(inputs, record, votes, present)
     keys = {control.key for control in qualified.values()}
     if len(keys) < 2:
@@ -76,8 +73,82 @@ def promote(
             f"{which} {votes} good votes that all agree, and controls need two labels or more, "
             "or one answer would always pass. Collect more answers, or lower --votes."
         )
-    new = _balanced(qualified, present, settings.seed)
+    new = _balanced(qualified, present, inputs.settings.seed)
+    return _add_controls(inputs, record, qualified, new, confirm)
 
+
+def promote_decided(
+    inputs: Inputs,
+    record: Record,
+    items: Collection[str] | None,
+    confirm: Callable[[Promotion], bool] | None,
+) -> Promotion:
+    """Promote these adjudicated items, or all. A text that is a control already stays as it is."""
+    task, published = inputs.task, record.items
+    taken = _taken_texts(inputs, record, _present(inputs))
+    asked = {question.name: question for question in task.questions}
+    keys: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    for (item, name), decision in standing(inputs.folder, items).items():
+        answer = decision.answer
+        is_offered = item in published and task.offers({name: [answer]}, published[item].shown)
+        if is_offered and not (asked[name].show_if or asked[name].describe(answer).abstain):
+            keys[item][name] = [answer]
+    if not keys or set(items or ()) - keys.keys():
+        which = repr(min(set(items) - keys.keys())) if items else "any item"
+        raise StudyError(
+            f"There is no decision on {which} that could be a control's answer. Decide it first, "
+            'and not as "I cannot tell".'
+        )
+    qualified, new = {}, {}
+    taken |= {shown_key(control.shown) for control in _present(inputs)}
+    for item, key in keys.items():
+        shown, kind = published[item].shown, f"{ADJUDICATED} {usual_kind(task, key)}".strip()
+        qualified[item] = Control(control_id(shown), kind, shown, key, "", promoted=True)
+        if shown_key(shown) not in taken:
+            taken.add(shown_key(shown))
+            new[item] = qualified[item]
+    return _add_controls(inputs, record, qualified, new, confirm)
+
+
+def add_gold(
+    inputs: Inputs, record: Record, path: Path, confirm: Callable[[Promotion], bool] | None
+) -> Promotion:
+    """Add a file's controls to the study's own. One whose text is there already stays as it is."""
+    present = {control.id for control in _present(inputs)}
+    given = {c.id: c for c in read_controls(path, inputs.task, inputs.columns, source=path.name)}
+    new = {id_: control for id_, control in given.items() if id_ not in present}
+    media = local_media(inputs.task, (control.shown for control in new.values()), path.parent)
+
+    def with_media(promotion: Promotion) -> bool:
+        if is_agreed := not confirm or confirm(promotion):
+            copy_media(media, inputs.folder)
+        return is_agreed
+
+    return _add_controls(inputs, record, given, new, with_media)
+
+
+def _gold_file(inputs: Inputs) -> Path:
+    return inputs.folder / (own_gold(inputs.settings.quality.gold) or GOLD_FILE)
+
+
+def _present(inputs: Inputs) -> list[Control]:
+    if inputs.task.is_batch:
+        raise StudyError(f"{inputs.folder} has an MTurk template, which cannot hide controls.")
+    path = _gold_file(inputs)
+    return (
+        read_controls(path, inputs.task, inputs.columns, source=path.name) if path.exists() else []
+    )
+
+
+def _add_controls(
+    inputs: Inputs,
+    record: Record,
+    qualified: Mapping[str, Control],
+    new: Mapping[str, Control],
+    confirm: Callable[[Promotion], bool] | None,
+) -> Promotion:
+    """Write the gold file before study.toml, so that a rerun mends a kill."""
+    folder, settings, source = inputs.folder, inputs.settings, _gold_file(inputs)
     # Only a CSV file of the study's own is added to. Any other is copied, and left as it is.
     path = source
     if source.suffix.lower() != ".csv" or not source.resolve().is_relative_to(folder.resolve()):
@@ -95,7 +166,7 @@ def promote(
         promoted=dict(Counter(map(_label, new.values()))),
         path=path,
         gold=gold,
-        notes=_notes(inputs, record, gold, source, len(present), backup),
+        notes=_notes(inputs, record, gold, source, len(_present(inputs)), backup),
     )
     if not (new or settings_text) or (confirm and not confirm(promotion)):
         return promotion
@@ -121,12 +192,7 @@ def _unanimous(
     for vote in score(with_current_gold(record, inputs), inputs.settings.quality).counted():
         for id_ in vote.labels:
             cast[shown_key(items[id_].shown)].append((id_, vote))
-    shown = controls_on(record.pages.values())
-    taken = {shown_key(c.shown) for c in (*inputs.controls, *present, *shown) if not c.promoted}
-    taught = [e.item for e in task.examples] + [e.item for e in task.practice]
-    taught += [e.item for e in task.entry_test.items] if task.entry_test else []
-    taken |= {shown_key({field.name: item[field.name] for field in task.fields}) for item in taught}
-    controls = {}
+    taken, controls = _taken_texts(inputs, record, present), {}
     for text, votes in cast.items():
         item = items[min(id_ for id_, _ in votes)]
         accepts = {}
@@ -143,9 +209,20 @@ def _unanimous(
     return controls
 
 
+def _taken_texts(
+    inputs: Inputs, record: Record, present: Sequence[Control]
+) -> set[tuple[str, ...]]:
+    """Return the texts of the user's own controls, and of all that teaches the task."""
+    task, shown = inputs.task, controls_on(record.pages.values())
+    taken = {shown_key(c.shown) for c in (*inputs.controls, *present, *shown) if not c.promoted}
+    taught = [e.item for e in task.examples] + [e.item for e in task.practice]
+    taught += [e.item for e in task.entry_test.items] if task.entry_test else []
+    return taken | {shown_key({f.name: item[f.name] for f in task.fields}) for item in taught}
+
+
 def _label(control: Control) -> str:
     """Name a control's label, or its group where hardly two answers are the same."""
-    return control.kind.removeprefix("pilot").strip() or "any"
+    return control.kind.removeprefix("pilot").removeprefix(ADJUDICATED).strip() or "any"
 
 
 def _balanced(
@@ -188,7 +265,7 @@ def _extended(source: Path, new: Mapping[str, Control], inputs: Inputs) -> str:
         rows.append(
             {column: control.shown[field] for field, column in shown.items()}
             | {named[q.name]: accepted_keys(control, q) for q in task.questions}
-            | {kind: control.kind, origin: item}
+            | {kind: control.kind, origin: item * control.promoted}
         )
     header = list(dict.fromkeys([*header, *needed]))
     return csv_source(header, ([row.get(column, "") for column in header] for row in rows))

@@ -2,13 +2,13 @@
 
 import math
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from annotate.errors import StudyError, UnavailableError
-from annotate.messages import counted
+from annotate.messages import Printable, counted
 from annotate.prolific import Prolific, ProlificBusyError, ProlificRefusalError
 from annotate.prolific.client import Listing
 from annotate.study.folder.inputs import Inputs
@@ -54,7 +54,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Recruitment:
+class Recruitment(Printable):
     """The Prolific study that is about to be published, or has been. Money is in cents."""
 
     places: int
@@ -88,6 +88,24 @@ class Recruitment:
     @property
     def hourly(self) -> int:
         return self.reward_per_shift * 60 // self.minutes
+
+    def _lines(self) -> Iterator[str]:
+        money = partial(format_money, currency=self.spend.currency)
+        reward = money(self.reward_per_shift)
+        if project := self.project_name or self.project:
+            balance = "" if self.balance is None else f", with {money(self.balance)} available"
+            yield f"Project  {project}{balance}"
+        yield f"Site     {self.base_url}"
+        yield f"Devices  {', '.join(self.devices)}"
+        warning = filter(None, [*self.content_warnings, self.content_warning_details])
+        yield f"Warning  {': '.join(warning) or 'none'}"
+        yield f"Shift    {counted(self.hits_per_shift, 'HIT')} in {counted(self.minutes, 'minute')}"
+        yield f"Pay      {reward} a shift, which is {money(self.hourly)} an hour"
+        yield (
+            f"Cost     {money(self.cost)}: {counted(self.places, 'place')} at "
+            f"{reward} and {money(self.fees)} in fees"
+        )
+        yield f"Budget   {money(self.spend.left)} of {money(self.spend.budget)} left after that"
 
 
 def recruit(

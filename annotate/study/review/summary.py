@@ -11,11 +11,11 @@ from annotate.study.quality.control_health import ControlReview, controls_table
 from annotate.study.quality.scoring import Scores, Verdict, WorkerScore
 from annotate.study.recruiting.prolific_shifts import ShiftPlan
 from annotate.study.review.decisions import Decisions
-from annotate.tables.tabular import text_table
+from annotate.tables.tabular import Tabular, text_table
 from annotate.units import format_money
 
 _FLAGGED_SHOWN = 10
-_VERDICTS = {
+VERDICTS = {
     "pass": "passes",
     "wait": "too few controls",
     "fail": "fails",
@@ -132,6 +132,10 @@ class Review(Printable):
 
 
 def workers_table(rows: Sequence[WorkerReview]) -> str:
+    return workers_tabular(rows).render("text")
+
+
+def workers_tabular(rows: Sequence[WorkerReview]) -> Tabular:
     header = ["Worker", "HITs", "Controls", "Accuracy", "Verdict", "Action"]
     cells = [
         [
@@ -139,13 +143,13 @@ def workers_table(rows: Sequence[WorkerReview]) -> str:
             f"{worker.assignments:,}",
             f"{worker.correct}/{worker.controls}",
             percent_down(worker.correct, worker.controls),
-            _VERDICTS[worker.verdict] + (", but fails the last 20" if worker.slipping else ""),
+            VERDICTS[worker.verdict] + (", but fails the last 20" if worker.slipping else ""),
             ", ".join(a if a.endswith("block") else f"{a} {n}" for a, n in worker.actions.items()),
         ]
         for worker in rows
     ]
     shown = len(header) if any(worker.actions for worker in rows) else -1
-    return text_table(header[:shown], (row[:shown] for row in cells), "lrrrll"[:shown])
+    return Tabular(header[:shown], [row[:shown] for row in cells], "lrrrll"[:shown])
 
 
 def kinds_table(kinds: Mapping[str, KindAccuracy]) -> str:

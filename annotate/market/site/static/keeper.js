@@ -72,7 +72,7 @@ function startKeeper({ frame, csrf, report, onHeld, onEnded }) {
     const news = Object.entries(state.draft).filter(([key, theirs]) => !(key in changes) && !same(draft[key], theirs));
     Object.assign(draft, Object.fromEntries(news));
     if (news.length) tell({ savedDraft: JSON.stringify(Object.fromEntries(news)), isNews: true });
-    onHeld(state.secondsLeft);
+    onHeld(state);
   }
 
   async function run() {

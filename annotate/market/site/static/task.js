@@ -248,12 +248,24 @@
     for (const { target, oldValue } of changes) if (oldValue === "password") secrets.add(target);
   }).observe(document, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
 
+  function showGuidelines({ html }) {
+    let guide = document.querySelector(".guide");
+    if (html !== undefined) {
+      if (!guide) document.body.prepend(guide = Object.assign(document.createElement("aside"), { className: "guide" }));
+      guide.replaceChildren(...guide.querySelectorAll(":scope > :is(summary, .keys)"), document.createRange().createContextualFragment(html));
+      annotateLanguage.translateMarked(guide);
+      window.annotateMedia?.(guide);
+    }
+    if (guide) guide.open = true;
+  }
+
   let ready = false;
   const whenAdded = new MutationObserver(() => placeDraft());
   addEventListener("message", (event) => {
-    const { savedDraft, isNews, pressed, isCorrecting } = event.data ?? {};
-    if (event.source !== around || !(savedDraft || pressed || isCorrecting)) return;
+    const { savedDraft, isNews, pressed, isCorrecting, guidelines } = event.data ?? {};
+    if (event.source !== around || !(savedDraft || pressed || isCorrecting || guidelines)) return;
     event.stopImmediatePropagation();
+    if (guidelines) return showGuidelines(guidelines);
     if (isCorrecting) return submitAgain();
     if (pressed) return void document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { ...pressed, bubbles: true, cancelable: true }));
     // The whole draft comes once, and after it the news from other tabs.

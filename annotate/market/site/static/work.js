@@ -1,5 +1,5 @@
 // The page around a task: keeps the keyboard in the frame, counts down, and moves on.
-const [frame, onward, alertLine, leave] = ["task", "continue", "alert", "leave"].map((id) => document.getElementById(id));
+const [frame, onward, alertLine, leave, revised] = ["task", "continue", "alert", "leave", "revised"].map((id) => document.getElementById(id));
 const alerts = { keeper: "", clock: "" };
 
 function say(from, message) {
@@ -13,7 +13,10 @@ const keeper = startKeeper({
   frame,
   csrf: onward.elements.csrf.value,
   report: (message) => say("keeper", message),
-  onHeld: (secondsLeft) => clock.set(secondsLeft),
+  onHeld({ secondsLeft, guidelines }) {
+    clock.set(secondsLeft);
+    if (guidelines && guidelines !== revised.dataset.version) revise(guidelines).catch(() => {});
+  },
   onEnded({ goesOn, unrecorded }) {
     if (goesOn) onward.submit();
     else location.replace(location.pathname + (unrecorded ? "?unrecorded" : ""));
@@ -23,6 +26,14 @@ const clock = startClock((left, warning) => {
   say("clock", warning);
   if (!left) keeper.check();
 });
+
+// New instructions go into the open page, which keeps its answers and its place.
+async function revise(version) {
+  const html = await (await fetch(`${location.pathname}/guidelines`)).json();
+  frame.contentWindow.postMessage({ guidelines: { html } }, "*");
+  Object.assign(revised, { textContent: revised.dataset.text }).dataset.version = version;
+}
+frame.addEventListener("load", () => revised.textContent && frame.contentWindow.postMessage({ guidelines: {} }, "*"));
 
 function focusTask() {
   if (!leave.open) frame.contentWindow.focus();

@@ -1,0 +1,1 @@
+"""Putting a folder on a server, and keeping it safe there."""

@@ -1,0 +1,85 @@
+"""Puts adjudicators' decisions in the place of the crowd's labels, and says so."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from annotate.errors import InputError
+from annotate.messages import counted, named
+from annotate.provenance import Decision
+from annotate.questions.source import Source
+from annotate.readers.decisions import read_decisions
+from annotate.stats.directions import REVERSED
+from annotate.stats.votes import spelling
+
+COLUMNS = {
+    "crowd_label": "what the votes alone give",
+    "label_source": "`adjudicator` where one decided the label, otherwise `crowd`",
+}
+
+
+def with_sheet(source: Source, path: Path) -> Source:
+    """Add the decisions in a sheet. A choice may be decided for a label that nobody chose."""
+    question = source.implied_question()
+
+    def read(cell: str, item: str) -> str:
+        if not question.has_kappa:
+            return source.canonical(cell, item)
+        first, *others = question.read_key(cell, {})
+        if others:
+            raise InputError(f"{cell[:80]!r} is several labels. Decide for one.")
+        return first
+
+    ids = set(map(spelling, source.votes["item"].unique()))
+    ids.update(() if source.items is None else map(spelling, source.items.index))
+    ids = {id_.removesuffix(REVERSED) for id_ in ids} if source.both_orders else ids
+    decided, notes = read_decisions(path, {source.question or "label": read}, ids)
+    if question.has_kappa and (new := {d.answer for d in decided}.difference(source.classes)):
+        notes.append(f"Nobody ever chose these labels of {path}: {named(sorted(new))}.")
+    decisions = {each.item: Decision(each.answer, each.by) for each in decided}
+    return replace(
+        source, decisions={**source.decisions, **decisions}, notes=[*source.notes, *notes]
+    )
+
+
+def overruled(table: pd.DataFrame, source: Source, method: str, notes: list[str]) -> pd.DataFrame:
+    """Return a table from `Source.labelled` with the decisions in it, beside the crowd's labels."""
+    if not source.decisions:
+        return table
+    is_decided = table["item"].isin(list(source.decisions))
+    cells = {
+        row: source.decided_cells(source.decisions[item].answer, method)
+        for row, item in table.loc[is_decided, "item"].items()
+    }
+    crowd, table = table["label"], table.copy()
+    for name in table.columns.intersection([*next(iter(cells.values()), {})]):
+        column = [cells[row][name] if row in cells else own for row, own in table[name].items()]
+        table[name] = pd.Series(column, table.index, table[name].dtype)
+    place = list(table.columns).index("label")
+    table.insert(place + 1, "crowd_label", crowd)
+    table.insert(place + 2, "label_source", is_decided.map({True: "adjudicator", False: "crowd"}))
+    if idle := len(source.decisions) - len(cells):
+        notes.append(f"Not used, as no vote on the item counts: {counted(idle, 'decision')}.")
+    return table
+
+
+def adjudication_sentences(source: Source, method: str) -> list[str]:
+    if not source.decisions:
+        return []
+    table = overruled(source.labelled(method, []), source, method, [])
+    decided = table[table["label_source"] == "adjudicator"]
+    if decided.empty:
+        return []
+    decisions = [source.decisions[item] for item in decided["item"]]
+    labels = zip(decided["label"], decided["crowd_label"], strict=True)
+    people = len({decision.by for decision in decisions})
+    who = "An adjudicator" if people == 1 else f"Between them, {people} adjudicators"
+    saw_votes = {decision.saw_votes for decision in decisions}
+    how = ", seeing the votes," if saw_votes == {True} else ","
+    how = ", without seeing the single votes," if saw_votes == {False} else how
+    return [
+        f"{who} then decided {counted(len(decided), 'item')}{how} which changed "
+        f"{counted(sum(new != old for new, old in labels), 'label')}.",
+        "All figures of agreement are from the votes alone, before adjudication.",
+    ]
