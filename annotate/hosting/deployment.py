@@ -58,7 +58,9 @@ class Deployment:
         if self.compose and not (target / _SECRETS).exists():
             with replacing(target / _SECRETS, private=True) as scratch:
                 password = f"POSTGRES_PASSWORD={secrets.token_hex(24)}\n" * self.postgres
-                scratch.write_text(f"{password}PROLIFIC_TOKEN=\n", encoding="ascii")
+                scratch.write_text(
+                    f"{password}PROLIFIC_TOKEN=\nCOMPOSE_PROJECT_NAME=annotate\n", encoding="ascii"
+                )
         return [*files, *[target / _SECRETS] * self.compose]
 
 

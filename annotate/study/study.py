@@ -690,7 +690,8 @@ class Study:
             sources = self._sources(current)
         except InputError:  # A website template's question is known only from its answers.
             sources = []
-        return Survey(*current[:2], sources, self._worker_names())
+        with self._read_only() as (_, endpoint):
+            return Survey(*current[:2], sources, endpoint.names)
 
     def _sources(self, current: tuple[Inputs, Record, list[str]] | None = None) -> list["Source"]:
         from annotate.study.votes import question_names

@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from markupsafe import Markup
+
 from annotate.questions.question import Answer, Question, Shown
 from annotate.tasks.model import Task
 from annotate.tasks.render import (
     drawn_answer,
     ready_fields,
     render_document,
+    render_guidelines,
     render_widget,
     widget_files,
 )
+from annotate.tasks.settings import Guide
 
 
 class Drawing(NamedTuple):
@@ -25,6 +29,7 @@ def render_case(
     row: Shown,
     drawings: Sequence[Drawing],
     start: str | None = None,
+    guide: Guide | None = None,
 ) -> str:
     """Return a whole document for a sandboxed frame. It uses nothing of task.html.
 
@@ -46,6 +51,7 @@ def render_case(
         question=question,
         widget=widget,
         drawn=drawn,
+        guidelines=guide and Markup(render_guidelines(task, guide)),
         styles=widget_files(task, "widget.css"),
         scripts=widget_files(task, "widget.js"),
     )

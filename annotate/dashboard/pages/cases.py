@@ -21,7 +21,7 @@ from annotate.questions.question import Question
 from annotate.study.journal import decisions
 from annotate.study.journal.store import Row
 from annotate.tasks.case import Drawing, render_case
-from annotate.tasks.media import displayed, inline_address
+from annotate.tasks.media import displayed, hosted_guide, inline_address
 from annotate.tasks.model import Task, parse_published_task
 
 MOST_DRAWN = 12
@@ -68,15 +68,20 @@ class Case:
         return decisions.history(self.visit.folder, (self.row["id"], self.row["question"]))
 
     def tally(self) -> list[tuple[str, int]]:
-        """Count the votes that count, by their words."""
+        """Count the votes that count, by the words that workers read."""
+        texts = self.question.labels if self.question else {}
         counting = (vote for vote in self.votes if vote.counts)
-        return Counter(v.words + " (in reverse)" * v.is_reversed for v in counting).most_common()
+        return Counter(
+            texts.get(vote.words, vote.words) + " (in reverse)" * vote.is_reversed
+            for vote in counting
+        ).most_common()
 
     def words(self, answer: str) -> str:
         """Word a decision, which may be from another version of the question."""
         question = self.question
-        known = question and question.parse(answer, self.shown)
-        return question.describe(known).text if question and known else answer
+        if not question or answer in question.labels or not question.parse(answer, self.shown):
+            return answer
+        return question.describe(answer).text
 
     def alike(self) -> list[tuple[str, str | None]]:
         """Caption each distinct answer that counts with its number of votes."""
@@ -85,15 +90,16 @@ class Case:
 
     def frame(self, answers: list[tuple[str, str | None]], start: str | None = None) -> Response:
         """Show the item, with the captioned answers on it if its kind draws them."""
-        question, drawings = self.question, []
+        question, drawings, is_asked = self.question, [], start is not None
         for caption, posted in answers if question and question.is_drawn else ():
             if question and posted and (answer := question.parse(posted, self.shown)):
                 drawings.append(Drawing(caption, question.describe(answer)))
         try:
             row = displayed(self.task, self.shown, self.visit.folder, inline_address)
+            guide = hosted_guide(self.task, self.visit.folder, inline_address) if is_asked else None
         except AnnotateError:
             return frame_notice("The item's image or recording cannot be read.")
-        return frame(render_case(self.task, question, row, drawings[:MOST_DRAWN], start))
+        return frame(render_case(self.task, question, row, drawings[:MOST_DRAWN], start, guide))
 
 
 def chosen_question(visit: Visit) -> str:

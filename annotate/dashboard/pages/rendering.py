@@ -52,8 +52,8 @@ def _moment(seconds: float) -> Markup:
 
 
 def _duration(seconds: float) -> str:
-    unit, size = next((unit for unit in _UNITS if seconds >= 2 * unit[1]), ("second", 1))
-    return counted(round(seconds / size), unit)
+    unit, size = next((unit for unit in _UNITS if seconds >= 2 * unit[1]), _UNITS[-1])
+    return counted(max(round(seconds / size), 1), unit)
 
 
 _TEMPLATES = jinja2.Environment(

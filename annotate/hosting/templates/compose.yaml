@@ -1,4 +1,3 @@
-name: annotate
 services:
   annotate:
     build: .

@@ -62,7 +62,7 @@ class ChoiceAnalysis(ChoiceVotes):
         is_unsure = bool(abstentions(self, [answer]))
         if method != "mean":
             return {"label": answer, "cannot_tell": is_unsure}
-        vote = encode(pd.DataFrame({"item": [""], "worker": "", "label": answer}))
+        vote = encode(pd.DataFrame({"item": [0], "worker": 0, "label": answer}))
         rating = math.nan if is_unsure else float(scales.ratings(vote, self).labels[0])
         return {"label": rating, "cannot_tell": is_unsure}
 

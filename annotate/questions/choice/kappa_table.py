@@ -17,7 +17,7 @@ from annotate.stats.aggregation.methods import aggregate
 from annotate.stats.cohen import MOST_PAIRED, RaterPair, rater_pairs
 from annotate.stats.confusion import confusion
 from annotate.stats.kappa import Kappa
-from annotate.stats.scale import as_number
+from annotate.stats.scale import scale_values
 from annotate.stats.votes import EncodedVotes, Integers, encode, spelling
 
 _PAIRS_LISTED = 5
@@ -95,7 +95,7 @@ def agreement_table(source: ChoiceVotes, level: str | None = None) -> Agreement:
 def _pairs(votes: EncodedVotes, source: ChoiceVotes, *, is_weighted: bool) -> list[RaterPair]:
     if source.simulated or not source.workers_known or len(votes.workers) > MOST_PAIRED:
         return []
-    values = np.array([as_number(label) for label in votes.labels]) if is_weighted else None
+    values = scale_values(votes, None, purpose="A weighted κ") if is_weighted else None
     named = pd.Index([source.names.get(w, w) for w in map(spelling, votes.workers)])
     order = named.argsort()
     in_order = replace(votes, worker=np.argsort(order)[votes.worker], workers=named.take(order))

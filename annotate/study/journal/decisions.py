@@ -40,7 +40,7 @@ def claim(folder: Path, by: str, cases: Iterable[Case]) -> Case | None:
     with writing(folder) as db:
         now = time.time()
         db.execute(claims.delete().where((claims.c.by == by) | (claims.c.until < now)))
-        taken = set(db.execute(sa.select(claims.c.item, claims.c.question)).tuples())
+        taken = set(map(tuple, db.execute(sa.select(claims.c.item, claims.c.question))))
         for case in cases:
             if case not in taken and ((last := _last(db, case)) is None or last.answer is None):
                 until = now + CLAIM_SECONDS

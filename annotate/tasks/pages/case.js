@@ -20,7 +20,7 @@
     const { key, target } = event;
     const isWriting = target.matches("textarea, input:not([type=radio], [type=checkbox], .unseen)");
     if (isWriting || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-    const isEnter = key === "Enter" && !target.matches("a, button, audio, video");
+    const isEnter = key === "Enter" && !target.matches("a, button, summary, audio, video");
     const act = step.shortcut?.(event) || (isEnter && (() => form.requestSubmit()));
     if (act) event.preventDefault();
     if (!event.repeat) act ? act() : tell({ key });
