@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import median, quantiles
@@ -40,11 +41,9 @@ def served(folder: Path) -> Iterator[httpx.Client]:
             base, started = f"{site}/dashboard/studies/-/", time.perf_counter()
             with httpx.Client(base_url=base, follow_redirects=True, timeout=60) as owner:
                 owner.get(link)
-                while "data-waiting" in owner.get("").text:
+                while "data-waiting" in owner.get("items").text:
                     time.sleep(0.2)
-                print(
-                    f"{folder.name} items: first page after {time.perf_counter() - started:.1f} s"
-                )
+                print(f"{folder.name} items: read in {time.perf_counter() - started:.1f} s")
                 yield owner
         finally:
             server.terminate()
@@ -54,6 +53,13 @@ def milliseconds(client: httpx.Client, url: str) -> float:
     started = time.perf_counter()
     client.get(url).raise_for_status()
     return 1000 * (time.perf_counter() - started)
+
+
+def make_report(owner: httpx.Client, csrf: str) -> None:
+    job = owner.post("download", data={"csrf": csrf, "what": "report"})
+    while "data-waiting" in job.text:
+        job = owner.get(job.url)
+    owner.get(f"{job.url}/file").raise_for_status()
 
 
 def during_a_report(folder: Path, owner: httpx.Client) -> None:
@@ -67,11 +73,13 @@ def during_a_report(folder: Path, owner: httpx.Client) -> None:
             re.findall('"csrf" value="(\\w+)"', owner.get("").text),
             time.perf_counter(),
         )
-        job = owner.post("download", data={"csrf": csrf, "what": "report"}).url
-        while "data-waiting" in owner.get(job).text:
-            busy += [milliseconds(worker, site) for _ in range(100)]
+        with ThreadPoolExecutor() as pool:
+            report = pool.submit(make_report, owner, csrf)
+            while not report.done():
+                busy.append(milliseconds(worker, site))
+            report.result()
     print(f"The report took {time.perf_counter() - started:.0f} s. A worker's page, in ms:")
-    for name, times in (("before", idle), ("meanwhile", busy or idle)):
+    for name, times in (("before", idle), ("meanwhile", busy)):
         print(
             f"  {name:<10} median {median(times):.1f}, 99% {quantiles(times, n=100)[-1]:.1f}, "
             f"longest {max(times):.1f}"

@@ -203,7 +203,7 @@ def test_the_queue_has_keys_for_a_note_a_skip_and_going_back(server, new_context
         page.locator(then).wait_for()
 
     press("s", "text=Number 2 of 4")
-    press("n", "[name=note]:focus")
+    press("w", "[name=note]:focus")
     page.keyboard.type("Sure enough")
     page.keyboard.press("Enter")
     press("2", "text=Number 3 of 4")

@@ -3,11 +3,13 @@
 import json
 import time
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
 from starlette.responses import Response
 
 from annotate.dashboard.lab import OWN
-from annotate.dashboard.pages.visit import OWNER, READERS, Visit, study_route
+from annotate.dashboard.pages.visit import OWNER, READERS, NotReadyError, Visit, study_route
 from annotate.dashboard.views import PAGE_SIZE, WATCH
 from annotate.study.folder.candidates import CANDIDATES_FILE
 from annotate.study.folder.settings import load_settings
@@ -23,13 +25,16 @@ _WORKERS_NAMED = 8
 def overview(visit: Visit) -> Response:
     if visit.member.role == "adjudicator":
         return visit.redirect("queue")
-    timeline, status = visit.index.fact("timeline"), visit.overview.status
-    if status is None:
+    if (status := visit.overview.status) is None:
         return visit.page("reading.html")
+    timeline: dict[str, Any] = {"points": None, "recent": []}
+    questions = {}
+    with suppress(NotReadyError):  # A large study's status is there well before its index.
+        timeline, questions = visit.index.fact("timeline"), visit.index.fact("questions")
     return visit.page(
         "overview.html",
         status=status,
-        questions=visit.index.fact("questions"),
+        questions=questions,
         points=timeline["points"],
         seconds_left=seconds_left(status, timeline["recent"], time.time()),
         watch=fact(visit.folder, WATCH) or {"on": False},

@@ -1,6 +1,7 @@
 """Turns the dashboard's templates into responses, under a policy that runs only our own script."""
 
 import hashlib
+import re
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -51,6 +52,11 @@ def _moment(seconds: float) -> Markup:
     )
 
 
+def _without_commands(note: str) -> str:
+    """Drop a note's advice for a terminal. The page's next step says the same in its own way."""
+    return " ".join(part for part in re.split(r"(?<=\.) ", note) if "`annotate " not in part)
+
+
 def _duration(seconds: float) -> str:
     unit, size = next((unit for unit in _UNITS if seconds >= 2 * unit[1]), _UNITS[-1])
     return counted(max(round(seconds / size), 1), unit)
@@ -77,6 +83,7 @@ _TEMPLATES.filters.update(
     percent=lambda share: "" if share is None else f"{share:.0%}",
     counted=counted,
     cut=shortened,
+    without_commands=_without_commands,
     signed=signed,
     money=format_money,
     moment=_moment,

@@ -23,7 +23,8 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _WORK = assignments.join(hits).join(hit_types)
 _REWARDS = sa.select(
     assignments.c.worker_id,
-    hits.c.requester_id,
+    # As an expression, or SQLite would read every assignment for each of the requester's HITs.
+    (hits.c.requester_id + "").label("requester_id"),
     CURRENCY,
     assignments.c.status.label("kind"),
     hit_types.c.reward.label("amount"),
