@@ -1,4 +1,4 @@
-"""Draws the README's pictures from the demo: its report, and a worker's page in mid-HIT.
+"""Draws the README's pictures from the demo: its report, a worker's page and the dashboard.
 
 Needs Chromium on PATH, and the `test` extra.
 """
@@ -11,12 +11,18 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from PIL import Image
 from playwright.sync_api import Browser, sync_playwright
 
+from annotate import Market, Study
 from annotate.files import bundled_path
+from annotate.market import running_site
+from annotate.rehearsal.crowd import Crowd, SimulatedClock
+from annotate.rehearsal.rehearse import right_answers as truth_by_item
 from annotate.study.folder.inputs import Inputs
 
 ANNOTATE = [sys.executable, "-m", "annotate"]
@@ -80,6 +86,39 @@ def worker_page(browser: Browser, study: Path, site: str) -> bytes:
     return page.screenshot()
 
 
+def answer_by_simulation(folder: Path) -> None:
+    clock = SimulatedClock()
+    clock.now -= 86_400
+    with Market(folder, clock=clock) as market, running_site(market) as site:
+        study, inputs = Study(folder, clock=clock), Inputs(folder)
+        question = inputs.task.questions[0]
+        right = truth_by_item(inputs, question, None)
+        truth = {(item, question.name): each for item, each in right.items()}
+        crowd = Crowd(market, site, clock, folder, truth, careless=0.2, seed=1, time_allowed=600)
+        places = study.publish(16).assignments
+        crowd.finish_study(lambda: study.review(trust_gold=True), places, 5, None)
+
+
+def dashboard(browser: Browser, link: str) -> bytes:
+    page = browser.new_page(viewport={"width": 1280, "height": 610}, device_scale_factor=SCALE)
+    page.goto(link)
+    page.locator("main svg").first.wait_for()
+    page.get_by_text("Reading the answers").first.wait_for(state="detached")
+    return page.screenshot()
+
+
+@contextmanager
+def served(study: Path) -> Iterator[tuple[str, str]]:
+    """Yield the site's address and the owner's link."""
+    serve = [*ANNOTATE, "serve", str(study), "--port", "0", "--no-log"]
+    with subprocess.Popen(serve, stdout=subprocess.PIPE, encoding="utf-8") as server:
+        try:
+            assert server.stdout is not None
+            yield server.stdout.readline().split()[-1], server.stdout.readline().split()[-1]
+        finally:
+            server.terminate()
+
+
 def save(png: bytes, path: Path) -> None:
     """With a palette, to keep the repository small."""
     image = Image.open(io.BytesIO(png)).convert("RGB")
@@ -103,19 +142,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         study = Path(scratch) / "annotate-demo"
         run("demo", study)
-        run("publish", study, "--yes")
+        answer_by_simulation(study)
         # Without the flag, the task's sandboxed frame is drawn at scale 1 and blurs.
         sharp = f"--force-device-scale-factor={SCALE}"
         browser = playwright.chromium.launch(executable_path=chromium, args=[sharp])
         save(report(browser, study), out / "report.png")
-        serve = [*ANNOTATE, "serve", str(study), "--port", "0"]
-        with subprocess.Popen(serve, stdout=subprocess.PIPE, encoding="utf-8") as server:
-            try:
-                assert server.stdout is not None
-                site = re.findall(r"http://[\d.:]+\d", server.stdout.readline())[0]
-                save(worker_page(browser, study, site), out / "worker-page.png")
-            finally:
-                server.terminate()
+        with served(study) as (site, link):
+            save(dashboard(browser, link), out / "dashboard.png")
+            run("publish", study, "--yes")
+            save(worker_page(browser, study, site), out / "worker-page.png")
 
 
 if __name__ == "__main__":

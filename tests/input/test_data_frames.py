@@ -28,6 +28,7 @@ TABLES = {
     "votes": "item,worker,label\n1,Ana,2\n1,Ben,2.5\n2,Ana,1\n2,Ben,\n,,\n3,Ana,1\n3,Ben,1\n",
     "wide": "id,rater1,rater2\n1,2,2\n2,1,\n3,1,2\n",
     "gold": "item,label\n1,2\n2,\n",
+    "decisions": "item,label,note\n1,antonym,Sure\n2,,\n",
     "labelled": "p1,p2,label,confidence\n"
     + "".join(f"big {n},{n},hyponym,0.9\n{n},no {n},antonym,1\n" for n in NOUNS),
     "translations": "english,language,translation\ndog,de,Hund\nbig dog,de,Hund\n",
@@ -65,11 +66,30 @@ def with_items(table):
     return Results.read(votes, kind="number", items=table)
 
 
+def with_gold(table, folder):
+    study = Study.create(folder / "study", "pairs.csv")
+    study.add_gold(table)
+    return (study.folder / "gold.csv").read_text()
+
+
+def decided(table, folder):
+    study = Study.create(folder / "study", "controls.csv")
+    study.publish()
+    study.adjudicate(table)
+    return study.decisions().drop(columns="at").to_csv()
+
+
 # By the name in surface.txt: the table, and a call that takes it and a folder to write in.
 CALLS = {
     "Study.create items": ("pairs", lambda t, out: created(out, t)),
     "Study.create gold": ("controls", lambda t, out: created(out, "pairs.csv", gold=t)),
     "Study.add_items path": ("pairs", lambda t, out: created(out, "controls.csv", t)),
+    "Study.add_gold path": ("controls", with_gold),
+    "Study.adjudicate decisions": ("decisions", decided),
+    "Results.adjudicated decisions": (
+        "gold",
+        lambda t, _: Results.read("votes.csv").adjudicated(t).labels().to_csv(),
+    ),
     "read_votes paths": ("votes", lambda t, _: read_votes(t).to_csv()),
     "Results.read paths": ("wide", lambda t, _: Results.read([t]).labels().to_csv()),
     "Results.read gold": ("gold", lambda t, _: Results.read("votes.csv", gold=t).labels().to_csv()),

@@ -40,7 +40,7 @@ class Guidelines(NamedTuple):
 
     def put_in(self, page: str) -> str:
         """Return a HIT's page with these guidelines. A layout of its own gets them at its top."""
-        if f'<meta name="guidelines" content="{self.version}">' in page:
+        if f"<meta name=guide content={self.version}>" in page:
             return page
         revised, found = _GUIDE.subn(lambda guide: guide[1] + self.html, page, count=1)
         return revised if found else page.replace("<body>", "<body>" + _ASIDE.format(self.html), 1)
