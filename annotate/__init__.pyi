@@ -1,3 +1,5 @@
+from .annotators.labelling import label_with_model as label_with_model
+from .audit.any_task import draw_sample as draw_sample
 from .audit.draw import audit_precision as audit_precision
 from .audit.draw import draw_audit as draw_audit
 from .dashboard.lab import Dashboard as Dashboard

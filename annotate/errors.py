@@ -18,7 +18,7 @@ class StudyError(AnnotateError):
 
 
 class EndpointError(AnnotateError):
-    """An MTurk endpoint did not answer, or refused a request."""
+    """An MTurk endpoint or a model's server did not answer, or refused a request."""
 
 
 class UnavailableError(EndpointError):

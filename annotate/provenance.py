@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -73,6 +73,53 @@ class Decision(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Predicted:
+    """Models' answers to a question, and how the items that people label were chosen."""
+
+    answers: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """By model: `answer` as a vote would hold it, and `confidence` or NaN, indexed by item id."""
+    items: pd.DataFrame | None = None
+    """The text of items, also of those that no person has seen."""
+    controls: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    """By model: its right answers to the controls, and out of how many."""
+    sample: frozenset[str] | None = None
+    """The items that are a simple random sample, if people were also given others."""
+    chances: Mapping[str, float] | None = None
+    """For each item that an audit drew, the probability of that."""
+    not_random: str = ""
+    """Why the items with votes are known not to be a random sample."""
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Mix:
+    """The labels that are left to a model, and the evidence for that."""
+
+    model: str
+    max_error: float
+    threshold: float | None
+    """The model keeps the items above this confidence, or all if it is None."""
+    sample: int
+    errors: int
+    """Items of the sample that the model would have kept, and got wrong."""
+    labels: Mapping[str, tuple[Any, float | None]]
+    """By item: the label as an export has it, and the model's confidence."""
+
+
+class Typing(NamedTuple):
+    """What pages have counted of a worker's typing. It never holds a key."""
+
+    keys: int = 0
+    written: int = 0
+    """Characters that came into text fields, in any way."""
+    pasted: int = 0
+    pastes: int = 0
+    seconds_away: int = 0
+    uncounted: int = 0
+    """HITs that should have come with counts, and did not."""
+
+
+@dataclass(frozen=True)
 class Wording:
     """A question as one version of the task put it. What is not known is empty."""
 
@@ -126,3 +173,4 @@ class Conduct:
     """Rejected assignments of workers who are not left out for another reason."""
     void_controls: int = 0
     """Shown to workers, and then retired or deleted."""
+    typing: Mapping[str, Typing] = field(default_factory=dict)

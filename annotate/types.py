@@ -3,6 +3,7 @@
 Importing this loads most of the package, so annotations can do it under `TYPE_CHECKING`.
 """
 
+from annotate.annotators.summary import ModelRun
 from annotate.audit.precision import Precision, TopPrecision
 from annotate.market.rules.requesters import Key, KeyInfo
 from annotate.messages import Progress
@@ -15,6 +16,10 @@ from annotate.rehearsal.rehearse import Outcome, Rehearsal
 from annotate.rehearsal.rules import RuleComparison
 from annotate.reports.all_results import AllResults
 from annotate.reports.dataset.splits import Splits
+from annotate.reports.models.accuracy import Accuracy, LabelAccuracy
+from annotate.reports.models.comparison import Difference, ModelComparison, ModelStanding
+from annotate.reports.models.estimates import CorrectedFigure, Estimates, Figure
+from annotate.reports.models.findings import Findings
 from annotate.stats.cohen import RaterPair
 from annotate.stats.kappa import Kappa
 from annotate.stats.ranking.leaderboard import Ranking
@@ -27,6 +32,7 @@ from annotate.study.ledger.prolific_terms import ShiftCounts
 from annotate.study.pay.bonuses import Bonuses, WorkerBonus
 from annotate.study.pay.hourly import HourlyPay
 from annotate.study.plans import Plan
+from annotate.study.predictions import Mixture
 from annotate.study.publish import Publication
 from annotate.study.quality.control_health import ControlReview
 from annotate.study.quality.promotion import Promotion
@@ -40,6 +46,7 @@ from annotate.wordnet.gold import GoldPair, GoldPool
 
 __all__ = [
     "Account",
+    "Accuracy",
     "Addition",
     "Adjudication",
     "Agreement",
@@ -50,6 +57,11 @@ __all__ = [
     "ConfusedPair",
     "Consent",
     "ControlReview",
+    "CorrectedFigure",
+    "Difference",
+    "Estimates",
+    "Figure",
+    "Findings",
     "GoldPair",
     "GoldPool",
     "HourlyPay",
@@ -58,11 +70,16 @@ __all__ = [
     "Key",
     "KeyInfo",
     "KindAccuracy",
+    "LabelAccuracy",
     "LabelAgreement",
     "Leaderboard",
     "Mandate",
     "Measure",
     "Measures",
+    "Mixture",
+    "ModelComparison",
+    "ModelRun",
+    "ModelStanding",
     "Outcome",
     "Panel",
     "PanelShift",

@@ -13,12 +13,14 @@ from annotate.errors import AnnotateError, InputError, StudyError
 from annotate.files import write_text
 from annotate.messages import counted
 from annotate.readers.corpora.labelled_pairs import read_labelled_pairs
+from annotate.readers.corpora.ppdb import is_ppdb
 from annotate.reports.results import Results
 from annotate.stats.strata import SMALLEST_SAMPLE
 from annotate.study.folder.create import DEFAULT_REWARD
 from annotate.study.folder.settings import SETTINGS_FILE
 from annotate.study.study import Study
 from annotate.tables.frames import AnyTable, table_path
+from annotate.tables.streaming import stream_rows
 
 LARGEST_SAMPLE = 100_000
 
@@ -41,7 +43,7 @@ def draw_audit(
     `predictions` is a table or a PPDB 2.0 file. `columns`, `label` and `confidence` name the
     table's columns, where they are not `p1`, `p2`, `label` and `confidence`.
 
-    >>> annotate.draw_audit("check", "predictions.csv", size=20).notes
+    >>> annotate.draw_audit("new-audit", "predictions.csv", size=20).notes
     [...'hyponym: drew 20 of 29 predictions.'...]
     """
     folder, path = Path(folder), table_path(predictions, "predictions")
@@ -84,6 +86,14 @@ def draw_audit(
         whole = counted(sum(stratum.predictions for stratum in own), "prediction")
         study.notes.append(f"{name}: drew {sum(len(s.items) for s in own):,} of {whole}.")
     return study
+
+
+def holds_scored_pairs(path: Path, columns: Sequence[str] | None, confidence: str | None) -> bool:
+    """Return whether a file is what `draw_audit` takes: pairs, with relations and confidences."""
+    if is_ppdb(path):
+        return True
+    wanted = [*(columns or ("p1", "p2")), confidence or "confidence"]
+    return len(wanted) == 3 and all(map(stream_rows(path, wanted)[0].find, wanted))
 
 
 def audit_precision(folder: str | PathLike[str], results: Results | None = None) -> Precision:

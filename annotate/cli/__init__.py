@@ -25,6 +25,7 @@ from annotate.cli import (
 )
 from annotate.cli.errors import explained
 from annotate.cli.help import Command, Group
+from annotate.cli.model.annotators import compare, estimate, label, mix
 from annotate.cli.model.lexicon import axioms, entail
 from annotate.cli.model.probe import probe
 from annotate.cli.model.relations import predict, train
@@ -101,9 +102,11 @@ _add(_gold, [gold.list_, gold.retire, gold.promote, gold.build])
 app.add_typer(_gold, name="gold", rich_help_panel="Prepare a study")
 
 _model = typer.Typer(
-    cls=Group, help="Train and apply models on labelled pairs.", no_args_is_help=True
+    cls=Group,
+    help="Label with models, check them against people, or train one.",
+    no_args_is_help=True,
 )
-_add(_model, [train, predict, axioms, entail, probe])
+_add(_model, [label, compare, estimate, mix, train, predict, axioms, entail, probe])
 app.add_typer(_model, name="model", rich_help_panel="Go on to models")
 
 

@@ -40,6 +40,8 @@ def parse_merge(text: str) -> tuple[str, list[str]]:
 
 
 _for_files = partial(typer.Option, rich_help_panel="Reading result files")
+_for_models = partial(typer.Option, rich_help_panel="Models")
+_OF_MODELS = "predictions", "model", "max_error"
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,14 @@ class Reading:
     adjudicated: Annotated[
         Path | None, _for_files(help="Items and the labels that an adjudicator decided on.")
     ] = None
+    predictions: Annotated[
+        Path | None, _for_models(help="Models' answers: item, answer; perhaps model, confidence.")
+    ] = None
+    model: Annotated[str | None, _for_models(help="Which, if there are several.")] = None
+    max_error: Annotated[
+        float | None,
+        _for_models(help="Add the model's surest labels, with at most this share of errors."),
+    ] = None
 
     @property
     def paths(self) -> list[Path]:
@@ -112,13 +122,23 @@ class Reading:
         else:
             results = self._of_files(with_items)
             results = results.adjudicated(self.adjudicated) if self.adjudicated else results
+        if self.predictions:
+            results = results.with_predictions(self.predictions, model=self.model)
         results = results.merged(merges) if merges else results
+        if self.max_error is not None:
+            results = results.mixed(self.model, max_error=self.max_error)
         print_err(*results.notes)
         return results
 
     def everything(self, *, with_items: bool) -> "annotate.Results | AllResults":
         """Read every question of a study that has several, unless one is singled out."""
-        if not self.study or self.question or self.merge:
+        if (
+            not self.study
+            or self.question
+            or self.merge
+            or self.predictions
+            or self.max_error is not None
+        ):
             return self.results(with_items=with_items)
         found = self._opened(self.study).all_results(seed=self.seed)
         print_err(*found.notes)
@@ -135,7 +155,10 @@ class Reading:
         return check_output(
             path,
             default_name,
-            [*self.paths, *filter(None, [self.gold, self.items, self.adjudicated])],
+            [
+                *self.paths,
+                *filter(None, [self.gold, self.items, self.adjudicated, self.predictions]),
+            ],
         )
 
     def _opened(self, folder: Path) -> "annotate.Study":
@@ -145,7 +168,13 @@ class Reading:
                 + command("adjudicate", folder, "--from", self.adjudicated)
             )
         for flag, value in vars(self).items():
-            if value is not None and flag not in ("sources", "merge", "question", "seed"):
+            if value is not None and flag not in (
+                "sources",
+                "merge",
+                "question",
+                "seed",
+                *_OF_MODELS,
+            ):
                 raise InputError(f"--{flag} is for result files, and {folder} is a folder.")
         return annotate.Study(folder)
 
@@ -167,8 +196,10 @@ class Reading:
         )
 
 
-def reads_votes(*without: str) -> Callable[[Command], Command]:
+def reads_votes(*without: str, with_models: bool = False) -> Callable[[Command], Command]:
     """Give a command the fields of `Reading` as parameters, in place of its first one."""
+
+    without += () if with_models else _OF_MODELS
 
     def decorate(function: Command) -> Command:
         fields = signature(Reading).parameters.values()

@@ -55,7 +55,7 @@ def agreement(
         print_raw(found.render_agreement(as_format, level=level))
 
 
-@reads_votes()
+@reads_votes(with_models=True)
 def export(
     reading: Reading,
     output: Annotated[
@@ -101,7 +101,7 @@ def export(
     from annotate.reports.export import Export, write_file
 
     labels = (method, min_agreement, drop_abstentions, split)
-    selects_votes = reading.merge or reading.question
+    selects_votes = reading.merge or reading.question or reading.max_error is not None
     if as_format != "mturk":
         request = Export(*labels, group_by, as_format, votes, keep_formulas)
         path = reading.output(output, request.default_name)
@@ -159,7 +159,7 @@ def workers(reading: Reading, as_format: TableFormat = "text") -> None:
     print_raw(reading.results(with_items=False).render_workers(as_format))
 
 
-@reads_votes()
+@reads_votes(with_models=True)
 def report(
     reading: Reading,
     output: Annotated[Path | None, output_option(help="The HTML file.")] = None,

@@ -1,5 +1,6 @@
 """Commands that run a study."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,7 +11,7 @@ import annotate
 from annotate.cli.json_output import to_plain
 from annotate.cli.options import HERE, AsFormat, Folder, Limit, TrustGold, Yes
 from annotate.cli.terminal import ProgressBar, command, confirmed, print_err, print_json, print_out
-from annotate.errors import EndpointError
+from annotate.errors import AnnotateError, EndpointError
 from annotate.messages import counted
 
 if TYPE_CHECKING:
@@ -99,7 +100,16 @@ def review(
         reopen=reopen,
         trust_gold=trust_gold,
     )
+    with suppress(AnnotateError):  # The review says what is wrong, if it matters.
+        _print_flags(study)
     run_review(study, reviewing, "Apply?", "Applied.", yes)
+
+
+def _print_flags(study: "annotate.Study") -> None:
+    from annotate.reports.flags import Flag, flag_table
+
+    if rows := [Flag(*row) for row in study.flags().to_numpy().tolist()]:
+        print_err(flag_table(rows).render("text"), "")
 
 
 def close(folder: Folder = HERE, trust_gold: TrustGold = False, yes: Yes = False) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 from random import Random
-from typing import Annotated, ClassVar, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 from pydantic import BaseModel, BeforeValidator, field_validator
 from pydantic_core import PydanticKnownError
@@ -20,6 +20,8 @@ Shown = Mapping[str, str]
 """What workers see of an item, by field."""
 Key = Sequence[str]
 """A control's right answers, any of which passes."""
+Schema = dict[str, Any]
+"""A JSON schema, within what OpenAI's strict mode takes."""
 Truth = str | float
 """What a rehearsal should find for an item: an answer, or a mean such as 3.6."""
 
@@ -224,6 +226,35 @@ class Question(BaseModel, frozen=True):
                 return [answer]
         return None
 
+    # Language models
+
+    @property
+    def reply_schema(self) -> Schema:
+        return {"type": "string"}
+
+    @property
+    def reply_hint(self) -> str:
+        """What a model is to answer with, as in "a number from 1 to 5"."""
+        return self.expected
+
+    def read_reply(self, value: Any, item: Shown) -> str:
+        """Return the canonical text of what fits `reply_schema`, or raise InputError."""
+        if (answer := self.parse(as_text(value), item)) is None:
+            raise InputError(f"A model must answer with {self.reply_hint}.")
+        return answer
+
+    def as_reply(self, answer: str, item: Shown) -> Any:
+        """Return an example's answer as a model would give it."""
+        return answer
+
+    def orders(self, chance: Random) -> "Sequence[Question]":
+        """Return this question in each order of candidates that a model is asked it in."""
+        return [self]
+
+    def reconciled(self, answers: Sequence[str]) -> str | None:
+        """Return one answer for those to a model's several prompts, or None if there is none."""
+        return answers[0]
+
     # Rehearsal
 
     @abstractmethod
@@ -247,6 +278,15 @@ class Question(BaseModel, frozen=True):
     def matches(self, label: object, truth: Truth) -> bool:
         """Return whether an exported label is close enough to the truth."""
         return self.is_right(as_text(label), [str(truth)])
+
+
+def record_schema(**properties: Schema) -> Schema:
+    closed = {"required": list(properties), "additionalProperties": False}
+    return {"type": "object", "properties": properties, **closed}
+
+
+def enum_schema(names: Collection[str]) -> Schema:
+    return {"type": "string", "enum": list(names)}
 
 
 def as_text(label: object) -> str:

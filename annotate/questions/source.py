@@ -1,19 +1,21 @@
 """One question's votes, from a study or from result files, and what each kind makes of them."""
 
 import json
+import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pkgutil import resolve_name
+from statistics import fmean
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import pandas as pd
 from markupsafe import Markup
 
 from annotate.errors import AnnotateError, InputError
-from annotate.provenance import Conduct, Decision, EarlyStop, Payment, Screening
+from annotate.provenance import Conduct, Decision, EarlyStop, Mix, Payment, Predicted, Screening
 from annotate.questions.leaderboard import Leaderboard
 from annotate.questions.question import Question, as_text
 from annotate.stats.votes import spelling
@@ -116,6 +118,9 @@ class Source(ABC):
     """The labels that were joined into each of these."""
     decisions: Mapping[str, Decision] = field(default_factory=dict)
     """Adjudicators' answers, by the item's id in an export. They change only labels."""
+    predicted: Callable[[], Predicted] = Predicted
+    """Reads models' answers, which are never among the votes."""
+    mix: Mix | None = None
     names: Mapping[str, str] = field(default_factory=dict)
     """A team's names by worker id, which results show in place of pseudonyms."""
     votes_wanted: int | None = None
@@ -212,7 +217,46 @@ class Source(ABC):
 
     @cached_property
     def _is_compound(self) -> bool:
-        return self.implied_question().is_compound
+        return self.marking.is_compound
+
+    @cached_property
+    def marking(self) -> Question:
+        """The question that says what an answer is, and when one is close enough."""
+        return self.versions[0] if self.versions else self.implied_question()
+
+    def read_vote(self, cell: str, item: str) -> str:
+        """Read another table's answer as `votes` would hold it. It may be one that nobody gave."""
+        if not self.marking.has_kappa:
+            return self.canonical(cell, item)
+        first, *others = self.marking.read_key(cell, {})
+        if others:
+            raise InputError(f"{cell[:80]!r} is several labels. Give one.")
+        return first
+
+    def labels_of(self, answers: "pd.Series[str]") -> "pd.Series[Any]":
+        """Turn one annotator's answers, indexed by item, into labels as an export has them."""
+        labels = {a: self.decided_cells(a, self.default_method)["label"] for a in set(answers)}
+        return pd.Series([labels[answer] for answer in answers], answers.index).dropna()
+
+    def likeness(self, one: str, other: str) -> float:
+        """Return how alike two votes are, from 0 to 1."""
+        return float(one == other)
+
+    def closeness(self, answer: str, others: Counter[str]) -> float:
+        """Score how well an answer stands for these votes. Higher is better."""
+        return sum(n * self.likeness(answer, other) for other, n in others.items()) / others.total()
+
+    def quantities(self, label: Any) -> Mapping[str, float]:
+        """Return what a label adds to the figures that describe a data set."""
+        return self.label_counts([label])
+
+    def matched(self, label: Any, other: Any) -> Sequence[tuple[str, bool]]:
+        """List a compound label's parts by name, each with whether the other label has it."""
+        return ()
+
+    def copies(self, votes: pd.DataFrame) -> Mapping[str, str]:
+        """Return, by worker, the evidence that their answers are copied."""
+        return {}
 
     def merged(self, merges: Mapping[str, Sequence[str]]) -> Self:
         raise InputError(f"The answers to {self.question} are not labels that can be merged.")
@@ -258,6 +302,10 @@ class Source(ABC):
     def scale_conflict(self) -> str | None:
         """Why the versions of an ordered question share no scale, if they do not."""
         return None
+
+
+def minus_rmse(value: float, others: Iterable[float]) -> float:
+    return -math.sqrt(fmean((value - other) ** 2 for other in others))
 
 
 def spelled(ids: "pd.Index[Any]") -> "pd.Index[str]":

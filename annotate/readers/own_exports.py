@@ -14,8 +14,13 @@ from annotate.tables.read import Table
 from annotate.tables.source import read_blocks
 from annotate.tables.write import inert
 
-# Single votes, labels, and the MTurk website's layout.
-_COLUMNS = ({"task", "worker", "label"}, {"item", "label", "votes"}, {"HITId", "AssignmentId"})
+# Single votes, labels, models' answers, and the MTurk website's layout.
+_COLUMNS = (
+    {"task", "worker", "label"},
+    {"item", "label", "votes"},
+    {"item", "model", "answer"},
+    {"HITId", "AssignmentId"},
+)
 
 
 def as_exported(cells: pd.DataFrame, path: Path, notes: list[str]) -> pd.DataFrame:

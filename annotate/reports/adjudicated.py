@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from annotate.errors import InputError
 from annotate.messages import counted, named
 from annotate.provenance import Decision
 from annotate.questions.source import Source
@@ -15,27 +14,19 @@ from annotate.stats.votes import spelling
 
 COLUMNS = {
     "crowd_label": "what the votes alone give",
-    "label_source": "`adjudicator` where one decided the label, otherwise `crowd`",
+    "label_source": "whose label it is: the `crowd`'s, an `adjudicator`'s or a `model`'s",
+    "model_confidence": "how sure the model was of its label",
 }
 
 
 def with_sheet(source: Source, path: Path) -> Source:
     """Add the decisions in a sheet. A choice may be decided for a label that nobody chose."""
-    question = source.implied_question()
-
-    def read(cell: str, item: str) -> str:
-        if not question.has_kappa:
-            return source.canonical(cell, item)
-        first, *others = question.read_key(cell, {})
-        if others:
-            raise InputError(f"{cell[:80]!r} is several labels. Decide for one.")
-        return first
-
     ids = set(map(spelling, source.votes["item"].unique()))
     ids.update(() if source.items is None else map(spelling, source.items.index))
     ids = {id_.removesuffix(REVERSED) for id_ in ids} if source.both_orders else ids
-    decided, notes = read_decisions(path, {source.question or "label": read}, ids)
-    if question.has_kappa and (new := {d.answer for d in decided}.difference(source.classes)):
+    decided, notes = read_decisions(path, {source.question or "label": source.read_vote}, ids)
+    new = {each.answer for each in decided}.difference(source.classes)
+    if source.marking.has_kappa and new:
         notes.append(f"Nobody ever chose these labels of {path}: {named(sorted(new))}.")
     decisions = {each.item: Decision(each.answer, each.by) for each in decided}
     return replace(

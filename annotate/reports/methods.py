@@ -9,6 +9,7 @@ from annotate.questions.source import AgreementTable, Source
 from annotate.reports.adjudicated import adjudication_sentences
 from annotate.reports.methods_data import extent_sentences, stopping_sentences, task_sentences
 from annotate.reports.methods_workers import worker_sentences
+from annotate.reports.models.mixing import mix_sentences
 from annotate.reports.pay import Pay
 from annotate.stats.votes import encode
 
@@ -26,6 +27,7 @@ def methods_paragraph(
         *worker_sentences(source),
         *described.analysis,
         *adjudication_sentences(source, method),
+        *mix_sentences(source),
         *(pay.sentences(source.simulated) if pay else []),
     ]
     return " ".join(sentences)

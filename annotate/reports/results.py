@@ -22,6 +22,12 @@ from annotate.reports.dataset.layouts import write_layout
 from annotate.reports.dataset.single_votes import vote_table
 from annotate.reports.dataset.splits import Splits, write_splits
 from annotate.reports.dataset.training import training_set
+from annotate.reports.flags import Flag, flags_of
+from annotate.reports.models.accuracy import Accuracy, accuracy
+from annotate.reports.models.answers import Pairing, with_predictions
+from annotate.reports.models.comparison import ModelComparison, compare_models
+from annotate.reports.models.estimates import Estimates, estimate
+from annotate.reports.models.mixing import choose_mix, with_mix
 from annotate.reports.pseudonyms import pseudonyms
 from annotate.reports.workers import render_workers, worker_table
 from annotate.tables.frames import AnyTable, table_path, table_paths
@@ -265,7 +271,68 @@ class Results:
         >>> print(results.render_workers("csv"))
         worker,votes,controls,control_accuracy,...
         """
-        return render_workers(self.workers(), self._source, format)
+        flags = flags_of(self._source, self._names())
+        return render_workers(self.workers(), self._source, format, flags)
+
+    def flags(self) -> pd.DataFrame:
+        """List the signs that a worker is a bot or pastes from a model. None rejects anyone.
+
+        >>> results.flags().iloc[0].tolist()
+        ['Ana', 'too fast', 'A median of ... s an item, over 20 items.']
+        """
+        return pd.DataFrame(flags_of(self._source, self._names()), columns=list(Flag._fields))
+
+    def with_predictions(self, predictions: AnyTable, *, model: str | None = None) -> "Results":
+        """Return the same votes, with models' answers beside them and never among them.
+
+        The table has `item` and `answer`, and perhaps `model` and `confidence`. Without a column
+        of models, `model` names it. A study's results know its own models' answers already.
+
+        >>> table = pd.DataFrame({"item": [*"abcd"], "answer": "cat"})
+        >>> pets = annotate.Results.read("votes.csv").with_predictions(table, model="lazy")
+        >>> pets.compare_models().models["lazy"].confusion["dog"]
+        {'cat': 2, 'dog': 0}
+        """
+        path = table_path(predictions, "predictions")
+        return Results(with_predictions(self._voted, path, model), self._names)
+
+    def compare_models(self, model: str | None = None, *, epsilon: float = 0.1) -> ModelComparison:
+        """Test whether each model, or this one, can stand in for a person, by the alt-test.
+
+        `epsilon` is the allowance for being cheaper: 0.1 against a crowd, 0.2 against experts.
+
+        >>> judged.compare_models().models["guesses"].passes
+        True
+        """
+        return compare_models(self._voted, model, epsilon)
+
+    def estimate(self, model: str | None = None) -> Estimates:
+        """Estimate people's label shares, or their mean, over all of a model's items, by PPI++.
+
+        >>> print(judged.estimate().estimates["cat"])
+        0.490 [0.421, 0.558]
+        """
+        return estimate(Pairing.of(self._voted, model))
+
+    def model_accuracy(self, model: str | None = None) -> Accuracy:
+        """Estimate a model's accuracy, precision and recall, with people's labels as the truth.
+
+        >>> judged.model_accuracy().accuracy.estimate
+        1.0
+        """
+        return accuracy(Pairing.of(self._voted, model))
+
+    def mixed(self, model: str | None = None, *, max_error: float = 0.05) -> "Results":
+        """Return results whose `labels` also hold a model's, where it is sure enough.
+
+        With 95% confidence, its errors are at most the share `max_error` of all its items.
+
+        >>> judged.mixed().labels()["label_source"].value_counts().to_dict()
+        {'model': 140, 'crowd': 60}
+        """
+        source = self._voted
+        mix = choose_mix(Pairing.of(source, model), max_error)
+        return Results(with_mix(source, mix, source.predicted().items), self._names)
 
     def report(self, *, method: Method | None = None, level: Level | None = None) -> str:
         """Return one self-contained HTML page, with plots and a methods paragraph.

@@ -1,7 +1,7 @@
 """A row for each worker: how much they did, how well and how fast."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -10,6 +10,7 @@ from annotate.errors import InputError
 from annotate.messages import shortened
 from annotate.provenance import Screening
 from annotate.questions.source import Source
+from annotate.reports.flags import Flag, flag_table
 from annotate.stats.pass_mark import accuracy_text
 from annotate.tables.tabular import Tabular
 
@@ -96,15 +97,19 @@ def _with_controls(table: pd.DataFrame, screening: Screening) -> pd.DataFrame:
     )
 
 
-def render_workers(table: pd.DataFrame, source: Source, format: str) -> str:
+def render_workers(
+    table: pd.DataFrame, source: Source, format: str, flags: Sequence[Flag] = ()
+) -> str:
     """Render the workers' table. JSON and CSV are unrounded; the others drop empty columns."""
     if format == "json":
         whole = {"question": source.question, "simulated": source.simulated}
-        return json.dumps({**whole, "workers": _records(table)}, indent=2)
+        listed = {"workers": _records(table), "flags": [flag._asdict() for flag in flags]}
+        return json.dumps(whole | listed, indent=2)
     if format == "csv":
         rows = [["" if v is None else str(v) for v in row.values()] for row in _records(table)]
         return Tabular(list(table.columns), rows, "l" * table.shape[1]).render(format)
-    return readable_workers(table, source).render(format)
+    tables = [readable_workers(table, source), *[flag_table(flags)] * bool(flags)]
+    return "\n\n".join(each.render(format) for each in tables)
 
 
 def readable_workers(table: pd.DataFrame, source: Source) -> Tabular:

@@ -1,5 +1,6 @@
 """A sample stratified by rank of confidence, and the share of right answers that it estimates."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -75,3 +76,24 @@ def weighted_share(strata: Sequence[tuple[int, Sequence[float]]]) -> Estimate | 
     low = betaincinv(right, wrong + 1, 0.025) if right else 0
     high = betaincinv(right + 1, wrong, 0.975) if wrong else 1
     return Estimate(share, float(low), float(high))
+
+
+def part_of_sum(part: Estimate, rest: Estimate) -> Estimate | None:
+    """Estimate part / (part + rest) from two independent amounts, as recall is.
+
+    The interval recovers each one's variance from its own interval (Donner and Zou, 2012).
+    """
+    from scipy.optimize import brentq
+
+    if not part.share + rest.share:
+        return None
+
+    def lowest(one: Estimate, other: Estimate) -> float:
+        def surplus(share: float) -> float:
+            down, up = (1 - share) * (one.share - one.low), share * (other.high - other.share)
+            return (1 - share) * one.share - share * other.share - math.hypot(down, up)
+
+        return float(brentq(surplus, 0, 1)) if one.low > 0 else 0.0
+
+    share = part.share / (part.share + rest.share)
+    return Estimate(share, lowest(part, rest), 1 - lowest(rest, part))

@@ -1,16 +1,20 @@
 """How a study was run, as its reports must tell it: from what happened, not from its settings."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from annotate.provenance import Conduct, Entry, Extent, Wording
+from annotate.provenance import Conduct, Entry, Extent, Typing, Wording
 from annotate.study.folder.both_orders import row_id, row_ids
 from annotate.study.folder.inputs import Inputs
 from annotate.study.folder.pages import Page, controls_on
 from annotate.study.ledger.records import Record
 from annotate.study.quality.scoring import Scores, Votes
 from annotate.tasks.model import Task
+from annotate.tasks.render import TYPING_FIELD
 from annotate.tasks.sample_pages import page_text
+
+_COUNTS = re.compile(" ".join(["([0-9]{1,9})"] * 5))
 
 
 def conduct_of(
@@ -50,7 +54,21 @@ def conduct_of(
         void_controls=len(
             {c.id for c in controls if unscored or not c.accepts or c.id in record.rulings.retire}
         ),
+        typing=_typing(record),
     )
+
+
+def _typing(record: Record) -> dict[str, Typing]:
+    """Add up each worker's counts, from the HITs that were published with `count_typing`."""
+    counted = defaultdict(list)
+    for hit in record.hits:
+        if hit.terms.get("count_typing") and not record.pages[hit.page].task.is_batch:
+            for work in record.assignments.by_hit.get(hit.hit_id, ()):
+                if not work.erased:
+                    posted = _COUNTS.fullmatch(work.fields().get(TYPING_FIELD, ""))
+                    counts = Typing(*map(int, posted.groups())) if posted else Typing(uncounted=1)
+                    counted[work.worker].append(counts)
+    return {worker: Typing(*map(sum, zip(*own, strict=True))) for worker, own in counted.items()}
 
 
 def worked_pages(record: Record) -> list[Page]:
@@ -95,7 +113,7 @@ def _entry(answered: Sequence[Task], current: Task) -> Entry | None:
 def _extent(inputs: Inputs, record: Record, votes: Sequence[Votes]) -> Extent:
     pages = record.pages.values()
     published = {id_ for page in pages for id_ in row_ids(page.task, page.items)}
-    unpublished = {item.id for item in inputs.items} - published
+    unpublished = {item.id for item in inputs.items} - published - inputs.left_to_a_model
     pairs = any(page.task.both_orders for page in pages)
     answers = Counter(a.hit_id for a in record.assignments.values() if a.status != "Rejected")
     return Extent(

@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from annotate.reports.all_results import AllResults
     from annotate.reports.results import Results
     from annotate.study.adjudication import Adjudication
+    from annotate.study.predictions import Mixture
     from annotate.study.recruiting.prolific_recruit import Recruitment
     from annotate.study.survey import Survey
 
@@ -649,7 +650,7 @@ class Study:
         """
         from annotate.reports.results import Results
 
-        source = self._source(question)
+        source = self._with_models(self._source(question))
         if source.no_votes and not source.screening:  # Failing workers can still be listed.
             raise source.no_votes
         return Results(source if seed is None else replace(source, seed=seed), self._worker_names)
@@ -662,11 +663,53 @@ class Study:
         """
         from annotate.reports.all_results import AllResults
 
-        sources = self._sources()
+        sources = list(map(self._with_models, self._sources()))
         if all(source.no_votes for source in sources) and sources[0].no_votes:
             raise sources[0].no_votes
         seeded = [s if seed is None else replace(s, seed=seed) for s in sources]
         return AllResults(seeded, self._worker_names)
+
+    def flags(self) -> "pd.DataFrame":
+        """List, over all questions, the signs that a worker is a bot or pastes from a model.
+
+        >>> list(study.flags())
+        ['worker', 'flag', 'evidence']
+        """
+        import pandas as pd
+
+        from annotate.reports.flags import Flag
+
+        survey = self._survey()
+        named = (
+            flag._replace(worker=survey.names.get(flag.worker, flag.worker))
+            for flag in survey.flags()
+        )
+        return pd.DataFrame(sorted(named), columns=list(Flag._fields))
+
+    def predictions(self, question: str | None = None) -> "pd.DataFrame":
+        """Return the answers of the study's models, which are never among its votes.
+
+        >>> list(study.predictions())
+        ['item', 'model', 'answer', 'confidence', 'p1', 'p2']
+        """
+        from annotate.study.predictions import prediction_table
+
+        return prediction_table(self._with_models(self._source(question)))
+
+    def mix(self, model: str | None = None, *, max_error: float = 0.05) -> "Mixture":
+        """Leave to a model the items that it is sure of. Nothing is published or spent.
+
+        With 95% confidence, its errors are at most the share `max_error` of all the items. From
+        now on `publish` takes up only the others, and the results hold the model's labels too.
+
+        >>> annotate.Study("check").mix(max_error=0.1).by_model
+        140
+        """
+        from annotate.study.predictions import share_out
+
+        with study_lock(self._ledger_folder):
+            source = self.results()._voted
+            return share_out(source, self._inputs(), self._record(), model, max_error)
 
     def mturk_results(self, *, progress: Progress | None = None) -> "pd.DataFrame":
         """Collect, and return the results file of MTurk's website. It holds real worker ids.
@@ -712,6 +755,11 @@ class Study:
         return replace(
             source, names=names, simulated=self._simulated, notes=[*source.notes, *notes]
         )
+
+    def _with_models(self, source: "Source") -> "Source":
+        from annotate.study.predictions import with_models
+
+        return with_models(source, self._inputs(), self._record())
 
     def _needs(self) -> list[tuple[str, str, float]]:
         from annotate.stats.ranking.needs import pair_needs

@@ -12,6 +12,7 @@ import pandas as pd
 from annotate.errors import InputError
 from annotate.questions.question import as_text
 from annotate.questions.source import Source
+from annotate.reports.flags import Flag, flags_of
 from annotate.stats.directions import REVERSED
 from annotate.study.adjudication import disputed_rows
 from annotate.study.folder.inputs import Inputs
@@ -99,6 +100,11 @@ class Survey:
             shown = votes[item], text, words, agreement, bool(is_short), disputes.get(item)
             outcomes[item] = Outcome(*shown, is_decided=item in source.decisions)
         return outcomes
+
+    def flags(self) -> list[Flag]:
+        """Return each worker's flags, by id. A flag that several questions raise stands once."""
+        found = (flag for source in reversed(self.sources) for flag in flags_of(source, {}))
+        return sorted({flag[:2]: flag for flag in found}.values())
 
     def workers(self) -> Iterator[Worker]:
         """Yield the workers in the order in which they first submitted."""

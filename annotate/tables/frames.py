@@ -19,6 +19,7 @@ class FramePath(type(Path())):  # type: ignore[misc]  # Path has no subclasses b
 
     cells: "pd.DataFrame"
     original: "pd.DataFrame"
+    beside = Path()
 
     @property
     def with_returns(self) -> dict[str, str]:
@@ -29,7 +30,7 @@ class FramePath(type(Path())):  # type: ignore[misc]  # Path has no subclasses b
     @property
     def parent(self) -> Path:
         """The folder in which the images that it names are looked for."""
-        return Path()
+        return self.beside
 
 
 def table_path(table: object, argument: str, name: str = "") -> Path:
@@ -52,6 +53,14 @@ def table_path(table: object, argument: str, name: str = "") -> Path:
     path.cells = pd.DataFrame(dict(zip(names, columns, strict=True)))
     path.original = frame
     return path
+
+
+def frame_beside(frame: "pd.DataFrame", path: Path) -> Path:
+    """Let some rows of a file stand for it: in messages, and as the place of their media."""
+    rows = table_path(frame, "", path.name)
+    assert isinstance(rows, FramePath)
+    rows.beside = path.parent
+    return rows
 
 
 def table_paths(tables: object, argument: str) -> list[Path]:

@@ -16,7 +16,7 @@ from annotate.languages import catalogs
 from annotate.languages.direction import direction, isolated
 from annotate.languages.language import Language
 from annotate.markdown import render_markdown
-from annotate.messages import suggestion
+from annotate.messages import phrase, suggestion
 from annotate.questions.question import Answer, Question, Shown
 from annotate.tasks.conversations import turns
 from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task, answer_field
@@ -28,6 +28,12 @@ _STYLE = re.compile("<style>.*?</style>", re.DOTALL)
 _INDENT_OR_COMMENT = re.compile(r"^ *(//.*\n|/\*.*\*/\n)?", re.MULTILINE)
 _SPARE = {".css": r"(?<=[:;,]) | (?=[{}])|(?<=})\n", ".js": r"(?<=;)\n"}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+TYPING_FIELD = "annotate_typing"
+TYPING_NOTICE = phrase(
+    "This study counts your keystrokes, pastes and time away from the page. It never records "
+    "which keys you press."
+)
 
 
 def render_page(
@@ -58,6 +64,12 @@ def render_page(
             n: _conditions(task, q, place) for n, (q, place) in fields.items() if q.show_if
         },
     )
+
+
+def with_typing_counts(page: str) -> str:
+    """Return a page of `render_page` that also posts counts of the typing on it, and says so."""
+    before, end, after = page.rpartition("</form>")
+    return before + _SANDBOX.get_template("typing.html").render(field=TYPING_FIELD) + end + after
 
 
 def render_guide(task: Task, guide: Guide, language: Language | None) -> str:

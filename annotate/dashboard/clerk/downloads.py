@@ -107,6 +107,7 @@ _SHARED = {
     "leaderboard": _table(lambda results, format: results.leaderboard().render(format)),
     "report": _report,
     "disputes": _sheet(lambda desk: desk.study.disputes(desk.text("question") or None)),
+    "predictions": _sheet(lambda desk: desk.study.predictions(desk.text("question") or None)),
     "decisions": _sheet(lambda desk: desk.study.decisions()),
 }
 _OWNERS = {

@@ -38,6 +38,7 @@ def write_index(study: Study, path: Path) -> None:
     facts = {
         "task": [survey.inputs.task.toml_source, survey.inputs.task.html_source],
         "questions": {source.question: _figures(survey, source) for source in survey.sources},
+        "flags": _flags(survey, numbers),
         "timeline": _timeline(survey),
         "pass_mark": quality.min_accuracy if quality.rule == "threshold" else None,
         "bonuses_in_doubt": [b.worker for b in survey.record.bonuses.values() if b.state != "paid"],
@@ -79,6 +80,13 @@ def _outcomes(survey: Survey, numbers: Mapping[str, int]) -> Iterator[Row]:
             votes, *figures = outcomes.get(item.id, Outcome())
             cast = json.dumps([(numbers[vote.worker], *vote[1:]) for vote in votes])
             yield question, place, *figures, sum(vote.counts for vote in votes), cast
+
+
+def _flags(survey: Survey, numbers: Mapping[str, int]) -> dict[int, list[Sequence[str]]]:
+    flags: dict[int, list[Sequence[str]]] = {}
+    for worker, *flag in survey.flags():
+        flags.setdefault(numbers[worker], []).append(flag)
+    return flags
 
 
 def _worker(number: int, worker: Worker) -> Row:

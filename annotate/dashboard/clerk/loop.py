@@ -13,7 +13,7 @@ from pathlib import Path
 import filelock
 
 from annotate.dashboard import spool as files
-from annotate.dashboard.clerk import deciding, downloads, preparing, recruiting, watching
+from annotate.dashboard.clerk import deciding, downloads, models, preparing, recruiting, watching
 from annotate.dashboard.clerk.desk import Action, Desk, Proposal, Step
 from annotate.dashboard.clerk.refresh import Refresher
 from annotate.dashboard.spool import Job, Outcome, Spool, State
@@ -25,13 +25,13 @@ from annotate.study.study import Study
 
 ACTIONS: dict[str, Action] = {
     action.__name__: action
-    for module in (preparing, recruiting, deciding, watching, downloads)
+    for module in (preparing, recruiting, deciding, watching, downloads, models)
     for action in module.ACTIONS
 }
 IDLE_SECONDS = 600
 _TICK_SECONDS = 0.03
 _JOB_SECONDS = 1800
-_UNLOGGED = ("download", "rehearse")
+_UNLOGGED = ("download", "rehearse", "check_model")
 
 _log = logging.getLogger("annotate.dashboard")
 

@@ -2,7 +2,9 @@
 
 import re
 from functools import partial
+from typing import Any
 
+from annotate.audit.any_task import draw_sample
 from annotate.dashboard.clerk.desk import Desk, Step
 from annotate.dashboard.clerk.uploads import prepared
 from annotate.dashboard.spool import Outcome
@@ -33,20 +35,26 @@ def create(desk: Desk) -> Step:
         raise InputError("Give the study a name that no other study or folder here has.")
     team, gold = desk.lines("annotators"), desk.upload("gold")
     share = desk.number("overlap")
-    study = Study.create(
-        folder,
-        prepared(desk.upload("items"), "items"),
-        task=desk.text("task"),
-        votes=desk.number("votes"),
-        columns=desk.lines("columns") or None,
-        options=desk.lines("options") or None,
-        prompt=desk.text("prompt") or None,
-        gold=gold and prepared(gold, "controls"),
-        reward=desk.text("reward") or DEFAULT_REWARD,
-        budget=desk.text("budget") or None,
-        annotators=team,
-        overlap=share / 100 if team and share is not None else 1,
-    )
+    items = prepared(desk.upload("items"), "items")
+    task: dict[str, Any] = {
+        "task": desk.text("task"),
+        "votes": desk.number("votes"),
+        "columns": desk.lines("columns") or None,
+        "options": desk.lines("options") or None,
+        "prompt": desk.text("prompt") or None,
+        "gold": gold and prepared(gold, "controls"),
+        "budget": desk.text("budget") or None,
+    }
+    if (total := desk.number("total")) is None:
+        reward, overlap = (
+            desk.text("reward") or DEFAULT_REWARD,
+            share / 100 if team and share is not None else 1,
+        )
+        study = Study.create(folder, items, **task, reward=reward, annotators=team, overlap=overlap)
+    elif team:
+        raise InputError("Make the audit first, and then name your colleagues in its settings.")
+    else:
+        study = draw_sample(folder, items, **task, total=total, reward=desk.text("reward") or None)
     _join_lab(study)
     made = f"It has {counted(len(study._inputs().items), 'item')}."
     log.record(folder, desk.job.by.name, f"Made the study. {made}")

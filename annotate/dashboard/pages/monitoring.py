@@ -1,6 +1,7 @@
 """The pages that show how a study is going: its overview, controls, pay, results and log."""
 
 import json
+import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,6 +9,7 @@ from typing import Any
 
 from starlette.responses import Response
 
+from annotate.annotators.server import URL_VARIABLE
 from annotate.dashboard.lab import OWN
 from annotate.dashboard.pages.visit import OWNER, READERS, NotReadyError, Visit, study_route
 from annotate.dashboard.views import PAGE_SIZE, WATCH
@@ -86,6 +88,11 @@ def results(visit: Visit) -> Response:
     return visit.page("results.html", questions=voted, question=name)
 
 
+def models(visit: Visit) -> Response:
+    has_server = bool(os.environ.get(URL_VARIABLE))
+    return visit.page("models.html", has_server=has_server, questions=visit.index.fact("questions"))
+
+
 def history(visit: Visit) -> Response:
     rows = log.entries(visit.folder, before=visit.place() or None, limit=PAGE_SIZE + 1)
     entries = [
@@ -105,5 +112,6 @@ ROUTES = [
     study_route("GET", "controls", controls, READERS),
     study_route("GET", "pay", pay, OWNER),
     study_route("GET", "results", results, READERS),
+    study_route("GET", "models", models, OWNER),
     study_route("GET", "log", history, OWNER),
 ]

@@ -54,6 +54,14 @@ SETTINGS = (
         choices=("reject", "exclude"),
     ),
     Setting(
+        "quality",
+        "count_typing",
+        "Count keystrokes and pastes",
+        "To flag pasted texts. Workers are told, and agree first.",
+        "yes".__eq__,
+        ("no", "yes"),
+    ),
+    Setting(
         "team", "annotators", "Colleagues", "One on each line. Only they get the HITs.", _lines
     ),
     Setting("team", "overlap", "Share of items that all of them see", "From 0 to 1.", _number),

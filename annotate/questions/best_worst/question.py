@@ -7,7 +7,7 @@ from pydantic import Field as Setting
 
 from annotate.errors import InputError
 from annotate.questions.comparison.question import Comparison, loaded
-from annotate.questions.question import Answer, Key, Shown, as_text
+from annotate.questions.question import Answer, Key, Schema, Shown, as_text, record_schema
 from annotate.questions.tables import Field, Line
 
 ENDS = ("best", "worst")
@@ -64,6 +64,15 @@ class BestWorst(Comparison, frozen=True):
     def test_answers(self, key: Key, item: Shown) -> Sequence[str]:
         wrong = (a for a in super().test_answers(key, item) if not self.is_right(a, key))
         return sorted({*key, self.answer_for(_ends(key[0])[::-1]), *wrong})
+
+    @property
+    def reply_schema(self) -> Schema:
+        return record_schema(**dict.fromkeys(ENDS, self.candidate_schema))
+
+    @property
+    def reply_hint(self) -> str:
+        best, worst = (f" ({end})" for end in self.ends) if self.ends else ("", "")
+        return f"the best candidate{best}, and another as the worst{worst}"
 
 
 def _ends(answer: str) -> list[str]:

@@ -17,7 +17,14 @@ from annotate.questions.boxes.images import Size, shown_size
 from annotate.questions.boxes.measures import box_measures
 from annotate.questions.boxes.picture import draw_votes
 from annotate.questions.boxes.question import BoxesQuestion
-from annotate.questions.boxes.shape import SAME_OBJECT, Boxes, dump_boxes, read_boxes, similarity
+from annotate.questions.boxes.shape import (
+    SAME_OBJECT,
+    Boxes,
+    agreeing,
+    dump_boxes,
+    read_boxes,
+    similarity,
+)
 from annotate.questions.compared.analysis import Compared
 from annotate.questions.compared.measures import Measure
 from annotate.questions.tables import is_number
@@ -70,6 +77,10 @@ class BoxesAnalysis(Compared[Boxes]):
 
     def parts(self, answer: Boxes) -> Iterable[str]:
         return [box.label or "box" for box in answer] or ["no box"]
+
+    def matched(self, label: Any, other: Any) -> Sequence[tuple[str, bool]]:
+        found = {box for box, _ in agreeing(self.read(label), self.read(other))}
+        return [(box.label or "box", box in found) for box in self.read(label)]
 
     def words(self, answer: Boxes) -> str:
         counts = Counter(box.label or "box" for box in answer)

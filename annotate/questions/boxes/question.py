@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from random import Random
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field as Setting
 
@@ -18,7 +18,16 @@ from annotate.questions.boxes.shape import (
     read_boxes,
     similarity,
 )
-from annotate.questions.question import Answer, Key, Question, Shown
+from annotate.questions.question import (
+    Answer,
+    Key,
+    Question,
+    Schema,
+    Shown,
+    as_text,
+    enum_schema,
+    record_schema,
+)
 from annotate.questions.tables import Field, Option, Text, check_labels
 
 # Invented, for simulated workers: how often they miss an object or add a stray box, how far an
@@ -118,6 +127,24 @@ class BoxesQuestion(Question, frozen=True):
         """Offer answers that read differently, since a selection shows only how many boxes."""
         guesses = [self.guess(item, Random(seed)) for seed in range(5)]
         return sorted({self.describe(each).text: each for each in [*guesses, *key]}.values())
+
+    @property
+    def reply_schema(self) -> Schema:
+        edges: dict[str, Schema] = {edge: {"type": "integer"} for edge in Box._fields[:4]}
+        return {"type": "array", "items": record_schema(**edges, label=enum_schema(self.labels))}
+
+    @property
+    def reply_hint(self) -> str:
+        return (
+            "a list of tight boxes, each with its left, top, right and bottom in pixels from the "
+            "image's top left corner, and an option's name as its label"
+        )
+
+    def read_reply(self, value: Any, item: Shown) -> str:
+        return self.read_answer(as_text([[box[n] for n in Box._fields] for box in value]), item)
+
+    def as_reply(self, answer: str, item: Shown) -> list[dict[str, object]]:
+        return [box._asdict() for box in read_boxes(answer)]
 
     def guess(self, item: Shown, chance: Random) -> str:
         count = chance.choices(range(5), [1, 4, 4, 3, 2])[0]

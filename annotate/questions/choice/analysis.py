@@ -1,6 +1,7 @@
 """Labels, agreement and disputed items of a choice."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self, cast
@@ -22,7 +23,7 @@ from annotate.questions.choice.source import ChoiceVotes
 from annotate.questions.choice.table import label_table
 from annotate.questions.choice.versions import with_versions
 from annotate.questions.question import Question
-from annotate.questions.source import Description, Dispute, spelled
+from annotate.questions.source import Description, Dispute, minus_rmse, spelled
 from annotate.stats.aggregation.methods import aggregate
 from annotate.stats.scale import histogram
 from annotate.stats.votes import EncodedVotes, encode, spelling
@@ -70,6 +71,26 @@ class ChoiceAnalysis(ChoiceVotes):
         if self.default_method == "mean":
             return histogram(labels)
         return dict.fromkeys(self.classes, 0) | dict(super().label_counts(labels))
+
+    def closeness(self, answer: str, others: Counter[str]) -> float:
+        if not (values := self._values):
+            return super().closeness(answer, others)
+        # "I cannot tell" is as far from any rating as the scale's ends are from each other.
+        width = max(values.values()) - min(values.values())
+        gaps = (
+            values[answer] - values[other]
+            if {answer, other} <= values.keys()
+            else width * (answer != other)
+            for other in others.elements()
+        )
+        return minus_rmse(0, gaps)
+
+    @cached_property
+    def _values(self) -> dict[str, float]:
+        return {} if self.scale_conflict else scales.scale(self)
+
+    def quantities(self, label: Any) -> Mapping[str, float]:
+        return {"mean": label} if self.default_method == "mean" else {label: 1}
 
     def dispute_order(self) -> list[str]:
         return spelled(self._encoded.items.take(self._least_alike)).tolist()

@@ -1,6 +1,7 @@
 """Joins the labels of a pair's two orders into one row, and says how."""
 
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -53,6 +54,15 @@ class PairAnalysis(ChoiceAnalysis):
         if self.simulated:
             table["simulated"] = True
         return table.rename_axis("item").reset_index()
+
+    def labels_of(self, answers: "pd.Series[str]") -> "pd.Series[Any]":
+        """Join the two orders, unless the answers are on whole pairs."""
+        if not answers.index.str.endswith(REVERSED).any():
+            return super().labels_of(answers)
+        votes = pd.DataFrame({"item": answers.index, "worker": "model", "label": answers.array})
+        alone = replace(self, votes=votes, early_stop=None, votes_wanted=1)
+        table = alone.labelled(alone.default_method, []).dropna(subset=["label_AB", "label_BA"])
+        return table.set_index("item")["label"].dropna()
 
     def describe(self, agreement: Agreement, method: str) -> Description:
         each, joining = super().describe(agreement, method), _rule_sentence(self)

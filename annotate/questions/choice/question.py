@@ -11,7 +11,16 @@ from random import Random
 from annotate.errors import InputError
 from annotate.messages import suggestion
 from annotate.questions.choice.ranges import range_ends, refuse_date
-from annotate.questions.question import CAREFUL_ACCURACY, Answer, Key, Question, Shown, Truth
+from annotate.questions.question import (
+    CAREFUL_ACCURACY,
+    Answer,
+    Key,
+    Question,
+    Schema,
+    Shown,
+    Truth,
+    enum_schema,
+)
 from annotate.questions.tables import Field, Option, is_number, repeated
 
 # The control accuracies that Pavlick et al. (2015) report. Relations that they had no controls
@@ -149,6 +158,14 @@ class Choice(Question, frozen=True):
 
     def test_answers(self, key: Key, item: Shown) -> Sequence[str]:
         return list(self.labels)
+
+    @property
+    def reply_schema(self) -> Schema:
+        return enum_schema(self.labels)
+
+    @property
+    def reply_hint(self) -> str:
+        return "the name of one option"
 
     def guess(self, item: Shown, chance: Random) -> str:
         return chance.choice(self.options).name

@@ -70,6 +70,9 @@ class Compared(Source, Generic[A]):
     def in_words(self, answer: str) -> str:
         return self.words(self.read(answer))
 
+    def likeness(self, one: str, other: str) -> float:
+        return self.similarity(self.read(one), self.read(other))
+
     def label_counts(self, labels: Iterable[Any]) -> Mapping[str, int]:
         return dict(
             Counter(p for label in labels for p in self.parts(self.read(label))).most_common()

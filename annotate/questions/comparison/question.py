@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from annotate.errors import InputError
 from annotate.messages import suggestion
-from annotate.questions.question import Question, Shown, as_text
+from annotate.questions.question import Question, Schema, Shown, as_text, enum_schema
 from annotate.questions.tables import Field, Option, Text, repeated
 
 ROUND, ADAPTIVE = "round", "adaptive"
@@ -123,6 +123,44 @@ class Comparison(Question, frozen=True):
 
     def guess(self, item: Shown, chance: Random) -> str:
         return self.answer_for(chance.sample(self.places, len(self.places)))
+
+    # Language models, which know a field only by its letter
+
+    @cached_property
+    def _called(self) -> dict[str, str]:
+        return {place: self._letters.get(place, place) for place in self.places}
+
+    @property
+    def candidate_schema(self) -> Schema:
+        return enum_schema(self._called.values())
+
+    def read_reply(self, value: Any, item: Shown) -> str:
+        places = {name: place for place, name in self._called.items()}
+        return self.canonical(as_text(_renamed(value, places)))
+
+    def as_reply(self, answer: str, item: Shown) -> Any:
+        return _renamed(json.loads(answer) if self.is_compound else answer, self._called)
+
+    def orders(self, chance: Random) -> Sequence[Question]:
+        """Ask a pair both ways round, and more candidates once, shuffled."""
+        name, size = "compare" if self.compare else "options", len(self.places)
+        settings: dict[str, Any] = {
+            field: getattr(self, field) for field in type(self).model_fields
+        }
+        orders = [(0, 1), (1, 0)] if size == 2 else [chance.sample(range(size), size)]
+        return [
+            self.model_construct(None, **settings | {name: tuple(settings[name][n] for n in order)})
+            for order in orders
+        ]
+
+    def reconciled(self, answers: Sequence[str]) -> str | None:
+        return answers[0] if len(set(answers)) == 1 else None
+
+
+def _renamed(value: Any, names: Mapping[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {key: names.get(each, each) for key, each in value.items()}
+    return [names.get(v, v) for v in value] if isinstance(value, list) else names.get(value, value)
 
 
 def loaded(text: str) -> Any:

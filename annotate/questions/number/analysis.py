@@ -1,5 +1,6 @@
 """Labels, agreement and disputed items of a number."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +16,7 @@ from annotate.questions.number.combine import METHODS, combine_ballots
 from annotate.questions.number.measures import interval_alpha, reliability_of_mean
 from annotate.questions.number.question import Number
 from annotate.questions.number.shape import default_tolerance, dump_number, exact, read_number
-from annotate.questions.source import Description
+from annotate.questions.source import Description, minus_rmse
 from annotate.stats.scale import histogram
 
 
@@ -54,6 +55,12 @@ class NumberAnalysis(Compared[float]):
 
     def label_counts(self, labels: Iterable[Any]) -> Mapping[str, int]:
         return histogram(labels)
+
+    def closeness(self, answer: str, others: Counter[str]) -> float:
+        return minus_rmse(self.read(answer), map(self.read, others.elements()))
+
+    def quantities(self, label: Any) -> Mapping[str, float]:
+        return {"mean": label}
 
     def similarity(self, one: float, other: float) -> float:
         return max(1 - abs(one - other) / self._width, 0)

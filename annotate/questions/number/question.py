@@ -13,7 +13,7 @@ from pydantic import Field as Setting
 
 from annotate.errors import InputError
 from annotate.questions.number.shape import default_tolerance, dump_number, exact, read_number
-from annotate.questions.question import Answer, Key, Question, Shown, Truth
+from annotate.questions.question import Answer, Key, Question, Schema, Shown, Truth
 from annotate.questions.tables import Field, Text
 
 # A browser holds 15 digits exactly.
@@ -144,6 +144,25 @@ class Number(Question, frozen=True):
             return None
         key = [dump_number(median(map(exact, answers)))]
         return key if all(self.is_right(answer, key) for answer in answers) else None
+
+    # Language models
+
+    @property
+    def reply_schema(self) -> Schema:
+        if not self.step or self.decimals:
+            return {"type": "number"}
+        ends = {"minimum": self.min, "maximum": self.max}
+        return {"type": "integer"} | {k: int(end) for k, end in ends.items() if end is not None}
+
+    @property
+    def reply_hint(self) -> str:
+        ends = zip(self.limits, (self.min_text, self.max_text), strict=False)
+        meanings = [f"{end} means {text}" for end, text in ends if text]
+        return "; ".join([f"{self.expected} {self.unit}".strip(), *meanings])
+
+    def as_reply(self, answer: str, item: Shown) -> float:
+        value = exact(self.describe(answer).key)
+        return int(value) if value.denominator == 1 else float(value)
 
     # Rehearsal
 

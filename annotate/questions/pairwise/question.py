@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from annotate.errors import InputError
 from annotate.messages import phrase
 from annotate.questions.comparison.question import Comparison
-from annotate.questions.question import Answer, Key, Shown
+from annotate.questions.question import Answer, Key, Schema, Shown, enum_schema
 from annotate.questions.tables import Field
 
 TIE = "tie"
@@ -64,3 +64,15 @@ class Pairwise(Comparison, frozen=True):
 
     def test_answers(self, key: Key, item: Shown) -> Sequence[str]:
         return self.constant_answers
+
+    @property
+    def reply_schema(self) -> Schema:
+        return enum_schema([*self.candidate_schema["enum"], *[TIE] * self.ties])
+
+    @property
+    def reply_hint(self) -> str:
+        return "the candidate that you choose" + f', or "{TIE}"' * self.ties
+
+    def reconciled(self, answers: Sequence[str]) -> str | None:
+        """A choice that changes with the order is no preference."""
+        return super().reconciled(answers) or (TIE if self.ties else None)

@@ -11,7 +11,7 @@ from pydantic import Field as Setting
 
 from annotate.errors import InputError
 from annotate.questions.comparison.question import Comparison, loaded
-from annotate.questions.question import CAREFUL_ACCURACY, Answer, Key, Shown, as_text
+from annotate.questions.question import CAREFUL_ACCURACY, Answer, Key, Schema, Shown, as_text
 from annotate.questions.tables import repeated
 
 PASS_MARK = 0.65
@@ -68,6 +68,15 @@ class RankingQuestion(Comparison, frozen=True):
         backward = as_text(json.loads(key[0])[::-1])
         wrong = (a for a in super().test_answers(key, item) if not self.is_right(a, key))
         return sorted({*key, backward, *wrong})
+
+    @property
+    def reply_schema(self) -> Schema:
+        size = dict.fromkeys(("minItems", "maxItems"), len(self.places))
+        return {"type": "array", "items": self.candidate_schema, **size}
+
+    @property
+    def reply_hint(self) -> str:
+        return "a list of all the candidates, each once, the best first"
 
     def simulate(self, key: Key, item: Shown, chance: Random, task_name: str) -> str:
         """Swap some neighbours."""

@@ -73,6 +73,9 @@ class SeveralAnalysis(Compared[Tags]):
     def parts(self, answer: Tags) -> Iterable[str]:
         return answer or ["(none)"]
 
+    def matched(self, label: Any, other: Any) -> Sequence[tuple[str, bool]]:
+        return [(tag, tag in self.read(other)) for tag in sorted(self.read(label))]
+
     def words(self, answer: Tags) -> str:
         return " + ".join(sorted(answer)) or "(none)"
 

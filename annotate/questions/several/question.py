@@ -12,7 +12,16 @@ from pydantic import Field as Setting
 from annotate.errors import InputError
 from annotate.messages import counted, phrase, suggestion
 from annotate.questions.choice.question import Choice
-from annotate.questions.question import Answer, Key, Question, Shown, Truth, as_text
+from annotate.questions.question import (
+    Answer,
+    Key,
+    Question,
+    Schema,
+    Shown,
+    Truth,
+    as_text,
+    enum_schema,
+)
 from annotate.questions.several.shape import PASS_MARK, Tags, dump_tags, read_tags
 from annotate.questions.tables import Field, Option
 
@@ -111,6 +120,19 @@ class Several(Question, frozen=True):
         ticked = [option for option in self.options if option.name in tags]
         text = " + ".join(option.text for option in ticked) or phrase("None of these")
         return Answer(as_text([option.key for option in ticked]), answer, text)
+
+    # Language models
+
+    @property
+    def reply_schema(self) -> Schema:
+        return {"type": "array", "items": enum_schema(self.labels)}
+
+    @property
+    def reply_hint(self) -> str:
+        return f"a list of the names of the {self.min} to {self.sizes[-1]} options that apply"
+
+    def as_reply(self, answer: str, item: Shown) -> list[str]:
+        return sorted(read_tags(answer))
 
     # Controls
 

@@ -98,6 +98,10 @@ class SpansAnalysis(Compared[shape.Spans]):
     def parts(self, answer: shape.Spans) -> Iterable[str]:
         return [span.label for span in answer] or ["no span"]
 
+    def matched(self, label: Any, other: Any) -> Sequence[tuple[str, bool]]:
+        theirs = self.read(other)
+        return [(span.label, span in theirs) for span in self.read(label)]
+
     def words(self, answer: shape.Spans) -> str:
         return ", ".join(f"{label} {start}–{end}" for start, end, label in answer) or "no span"
 

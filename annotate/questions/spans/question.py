@@ -4,13 +4,23 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from random import Random
 from reprlib import repr as brief
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field as Setting
 
 from annotate.errors import InputError
 from annotate.messages import suggestion
-from annotate.questions.question import Answer, Key, Question, Shown, Truth, as_text
+from annotate.questions.question import (
+    Answer,
+    Key,
+    Question,
+    Schema,
+    Shown,
+    Truth,
+    as_text,
+    enum_schema,
+    record_schema,
+)
 from annotate.questions.spans import shape
 from annotate.questions.spans.quotes import read_quoted
 from annotate.questions.spans.shape import Span, dump_spans, first_overlap, read_spans, similarity
@@ -138,6 +148,23 @@ class Spans(Question, frozen=True):
         """Ask for more than a pass, or a key could be half wrong."""
         strict = self.model_copy(update={"pass_mark": max(self.pass_mark, _CLOSE)})
         return Question.agreed_key(strict, answers, item)
+
+    @property
+    def reply_schema(self) -> Schema:
+        """Models copy words well, and count characters badly."""
+        span = record_schema(quote={"type": "string"}, label=enum_schema(self.labels))
+        return {"type": "array", "items": span}
+
+    @property
+    def reply_hint(self) -> str:
+        return "a list of the spans to mark, each an exact quote with an option's name as its label"
+
+    def read_reply(self, value: Any, item: Shown) -> str:
+        return self.read_answer(as_text([[span["quote"], span["label"]] for span in value]), item)
+
+    def as_reply(self, answer: str, item: Shown) -> list[dict[str, str]]:
+        text = item[self.field]
+        return [{"quote": text[a:b], "label": label} for a, b, label in read_spans(answer)]
 
     def guess(self, item: Shown, chance: Random) -> str:
         units = self.units(item)

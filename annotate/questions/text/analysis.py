@@ -1,6 +1,6 @@
 """Labels, agreement and disputed items of a text question."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -14,6 +14,7 @@ from annotate.questions.question import Question
 from annotate.questions.source import Description
 from annotate.questions.text import shape
 from annotate.questions.text.combine import METHODS, combine_ballots
+from annotate.questions.text.copies import copied_texts
 from annotate.questions.text.measures import text_measures
 from annotate.questions.text.picture import compared_texts
 from annotate.questions.text.question import FreeText
@@ -61,6 +62,9 @@ class TextAnalysis(Compared[str]):
 
     def parts(self, answer: str) -> Iterable[str]:
         return ()
+
+    def copies(self, votes: pd.DataFrame) -> Mapping[str, str]:
+        return copied_texts(votes, should_differ=self.default_method == "none")
 
     def similarity(self, one: str, other: str) -> float:
         return 1 - shape.distance(one, other)

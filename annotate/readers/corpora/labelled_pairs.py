@@ -56,7 +56,7 @@ def read_labelled_pairs(
                 f"{path}, row {row.number}: the label {written[:40]!r} is no relation. "
                 f"Use {', '.join(RELATIONS)}, their keys, or PPDB 2.0's names."
             )
-        if not math.isfinite(value := _number(number)):
+        if not math.isfinite(value := read_score(number)):
             raise InputError(
                 f"{path}, row {row.number}: the confidence {number[:40]!r} is not a plain number. "
                 "Write it like 0.85, or delete the row."
@@ -94,7 +94,7 @@ def _rule_confidence(rule: Rule, confidence: str | None) -> str:
     )
 
 
-def _number(text: str) -> float:
+def read_score(text: str) -> float:
     try:
         return float(text)
     except ValueError:

@@ -10,6 +10,7 @@ from annotate.questions.source import AgreementTable, Source
 from annotate.reports.adjudicated import COLUMNS, adjudication_sentences
 from annotate.reports.methods_data import extent_sentences, stopping_sentences, task_sentences
 from annotate.reports.methods_workers import worker_sentences
+from annotate.reports.models.mixing import mix_sentences
 from annotate.tables.tabular import SIMULATED, Tabular, escape_markdown
 from annotate.tables.write import inert
 
@@ -43,13 +44,15 @@ def dataset_card(
         agreement = source.agreement()
         described = source.describe(agreement, method)
         rule = [described.rule, *adjudication_sentences(source, method)]
+        rule += map(escape_markdown, mix_sentences(source))
         labels = {name: rows[label].dropna() for name, rows in splits.items()}
         collection, is_first = _collection(source), source is sources[0]
         stratified = is_first and (source.classes or method == "mean")
         drawn = f"Drawn with seed {source.seed}{', and stratified by label' * bool(stratified)}."
         grouped = f" Items with the same {group_by} share a split." if group_by else ""
+        whose = "Crowd and model" if source.mix else "Crowd"
         blocks += [
-            f"# Crowd labels: {escape_markdown(source.question or 'label')}",
+            f"# {whose} labels: {escape_markdown(source.question or 'label')}",
             f"**{SIMULATED}**" if source.simulated else "",
             f"{_summary(sum(map(len, labels.values())), agreement, source)} {' '.join(rule)}",
             'Load it with `datasets.load_dataset("path/to/this/folder")`.' * is_first,

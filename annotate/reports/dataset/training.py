@@ -11,6 +11,7 @@ from annotate.messages import counted
 from annotate.questions.source import Source, spelled
 from annotate.questions.tables import repeated
 from annotate.reports.adjudicated import overruled
+from annotate.reports.models.mixing import filled_in
 from annotate.stats.directions import REVERSED
 from annotate.tables.grid import free_names
 
@@ -38,7 +39,7 @@ def training_set(
     method = method or source.default_method
     notes: list[str] = []
     table = overruled(source.labelled(method, notes), source, method, notes)
-    table, fields = _with_items(table, source, notes)
+    table, fields = _with_items(filled_in(table, source, notes), source, notes)
 
     unsure = table.get("cannot_tell", pd.Series(False, index=table.index))
     reasons = {'as "I cannot tell" won': unsure} if drop_abstentions else {}

@@ -15,9 +15,11 @@ from annotate.markdown import render_markdown
 from annotate.messages import counted, shortened, signed
 from annotate.provenance import Screening
 from annotate.questions.source import Source
+from annotate.reports.flags import flag_table, flags_of
 from annotate.reports.html.cells import item_cells
 from annotate.reports.methods import methods_paragraph
 from annotate.reports.methods_data import extent_sentences
+from annotate.reports.models.section import model_tables
 from annotate.reports.pay import pay_of
 from annotate.reports.pseudonyms import pseudonyms
 from annotate.reports.workers import exclusions, readable_workers, voters, worker_table
@@ -51,9 +53,11 @@ def report_html(source: Source, *, method: str | None = None, level: str | None 
         extent=extent_sentences(source),
         wordings=source.conduct.wordings[-_VERSIONS:],
         most_options=_OPTIONS,
+        most_rows=_WORKERS_LISTED,
         workers=_workers(source, screening) if source.workers_known else None,
         controls=_controls(screening) if screening else None,
         disputes=[(d, item_cells(source, d.item)) for d in source.disputed(method, _DISPUTES)],
+        models=list(model_tables(source)),
         pay=pay,
         methods=methods_paragraph(source, agreement, method, pay),
     )
@@ -124,6 +128,7 @@ def _workers(source: Source, screening: Screening | None) -> Section:
         "unknown": len(table) - len(known),
         "busiest_share": table["votes"].iloc[0] / table["votes"].sum(),
         "median_votes": f"{table['votes'].median():,g}",
+        "flags": flag_table(flags_of(source, aliases)),
         "table": readable_workers(table.head(_WORKERS_LISTED), source),
     }
 

@@ -13,6 +13,7 @@ from annotate.study.folder.controls import GOLD_FILE, Control, load_controls, ow
 from annotate.study.folder.digest import digest
 from annotate.study.folder.items import ITEMS_FILE, Item, load_items
 from annotate.study.folder.memory import Memory
+from annotate.study.folder.sampling import MIX_FILE, PREDICTIONS_FILE, SAMPLE_FILE, load_mix
 from annotate.study.folder.settings import SETTINGS_FILE, load_settings
 from annotate.study.folder.wording import CONSENT_FILES, catalog_paths, load_languages
 from annotate.tasks.model import TASK_FILE, TEMPLATE_FILE, Task, load_task
@@ -83,9 +84,20 @@ class Inputs:
         def ask() -> list[Item]:
             if self.task.both_orders:
                 check_ids(self.folder / ITEMS_FILE, (item.id for item in self.items))
-            return with_reversed(self.task, self.items)
+            left = self.left_to_a_model
+            return with_reversed(self.task, [item for item in self.items if item.id not in left])
 
-        return self.memory.once("asked", (self.items, self.task), ask)
+        return self.memory.once("asked", (self.items, self.task, self.left_to_a_model), ask)
+
+    @cached_property
+    def left_to_a_model(self) -> frozenset[str]:
+        """The ids of the items that no person is to be asked about."""
+
+        def load() -> frozenset[str]:
+            return frozenset(mix.labels if (mix := load_mix(self.folder)) else ())
+
+        content = (self.folder / MIX_FILE).exists() and self._content(MIX_FILE)
+        return self.memory.once("mix", content, load)
 
     @cached_property
     def single_ids(self) -> frozenset[str]:
@@ -121,5 +133,6 @@ def output_path(folder: Path, chosen: Path | None, default_name: str) -> Path:
 
 def input_paths(folder: Path) -> list[Path]:
     gold = own_gold(load_settings(folder).quality.gold) or GOLD_FILE
-    own = (SETTINGS_FILE, TASK_FILE, TEMPLATE_FILE, ITEMS_FILE, CANDIDATES_FILE, GOLD_FILE, gold)
+    own = [SETTINGS_FILE, TASK_FILE, TEMPLATE_FILE, ITEMS_FILE, CANDIDATES_FILE, GOLD_FILE, gold]
+    own += (SAMPLE_FILE, MIX_FILE, PREDICTIONS_FILE) * (folder / SAMPLE_FILE).exists()
     return [*(folder / name for name in (*own, *CONSENT_FILES)), *catalog_paths(folder)]

@@ -70,10 +70,15 @@ def plan_pages(
         yield page_of(number, lot, kinds, task, settings)
 
 
+def place_in_plan(seed: int, id_: str) -> str:
+    """Return the key by which a row of the items waits for its turn."""
+    return digest(seed, "item", id_)
+
+
 def page_items(items: Sequence[Item], task: Task, settings: Settings) -> Iterator[list[Item]]:
     """Yield each page's items. Pairs are followed by their reverse, so that a pilot gets both."""
     size = settings.hits.items_per_hit
-    waiting = sorted(items, key=lambda item: digest(settings.seed, "item", row_id(task, item.id)))
+    waiting = sorted(items, key=lambda item: place_in_plan(settings.seed, row_id(task, item.id)))
     if not task.both_orders:
         yield from _spread(waiting, size)
         return

@@ -57,6 +57,7 @@ class QualitySettings(_Section):
     on_fail: Literal["reject", "exclude"] = "reject"
     rule: Literal["threshold", "sequential"] = "threshold"
     honest_accuracy: Accuracy | dict[str, Accuracy] | None = None
+    count_typing: bool = False
 
 
 class PaySettings(_Section):

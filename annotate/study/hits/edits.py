@@ -68,7 +68,7 @@ def hit_terms(settings: Settings) -> dict[str, Any]:
     return {
         "seed": settings.seed,
         **settings.hits.model_dump(exclude={"max_hits_per_worker", "confidence"}),
-        **settings.quality.model_dump(include={"gold", "controls_per_hit"}),
+        **settings.quality.model_dump(include={"gold", "controls_per_hit", "count_typing"}),
         "auto_approve_after": settings.pay.auto_approve_after,
     }
 
@@ -137,8 +137,9 @@ def _market_changes(endpoint: Endpoint, project: Project | None) -> list[str]:
     consent, path = endpoint.consent_text(endpoint.image_address), consent_path(inputs.folder)
     if consent is None and project.consent_version:
         changes.append("The consent text is gone: nobody is asked, and whoever withdrew stays out.")
-    elif consent and path and consent.version != project.consent_version:
-        changes.append(f"{path.name} has a new text, which each worker is to agree to first.")
+    elif consent and consent.version != project.consent_version:
+        name = path.name if path else "The consent page"
+        changes.append(f"{name} has a new text, which each worker is to agree to first.")
     if page_version(endpoint.languages) != project.languages_version:
         edit = f"`language`, or a file in {LANGUAGES_FOLDER}/, has changed."
         changes.append(" ".join([*inputs.languages[1], edit]))

@@ -31,6 +31,7 @@ from annotate.study.folder.wording import ConsentText, load_consent
 from annotate.study.ledger.records import Record
 from annotate.study.ledger.store import Ledger
 from annotate.tasks.media import ImageAddress, inline_address
+from annotate.tasks.render import TYPING_NOTICE
 
 PanelSync = Callable[[Record, "Endpoint", Ledger | None], Record]
 """Adds what a panel knows of its shifts to a freshly fetched record, and to the ledger if given."""
@@ -130,7 +131,14 @@ class Endpoint(Caller):
         self.patiently("AnswerComplaint", answer)
 
     def consent_text(self, address: ImageAddress) -> ConsentText | None:
-        return None if self.simulated else load_consent(self.inputs.folder, address)
+        if self.simulated:
+            return None
+        consent, settings = load_consent(self.inputs.folder, address), self.settings
+        if not settings.quality.count_typing or self.roster is None:
+            return consent
+        notice = self.inputs.languages[0][settings.language or "en"].recognise(TYPING_NOTICE)
+        consent = consent or ConsentText("", is_markdown=False)
+        return ConsentText(f"{consent.text}\n\n{notice}".strip(), consent.is_markdown)
 
     @property
     def languages(self) -> str:

@@ -1,6 +1,6 @@
 """Turns a page into an order for a HIT."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ from annotate.study.ledger.records import Hit, Intention
 from annotate.study.ledger.store import Ledger
 from annotate.tasks.media import ImageAddress, displayed, hosted_guide
 from annotate.tasks.model import Task
-from annotate.tasks.render import render_page
+from annotate.tasks.render import render_page, with_typing_counts
 from annotate.tasks.template_files import hosted_template
 from annotate.units import decimal_text
 
@@ -32,11 +32,14 @@ def page_html(page: Page, folder: Path, address: ImageAddress, *, preview: bool 
     return render_page(page.task, rows, preview=preview, guide=guide)
 
 
-def page_question(page: Page, folder: Path, address: ImageAddress) -> str:
+def page_question(
+    page: Page, folder: Path, address: ImageAddress, finish: Callable[[str], str] = str
+) -> str:
+    """`finish` may add to a page of our own."""
     if page.task.is_batch:
         hosted = partial(hosted_template, folder=folder, address=address)
         return layout_question(page.task.html_source, page.items[0].shown, hosted)
-    return html_question(page_html(page, folder, address))
+    return html_question(finish(page_html(page, folder, address)))
 
 
 def hit_type(endpoint: Endpoint, task: Task, requirements: Sequence[dict[str, Any]] = ()) -> str:
@@ -97,9 +100,10 @@ def order_hit(
     """Order one HIT: freeze its page and its request in the ledger, and then send it."""
     settings = endpoint.settings
     token = page_token(settings, page, earlier_hits)
+    finish = with_typing_counts if settings.quality.count_typing else str
     parameters = {
         "HITTypeId": type_id,
-        "Question": page_question(page, endpoint.inputs.folder, endpoint.upload_image),
+        "Question": page_question(page, endpoint.inputs.folder, endpoint.upload_image, finish),
         "MaxAssignments": places,
         "LifetimeInSeconds": settings.hits.lifetime,
         "UniqueRequestToken": token,

@@ -22,7 +22,7 @@ _LIKELY = {
     "label": r"label|response|answer|rating|vote|judg|choice|class|categor|score|annotation$",
     "item": r"item|task|question|unit|instance|example|doc|^(?!annotation|assignment).*id$|text",
 }
-_MOST_QUESTIONS = 20
+_MOST_QUESTIONS = _MOST_CHOICES = 20
 _SAMPLE_ROWS = 500_000
 
 
@@ -37,12 +37,21 @@ def long_columns(sheet: Sheet, flags: Flags) -> LongColumns | None:
     item = matching(flags.item, sheet.names) if flags.item else [sheet.find("item", "task") or ""]
     worker = matching(flags.worker or "worker", sheet.names)
     label = matching(flags.label or "label", sheet.names)
-    if flags.verbatim and not (label or flags.label):
+    if not (label or flags.label) and (flags.verbatim or _are_choices(sheet)):
         label = matching("answer", sheet.names)
     nameless = not worker and flags.item and flags.label and not flags.worker
     if flags.raters or not any(item) or len(label) != 1 or not (len(worker) == 1 or nameless):
         return None
     return LongColumns(item, worker[0] if worker else None, label[0])
+
+
+def _are_choices(sheet: Sheet) -> bool:
+    """Every kind's answers can be under `answer`. Only a few plain ones, repeated, are a choice."""
+    answers, items = sheet.get("answer"), sheet.get("item", "task")
+    if answers is None or items is None or len(distinct := answers.unique()) > _MOST_CHOICES:
+        return False
+    is_compound = any(re.search(r"^[\[{]|[|>]", answer) for answer in distinct)
+    return len(distinct) < len(answers) and not is_compound and "|" not in items.iloc[0]
 
 
 def likely_columns(flag: str, names: Sequence[str]) -> list[str]:
