@@ -46,6 +46,7 @@ def pytest_addoption(parser):
     parser.addoption("--data", default=CHECKOUT.parent / "shared" / "data", help="real data sets")
     parser.addoption("--wordnet", default="/usr/share/wordnet", help="a WordNet 3.0 folder")
     parser.addoption("--postgres", metavar="URL", help="a PostgreSQL server for scratch schemas")
+    parser.addoption("--gguf", metavar="FILE", help="a small model for llama-server")
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
     parser.addoption("--no-skips", action="store_true", help="fail where a test would skip")
     parser.addoption("--fault-runs", type=int, default=6, help="runs of the stateful fault test")
@@ -63,7 +64,9 @@ def pytest_configure():
     _keep_scratch_in_memory()
     gc.set_threshold(50_000)  # by default, a tenth of the run goes to collecting garbage
     for name in [
-        name for name in os.environ if name.startswith(("AWS_", "ANNOTATE_", "PROLIFIC_"))
+        name
+        for name in os.environ
+        if name.startswith(("AWS_", "ANNOTATE_", "PROLIFIC_", "OPENAI_"))
     ]:
         del os.environ[name]
     os.environ.update(

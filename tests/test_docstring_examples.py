@@ -12,10 +12,14 @@ Each docstring's examples run in a fresh copy of one folder:
     labelled.csv     60 pairs with their label.
     predictions.csv  The same, with a confidence.
     problems.csv     60 rows of premise, hypothesis, label.
+    guesses.csv      A model's answers on 200 texts, 100 of them "cat" and 100 "dog".
+    check/           An audit of 60 of those, on which three workers all agree with the model.
     model.json       A relation model that was trained on labelled.csv.
 
 The names `annotate` (with `annotate.types` and `annotate.models`), `pd`, `study`, `draft`,
-`market` (the study's), `results` (the study's) and `votes` (votes.csv as a frame) are ready.
+`market` (the study's), `results` (the study's), `judged` (those of check/) and `votes` (votes.csv
+as a frame) are ready.
+
 `...` in the output matches anything, and all runs of white space are alike. An example that
 names "WordNet-3.0" finds the real one there, and `recruit_prolific` talks to the stand-in.
 """
@@ -75,6 +79,8 @@ def write_tables(folder):
     predictions = [(*row, 1 - place / 100) for place, row in enumerate(labelled)]
     write_csv(folder / "predictions.csv", [("p1", "p2", "label", "confidence"), *predictions])
     write_problems(folder / "problems.csv")
+    pets = enumerate(["cat", "dog"] * 100)
+    write_csv(folder / "guesses.csv", [("text", "answer"), *((f"{p} {n}", p) for n, p in pets)])
 
 
 def by_length(slot, question):
@@ -102,6 +108,11 @@ def ready_folder(tmp_path_factory):
         lab.study.review()
         with lab.market.store.write() as tx:
             complaints.report(tx, lab.ids["Ana"], 1, "The page is blank.")
+        annotate.draw_sample(folder / "check", folder / "guesses.csv", total=60, votes=3)
+        lab = Lab(folder / "check", stack)
+        lab.study.publish()
+        for name in ("Ana", "Ben", "Cy"):
+            lab.work(name, lambda slot, _: slot.shown["text"][:3])
     return folder
 
 
@@ -134,6 +145,7 @@ def test_the_example_prints_what_it_says(name, ready_folder, tmp_path, monkeypat
             "draft": lambda: annotate.Study("draft"),
             "market": lambda: stack.enter_context(annotate.Market("study")),
             "results": lambda: annotate.Study("study").results(),
+            "judged": lambda: annotate.Study("check").results(),
             "votes": lambda: pd.read_csv("votes.csv"),
         }
         words = set(re.findall(r"\w+", code))

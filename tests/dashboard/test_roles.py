@@ -24,7 +24,7 @@ ALLOWED = {
     **dict.fromkeys(
         ["GET settings", "POST settings", "GET publish", "GET pay", "GET log"], "owner"
     ),
-    **dict.fromkeys(["GET people", "POST people", "POST jobs/{job}"], "owner"),
+    **dict.fromkeys(["GET models", "GET people", "POST people", "POST jobs/{job}"], "owner"),
     "POST actions/{action}": "owner",
 }
 NAMES = "Annabel", "Benedikt", "Cyrano"

@@ -1,5 +1,6 @@
 """A ledger that is damaged, lost or out of date, and a folder that was moved or copied."""
 
+import gc
 import shutil
 import sqlite3
 import time
@@ -67,6 +68,7 @@ def test_a_damaged_ledger_is_left_alone_and_its_message_leads_back_to_every_vote
     votes, path = lab.study.votes(), ledger_path(lab.folder)
     sound = path.read_bytes()
     for name, damage in DAMAGE.items():
+        gc.collect()  # A failed command's cursor keeps the file open, where a process would end.
         path.write_bytes(sound)
         damage(path)
         damaged = path.read_bytes()

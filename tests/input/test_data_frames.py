@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from annotate import InputError, Results, Study, draw_audit, read_votes
+from annotate import InputError, Results, Study, draw_audit, draw_sample, read_votes
 from annotate.models import (
     LexiconFile,
     Resources,
@@ -28,6 +28,7 @@ TABLES = {
     "votes": "item,worker,label\n1,Ana,2\n1,Ben,2.5\n2,Ana,1\n2,Ben,\n,,\n3,Ana,1\n3,Ben,1\n",
     "wide": "id,rater1,rater2\n1,2,2\n2,1,\n3,1,2\n",
     "gold": "item,label\n1,2\n2,\n",
+    "guesses": "id,answer\n70,synonym\n80,hyponym\n",
     "decisions": "item,label,note\n1,antonym,Sure\n2,,\n",
     "labelled": "p1,p2,label,confidence\n"
     + "".join(f"big {n},{n},hyponym,0.9\n{n},no {n},antonym,1\n" for n in NOUNS),
@@ -79,6 +80,11 @@ def decided(table, folder):
     return study.decisions().drop(columns="at").to_csv()
 
 
+def sampled(folder, table, **options):
+    study = draw_sample(folder / "audit", table, model="m", **options)
+    return {path.name: path.read_text() for path in study.folder.glob("*.csv")}
+
+
 # By the name in surface.txt: the table, and a call that takes it and a folder to write in.
 CALLS = {
     "Study.create items": ("pairs", lambda t, out: created(out, t)),
@@ -90,6 +96,13 @@ CALLS = {
         "gold",
         lambda t, _: Results.read("votes.csv").adjudicated(t).labels().to_csv(),
     ),
+    "Results.with_predictions predictions": (
+        "gold",
+        lambda t, _: str(Results.read("votes.csv").with_predictions(t, model="m").compare_models()),
+    ),
+    "draw_sample predictions": ("labelled", lambda t, out: sampled(out, t)),
+    "draw_sample items": ("pairs", lambda t, out: sampled(out, "guesses.csv", items=t)),
+    "draw_sample gold": ("controls", lambda t, out: sampled(out, "labelled.csv", gold=t)),
     "read_votes paths": ("votes", lambda t, _: read_votes(t).to_csv()),
     "Results.read paths": ("wide", lambda t, _: Results.read([t]).labels().to_csv()),
     "Results.read gold": ("gold", lambda t, _: Results.read("votes.csv", gold=t).labels().to_csv()),

@@ -2,7 +2,6 @@ import csv
 import io
 import json
 from dataclasses import replace
-from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 

@@ -17,7 +17,7 @@ def source_for(task, folder):
         words = ["icy", "cool", "mild", "warm", "hot", "searing"]
         return write_csv(folder / "words.csv", [["word"], *zip(words)]), create | {"comparisons": 6}
     if task == "boxes":
-        Image.new("RGB", (320, 200), "tan").save(folder / "photo.png")
+        Image.new("RGB", (640, 480), "tan").save(folder / "photo.png")
         return write_csv(folder / "photos.csv", [["image"], *[["photo.png"]] * 4]), create
     fields = [field.name for field in new_task(task).fields] if task != "transcribe" else ["text"]
     rows = [

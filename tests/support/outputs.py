@@ -25,6 +25,8 @@ PRINTED = {
     "rehearse ../small --careless 0": "json",
     "model train predictions.csv --folds 2 --no-extras": "json",
     "model predict model.json items.csv -o guesses.csv": "json",
+    "model compare votes.csv --predictions models.csv": "json",
+    "model estimate votes.csv --predictions models.csv": "json",
     "model entail predictions.csv --test problems.csv": "json csv",
     "model probe problems.csv --target label --folds 2": "json csv",
 }
@@ -36,6 +38,7 @@ WRITTEN = (
 )
 # The keys of these are the user's data, such as labels, and not ours.
 _MAPS = {"labels", "confusion", "label_reasons", "classes", "left_out", "consent", "adds"}
+_MAPS |= {"models", "estimates"}
 
 
 def write_problems(path):
@@ -66,6 +69,10 @@ def output_lines():
         stored.unpack("format-1", scratch)
         write_problems(folder / "problems.csv")
         write_pairs(folder / "pairs.csv", 4)
+        said = [(n, "ab"[n % 2]) for n in range(20)]
+        write_csv(folder / "models.csv", [("item", "answer"), *said])
+        votes = [(n, worker, label) for n, label in said[:12] for worker in "xy"]
+        write_csv(folder / "votes.csv", [("item", "worker", "label"), *votes])
 
         def run(line):
             done = annotate(*shlex.split(line), cwd=folder)

@@ -24,7 +24,7 @@ KEPT_BY_HITS = {
 TAKE_EFFECT = {
     *("max_hits_per_worker", "confidence", "min_accuracy", "min_controls", "on_fail", "rule"),
     *("honest_accuracy", "budget", "target_hourly", "profile", "format", "language"),
-    *("annotators", "overlap", "show_votes"),
+    *("annotators", "overlap", "show_votes", "count_typing"),
 }
 
 
