@@ -90,6 +90,10 @@ class Predicted:
     """Why the items with votes are known not to be a random sample."""
     notes: Sequence[str] = ()
 
+    def was_drawn(self, item: str) -> bool:
+        """Return False for an item that people got only because a model was unsure of it."""
+        return self.sample is None or item in (self.chances or self.sample)
+
 
 @dataclass(frozen=True)
 class Mix:

@@ -94,18 +94,18 @@ def share_out(
         sample = sampling.Sample(format=1, random=sorted(published))
         write_text(folder / sampling.SAMPLE_FILE, sample.model_dump_json() + "\n")
     assert items is not None
-    cells = items.reindex(list(mix.labels), fill_value="").to_dict("index")
-    stored = {"format": 1, "question": source.question, **asdict(mix), "items": cells}
-    write_text(
-        folder / sampling.MIX_FILE,
-        sampling.StoredMix.model_validate(stored).model_dump_json() + "\n",
-    )
     own = {item.id for item in inputs.items} | set(record.items)
     ids = [i for i in items.index if i == row_id(inputs.task, i) and i not in mix.labels]
     if new := [id_ for id_ in ids if id_ not in own]:
         beside = folder / sample.media / sampling.PREDICTIONS_FILE
         rows = frame_beside(items.loc[new].rename_axis("id"), beside)
         add_items(inputs, rows, record.items.keys())
+    cells = items.reindex(list(mix.labels), fill_value="").to_dict("index")
+    stored = {"format": 1, "question": source.question, **asdict(mix), "items": cells}
+    write_text(
+        folder / sampling.MIX_FILE,
+        sampling.StoredMix.model_validate(stored).model_dump_json() + "\n",
+    )
     unpublished = len(set(ids).difference(record.items))
     evidence = mix.model, max_error, mix.threshold, mix.sample, mix.errors
     return Mixture(*evidence, len(mix.labels), len(ids), unpublished)

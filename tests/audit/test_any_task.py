@@ -55,6 +55,10 @@ def test_from_a_models_labels_to_a_mixed_data_set(tmp_path):
         for n in range(3):
             lab.work(f"w{n}", truthful)
         assert result("model estimate check")["estimates"] == before["estimates"]
+        standing = result("model compare check")["models"]["gpt"]
+        assert (
+            standing["items"] == sum(sum(r.values()) for r in standing["confusion"].values()) == 200
+        )
         run(tmp_path, "export check -o labels.csv")
 
     labels = pd.DataFrame(read_csv(tmp_path / "labels.csv")).merge(table, on=["item", "text"])

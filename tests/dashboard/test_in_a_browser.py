@@ -17,7 +17,9 @@ from tests.support.lab import careless, write_csv
 
 pytestmark = pytest.mark.slow
 LAPTOP = {"width": 1280, "height": 800}
-PAGES = "task task?text=1 settings publish people items workers controls pay queue results log"
+PAGES = (
+    "task task?text=1 settings publish people items workers controls pay queue models results log"
+)
 ATTACK = '"><img src=x onerror="top.acted=window.acted=1"><script>acted=1</script>{{7*7}}'
 
 

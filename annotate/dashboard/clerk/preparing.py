@@ -1,14 +1,16 @@
 """Actions that start a study, and get it ready for workers."""
 
 import re
+import shutil
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from annotate.audit.any_task import draw_sample
 from annotate.dashboard.clerk.desk import Desk, Step
 from annotate.dashboard.clerk.uploads import prepared
 from annotate.dashboard.spool import Outcome
-from annotate.errors import InputError, StudyError
+from annotate.errors import AnnotateError, InputError, StudyError
 from annotate.files import write_text
 from annotate.messages import counted, signed
 from annotate.rehearsal import rehearse as rehearsal
@@ -54,12 +56,22 @@ def create(desk: Desk) -> Step:
     elif team:
         raise InputError("Make the audit first, and then name your colleagues in its settings.")
     else:
-        study = draw_sample(folder, items, **task, total=total, reward=desk.text("reward") or None)
+        study = _audit(folder, items, total=total, reward=desk.text("reward") or None, **task)
     _join_lab(study)
     made = f"It has {counted(len(study._inputs().items), 'item')}."
     log.record(folder, desk.job.by.name, f"Made the study. {made}")
     notes = [note.replace(str(desk.upload("items")), desk.text("items")) for note in study.notes]
     return Outcome(f"Made {name}", [made], notes=notes, goes_to=f"../{name}/task")
+
+
+def _audit(folder: Path, predictions: Path, **design: Any) -> Study:
+    """Keep the upload in the study: a mix will need the media that the sample does not."""
+    kept = shutil.copytree(predictions.parent, folder / "upload")
+    try:
+        return draw_sample(folder, kept / predictions.name, **design)
+    except AnnotateError:
+        shutil.rmtree(folder)
+        raise
 
 
 def join_lab(desk: Desk) -> Step:

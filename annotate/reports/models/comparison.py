@@ -12,6 +12,7 @@ from annotate.questions.source import Source
 from annotate.reports.models.answers import Pairing, model_names
 from annotate.reports.models.findings import Findings, percent
 from annotate.stats.alt_test import FEWEST_ITEMS, AltTest, alt_test
+from annotate.stats.directions import REVERSED
 from annotate.stats.votes import spelling
 from annotate.tables.tabular import Tabular
 
@@ -109,19 +110,21 @@ def _details(name: str, standing: ModelStanding) -> Iterator[Tabular]:
 def compare_models(source: Source, model: str | None, epsilon: float) -> ModelComparison:
     if not 0 <= epsilon < 1:
         raise InputError(f"ε is {epsilon}. Give 0.1 for a crowd, or up to 0.2 for experts.")
+    names, known = model_names(source, model), source.predicted()
     ballots: dict[str, dict[str, str]] = defaultdict(dict)
     for vote in source.votes[["item", "worker", "label"]].dropna().to_numpy().tolist():
         item, worker, label = map(spelling, vote)
         ballots[item].setdefault(worker, label)
-    shared = {item: votes for item, votes in ballots.items() if len(votes) > 1}
-    standings = {
-        name: _standing(Pairing(source, name), shared, epsilon)
-        for name in model_names(source, model)
+    shared = {
+        item: votes
+        for item, votes in ballots.items()
+        if len(votes) > 1 and known.was_drawn(item.removesuffix(REVERSED))
     }
+    standings = {name: _standing(Pairing(source, name), shared, epsilon) for name in names}
     ranked = sorted(
         standings.items(), key=lambda e: (-(e[1].advantage or 0), -(e[1].agreement or 0))
     )
-    notes = list(source.predicted().notes)
+    notes = list(known.notes)
     if not source.workers_known:
         notes.append("The source does not say who voted, so an annotator is only a position.")
     alpha = source.agreement().alpha
@@ -190,6 +193,7 @@ def _confusion(pairing: Pairing) -> dict[str, dict[str, int]]:
     people, source = pairing.people, pairing.source
     if not source.classes or source.default_method == "mean":
         return {}
+    people = people[list(map(source.predicted().was_drawn, people.index))]
     cells = Counter(zip(people, pairing.predicted[people.index], strict=True))
     used = dict.fromkeys(label for pair in cells for label in pair)
     labels = [label for label in dict.fromkeys([*source.classes, *used]) if label in used]

@@ -134,3 +134,24 @@ def test_a_mix_needs_a_large_enough_sample_and_a_way_to_tell_errors_apart():
         len(judged(table.drop(columns="confidence"), range(200)).mixed(max_error=0.4).labels())
         == 400
     )
+
+
+@pytest.mark.parametrize(
+    ("kind", "answer", "format"),
+    [
+        ("spans", '[[0,3,"PER"]]', "conll"),
+        ("several", '["a"]', "parquet"),
+        ("number", "2.5", "csv"),
+    ],
+)
+def test_other_kinds_are_mixed_in_their_own_shapes(tmp_path, kind, answer, format):
+    table = pd.DataFrame(
+        {"item": range(90), "text": "Ada wrote.", "truth": answer, "answer": answer}
+    )
+    results = judged(table, range(60), kind=kind).mixed()
+    labels = results.labels()
+    assert labels["label"].tolist() == [json.loads(answer)] * 90
+    if format == "conll":
+        assert results.write_layout(labels, tmp_path / "a.conll", format).rows == {"train": 90}
+    else:
+        assert sum(results.write_splits(labels, tmp_path, format=format).rows.values()) == 90
