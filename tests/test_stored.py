@@ -8,9 +8,10 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from annotate import Market, Study, audit_precision, models
+from annotate import Market, Study, audit_precision, label_with_model, models, restore
 from annotate.rehearsal.visitor import Visitor
-from tests.support import stored
+from annotate.study.journal import staff
+from tests.support import stored, stored_audit
 from tests.support.lab import annotate, read_csv, write_pairs
 from tests.support.surface import CHECKOUT
 
@@ -121,3 +122,15 @@ def test_a_newer_format_is_refused_and_left_as_it_is(tmp_path, file, command):
     assert done.returncode == 1
     assert re.search(rf"{path.name} has format 99, .* newer .* Upgrade annotate-crowd", done.stderr)
     assert path.read_bytes() == before
+
+
+def test_a_backup_with_a_journal_replies_and_a_mix_opens_whole(tmp_path):
+    recorded = json.loads(stored_audit.RECORDED.read_text(encoding="utf-8"))
+    restore(stored_audit.ARCHIVE, tmp_path)
+
+    assert stored_audit.contents(tmp_path) == recorded["contents"]
+    assert staff.sign_in(tmp_path, recorded["token"])
+    again = label_with_model(
+        tmp_path, "simulated", base_url="http://127.0.0.1:9/v1", confirm=lambda _: False
+    )
+    assert again.requests == 0, "a change of the prompts would buy every reply again"

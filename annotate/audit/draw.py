@@ -90,7 +90,7 @@ def draw_audit(
 
 def holds_scored_pairs(path: Path, columns: Sequence[str] | None, confidence: str | None) -> bool:
     """Return whether a file is what `draw_audit` takes: pairs, with relations and confidences."""
-    if is_ppdb(path):
+    if not path.is_file() or is_ppdb(path):  # `draw_audit` explains a pipe, without reading it.
         return True
     wanted = [*(columns or ("p1", "p2")), confidence or "confidence"]
     return len(wanted) == 3 and all(map(stream_rows(path, wanted)[0].find, wanted))

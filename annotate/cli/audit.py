@@ -78,6 +78,7 @@ def audit(
                 if rehearse
                 else annotate.Study(folder).results()
             )
+        print_err(*results.notes)
         print_raw(results.model_accuracy(model).render(as_format))
         print_err(
             f"To test whether it can stand in for people: {command('model', 'compare', folder)}"
@@ -104,12 +105,16 @@ def _draw(folder: Path, predictions: Path, given: dict[str, Any]) -> None:
 
     if (general := sorted(given.keys() & _FOR_ANY_TASK)) and "size" in given:
         raise InputError(f"--size is for word pairs, and --{general[0]} is not. Use --total.")
-    is_pairs = "size" in given or (
-        not general
-        and holds_scored_pairs(predictions, given.get("columns"), given.get("confidence"))
-    )
+    columns = given.get("columns"), given.get("confidence")
+    holds_pairs = partial(holds_scored_pairs, predictions, *columns)
+    is_pairs = "size" in given or (not general and holds_pairs())
     draw = annotate.draw_audit if is_pairs else annotate.draw_sample
-    print_err(*draw(folder, predictions, **given).notes)
+    try:
+        print_err(*draw(folder, predictions, **given).notes)
+    except InputError as error:
+        if is_pairs and not holds_pairs():
+            raise InputError(f"{error} For any other table, use --total, not --size.") from error
+        raise
     size = counted(len(Inputs(folder).items), "pair" if is_pairs else "item")
     print_out(
         f"Made a study of {size} in {folder.absolute()}",

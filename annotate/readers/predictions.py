@@ -16,6 +16,7 @@ from annotate.tables.read import read_table
 
 ID_COLUMNS = ("item", "id", "task")
 _ANSWER_COLUMNS = ("answer", "prediction", "label")
+_MISSING = "", "na", "n/a", "nan", "null", "none"
 _ENOUGH_PROBLEMS = 1000
 
 
@@ -87,7 +88,7 @@ def _checked(rows: pd.DataFrame, path: Path) -> pd.DataFrame:
     faults = {
         "the item or the model is blank. Fill it in.": (rows["item"] == "") | (rows["model"] == ""),
         "the confidence is not a plain number. Write it like 0.85, or leave it blank.": (
-            (rows["confidence"] != "") & ~scores.map(math.isfinite)
+            ~rows["confidence"].str.lower().isin(_MISSING) & ~scores.map(math.isfinite)
         ),
         "this model has another row on this item. Keep one.": rows.duplicated(["model", "item"]),
     }

@@ -59,7 +59,7 @@ def confidence_threshold(mistakes: Floats, sample: int, rate: float) -> float | 
 
     `mistakes` are its confidences on those of the sample that it got wrong. None trusts it
     everywhere. Errors only fall as the threshold rises, so one exact binomial bound covers all
-    the thresholds that are tried (Bates et al., 2021).
+    the thresholds that are tried.
     """
     allowed = int((bdtr(np.arange(sample), sample, rate) <= RISK).sum()) - 1
     if allowed < 0:

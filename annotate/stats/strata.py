@@ -81,7 +81,7 @@ def weighted_share(strata: Sequence[tuple[int, Sequence[float]]]) -> Estimate | 
 def part_of_sum(part: Estimate, rest: Estimate) -> Estimate | None:
     """Estimate part / (part + rest) from two independent amounts, as recall is.
 
-    The interval recovers each one's variance from its own interval (Donner and Zou, 2012).
+    Each one's variance, up and down, is recovered from its own interval.
     """
     from scipy.optimize import brentq
 

@@ -188,3 +188,17 @@ def test_a_newer_format_is_refused(tmp_path, name):
     (folder / name).write_text('{"format": 2}')
     with pytest.raises(StudyError, match="Upgrade annotate-crowd"):
         Study(folder).predictions()
+
+
+def test_a_model_that_knows_only_the_sample_says_nothing_of_the_whole(tmp_path):
+    study = draw_sample(tmp_path / "a", population(300), total=40, votes=1)
+    with ExitStack() as stack:
+        lab = Lab(study.folder, stack)
+        lab.study.publish()
+        lab.work("ann", truthful)
+        label_with_model(study.folder, "local", base_url=stack.enter_context(model_server()).url)
+    for method in (study.results().estimate, study.results().model_accuracy):
+        with pytest.raises(
+            InputError, match="answered 40 items, and this audit stands for about 300"
+        ):
+            method("local")

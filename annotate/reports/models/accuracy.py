@@ -47,6 +47,7 @@ class Accuracy(Findings):
 
 def accuracy(pairing: Pairing) -> Accuracy:
     source, known = pairing.source, pairing.source.predicted()
+    pairing.check_audit()
     chances = known.chances or dict.fromkeys(pairing.sample, 1.0)
     drawn = pd.DataFrame({"chance": chances}).join(pairing.predicted.rename("model"), how="inner")
     drawn["people"] = pairing.people.reindex(drawn.index)

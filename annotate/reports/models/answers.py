@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ from annotate.stats.directions import REVERSED
 
 # A random sample is taken for a chosen one at most this often.
 _IMPLAUSIBLE = 1e-5
+_ENOUGH_ANSWERED = 0.8
 
 
 def with_predictions(source: Source, path: Path, model: str | None = None) -> Source:
@@ -130,18 +131,26 @@ class Pairing:
     def sample(self) -> "pd.Index[str]":
         """The labelled items that are a simple random sample of the model's. Others raise."""
         known, ids = self.source.predicted(), self.people.index
-        if known.chances and self.predicted.index.isin(list(known.chances)).all():
-            return (
-                ids
-                if len(ids) == len(self.predicted)
-                else self._refuse(
-                    f"{self.model} has answered only the audit's items, which favour rare labels"
-                )
-            )
+        self.check_audit()
         ids = ids if known.sample is None else ids[ids.isin(known.sample)]
         if len(ids) < len(self.predicted) and (why := known.not_random or self._bias(ids)):
-            self._refuse(why)
+            raise InputError(
+                f"The items that people labelled in {self.source.name} are not a random "
+                f"sample: {why}. No figure for all the items would be valid. Draw one with "
+                "`annotate audit NEW_FOLDER --predictions FILE --total 500`."
+            )
         return ids
+
+    def check_audit(self) -> None:
+        """Refuse a model that has answered an audit's items, and not those that they stand for."""
+        chances = self.source.predicted().chances or {}
+        stood_for = sum(1 / chances[item] for item in self.predicted.index if item in chances)
+        if len(self.predicted) < _ENOUGH_ANSWERED * stood_for:
+            raise InputError(
+                f"{self.model} has answered {len(self.predicted):,} items, and this audit stands "
+                f"for about {stood_for:,.0f}. Give its answers on them all with --predictions, or "
+                "use `annotate model compare`."
+            )
 
     def _bias(self, ids: "pd.Index[str]") -> str:
         signs = {f"answers ({name})": c for name, c in self.quantities(self.predicted).items()}
@@ -151,10 +160,3 @@ class Pairing:
             if chance_of_drawing(values.to_numpy(), is_drawn) < _IMPLAUSIBLE / len(signs):
                 return f"they differ from the others in the model's {name}, far beyond chance"
         return ""
-
-    def _refuse(self, why: str) -> NoReturn:
-        raise InputError(
-            f"The items that people labelled in {self.source.name} are not a random sample: "
-            f"{why}. No figure for all the items would be valid. Draw a sample with "
-            "`annotate audit NEW_FOLDER --predictions FILE --total 500`."
-        )

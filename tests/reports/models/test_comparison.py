@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 from annotate import InputError, Results
+from annotate.readers.predictions import read_predictions
 from annotate.tasks.model import bundled_tasks
 from tests.support.kinds import disagree, source_for
 from tests.support.lab import annotate
@@ -137,3 +138,12 @@ def test_a_few_plain_answers_are_a_choice_with_no_flag():
     assert Results.read(votes).labels()["label"].tolist() == ["p"]
     with pytest.raises(InputError, match="--kind"):
         Results.read(votes.assign(answer='["p"]'))
+
+
+def test_a_table_is_read_as_r_and_spreadsheets_save_it(tmp_path):
+    (tmp_path / "p.csv").write_text("Item;Answer;Confidence\n1;a;0,5\n2;b;NA\n2;b;NA\n")
+    rows = read_predictions(tmp_path / "p.csv").rows
+    assert rows[["item", "answer", "confidence"]].fillna(-1).to_numpy().tolist() == [
+        ["1", "a", 0.5],
+        ["2", "b", -1],
+    ]
