@@ -106,15 +106,9 @@ def _draw(folder: Path, predictions: Path, given: dict[str, Any]) -> None:
     if (general := sorted(given.keys() & _FOR_ANY_TASK)) and "size" in given:
         raise InputError(f"--size is for word pairs, and --{general[0]} is not. Use --total.")
     columns = given.get("columns"), given.get("confidence")
-    holds_pairs = partial(holds_scored_pairs, predictions, *columns)
-    is_pairs = "size" in given or (not general and holds_pairs())
+    is_pairs = "size" in given or (not general and holds_scored_pairs(predictions, *columns))
     draw = annotate.draw_audit if is_pairs else annotate.draw_sample
-    try:
-        print_err(*draw(folder, predictions, **given).notes)
-    except InputError as error:
-        if is_pairs and not holds_pairs():
-            raise InputError(f"{error} For any other table, use --total, not --size.") from error
-        raise
+    print_err(*draw(folder, predictions, **given).notes)
     size = counted(len(Inputs(folder).items), "pair" if is_pairs else "item")
     print_out(
         f"Made a study of {size} in {folder.absolute()}",
