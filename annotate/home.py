@@ -1,5 +1,6 @@
 """Finds what keeps a folder's workers: its own market, or the one that its study runs on."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
@@ -49,6 +50,11 @@ def open_accounts(folder: Path, database: str | None) -> AbstractContextManager[
 
 def team_of(folder: Path) -> list[str]:
     return load_settings(folder).team.annotators if is_study(folder) else []
+
+
+def are_colleagues(folder: Path, names: Sequence[str]) -> bool:
+    """Their accounts come with the study, so asking for their links is asking for new ones."""
+    return bool(names) and {*map(str.casefold, names)} <= {*map(str.casefold, team_of(folder))}
 
 
 def invite_team(folder: Path) -> list[Invitation]:

@@ -10,8 +10,6 @@ from annotate.readers.corpora.relations import RELATIONS
 from annotate.stats.strata import EDGES
 from annotate.study.folder.sampling import PAIR_AUDIT_FILE, Stored, load_stored
 
-DESIGN_FILE = PAIR_AUDIT_FILE
-
 
 class Stratum(Stored):
     label: str
@@ -43,9 +41,9 @@ class Design(Stored):
 
 def load_design(folder: Path) -> Design:
     fix = "Restore it, or draw again into a new folder with the same file and flags, and copy it."
-    if (design := load_stored(folder / DESIGN_FILE, Design, fix)) is None:
+    if (design := load_stored(folder / PAIR_AUDIT_FILE, Design, fix)) is None:
         raise StudyError(
-            f"{folder} is not an audit: it has no {DESIGN_FILE}. "
+            f"{folder} is not an audit: it has no {PAIR_AUDIT_FILE}. "
             "Draw one with `annotate audit NEW_FOLDER --predictions FILE`."
         )
     return design

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from annotate.audit.design import DESIGN_FILE, load_design
+from annotate.audit.design import load_design
 from annotate.audit.precision import Precision, precision_table
 from annotate.audit.sample import draw_sample
 from annotate.errors import AnnotateError, InputError, StudyError
@@ -17,6 +17,7 @@ from annotate.readers.corpora.ppdb import is_ppdb
 from annotate.reports.results import Results
 from annotate.stats.strata import SMALLEST_SAMPLE
 from annotate.study.folder.create import DEFAULT_REWARD
+from annotate.study.folder.sampling import PAIR_AUDIT_FILE
 from annotate.study.folder.settings import SETTINGS_FILE
 from annotate.study.study import Study
 from annotate.tables.frames import AnyTable, table_path
@@ -65,7 +66,7 @@ def draw_audit(
         size,
         seed,
     )
-    kept, text = folder / DESIGN_FILE, design.model_dump_json(indent=1) + "\n"
+    kept, text = folder / PAIR_AUDIT_FILE, design.model_dump_json(indent=1) + "\n"
     was_there = kept.exists()
     if was_there and not (kept.is_file() and kept.read_bytes() == text.encode()):
         raise StudyError(f"{kept} is in the way. Move it, or choose another folder.")

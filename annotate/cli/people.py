@@ -60,7 +60,7 @@ def invite(
     database: Database = None,
 ) -> None:
     """Make one private link for each worker, for a class, or for the dashboard."""
-    from annotate.home import apply_settings, open_accounts, remote_endpoint, team_of
+    from annotate.home import apply_settings, are_colleagues, open_accounts, remote_endpoint
 
     folder, names = folder_and_names(words or [])
     if class_name is None and (places or expires or not names):
@@ -81,8 +81,7 @@ def invite(
         links = [{"name": name, "worker_id": None, "url": url} for name, url in staff.items()]
         _print_links(links, _PRIVATE, as_format)
         return
-    # A colleague's account comes with the study, so asking for their link is asking for a new one.
-    is_team = bool(names) and {*map(str.casefold, names)} <= {*map(str.casefold, team_of(folder))}
+    is_team = are_colleagues(folder, names)
     with open_accounts(folder, database) as market:
         print_err(*apply_settings(folder, market))
         if class_name is not None and places:

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ from annotate.errors import InputError
 from annotate.files import AnyPath, write_text
 from annotate.messages import counted, named, shortened, signed
 from annotate.stats.shares import Share
-from annotate.tables.tabular import Rendered, Tabular, csv_table
+from annotate.tables.tabular import Rendered, Tabular, csv_table, records_of
 from annotate.tables.write import FORMATS, write_table
 
 if TYPE_CHECKING:
@@ -55,9 +55,9 @@ class Leaderboard(Rendered):
         ranking = self.ranking
         return {
             **{name: getattr(self, name) for name in ("question", "votes", "workers", "prompts")},
-            "candidates": _records(self.table),
+            "candidates": records_of(self.table),
             "inseparable": [list(pair) for pair in ranking.inseparable],
-            "win_rates": _records(ranking.win_rates()),
+            "win_rates": records_of(ranking.win_rates()),
             "split_half": None if pd.isna(ranking.split_half) else ranking.split_half,
             "left": self.left and self.left._asdict(),
             "longer": self.longer and self.longer._asdict(),
@@ -77,7 +77,7 @@ class Leaderboard(Rendered):
         if format == "json":
             return json.dumps(self.to_dict(), indent=2, ensure_ascii=False)
         if format == "csv":
-            return csv_table(_records(self._frame(win_rates)), simulated=self.simulated)
+            return csv_table(records_of(self._frame(win_rates)), simulated=self.simulated)
         return (_meeting_table(self) if win_rates else score_table(self)).render(format)
 
     def write(self, path: AnyPath, *, win_rates: bool = False, keep_formulas: bool = False) -> int:
@@ -115,7 +115,7 @@ def plotted(board: Leaderboard) -> "tuple[list[Estimate], str]":
 
     rows = [
         Estimate(r["candidate"], r["score"], None if r["low"] is None else (r["low"], r["high"]))
-        for r in _records(board.table.head(_PLOTTED))
+        for r in records_of(board.table.head(_PLOTTED))
     ]
     title = "Simulated score" if board.simulated else "Score"
     title += ", with 95% interval" * any(row.interval for row in rows)
@@ -134,7 +134,7 @@ def score_table(board: Leaderboard) -> Tabular:
             f"{row['comparisons']:,}",
             "" if row["win_rate"] is None else f"{row['win_rate']:.1%}",
         ]
-        for row in _records(board.table)
+        for row in records_of(board.table)
     ]
     who = f" by {counted(board.workers, 'worker')}" if board.workers else ""
     where = f" on {counted(board.prompts, 'prompt')}" if board.prompts else ""
@@ -155,7 +155,7 @@ def _meeting_table(board: Leaderboard) -> Tabular:
             f"{row['win_rate']:.1%}",
             f"{row['comparisons']:,}",
         ]
-        for row in _records(board.ranking.win_rates())
+        for row in records_of(board.ranking.win_rates())
     ]
     columns = ["Candidate", "Opponent", "Win rate", "Comparisons"]
     caption = f"Head to head on {board.question}. A tie is half a win."
@@ -179,7 +179,3 @@ def _findings(board: Leaderboard) -> list[str]:
                 f"(95% CI {share.low:.1%} to {share.high:.1%})."
             )
     return lines
-
-
-def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
-    return table.astype(object).where(table.notna(), None).to_dict("records")

@@ -213,11 +213,7 @@ class Source(ABC):
 
     def decided_cells(self, answer: str, method: str) -> dict[str, Any]:
         """Return the cells of `labelled` that follow from an adjudicator's answer."""
-        return {"label": json.loads(answer) if self._is_compound else answer}
-
-    @cached_property
-    def _is_compound(self) -> bool:
-        return self.marking.is_compound
+        return {"label": json.loads(answer) if self.marking.is_compound else answer}
 
     @cached_property
     def marking(self) -> Question:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
-from typing import Any, Literal
+from typing import Literal
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from annotate.errors import InputError
 from annotate.messages import signed
 from annotate.questions.source import Source
 from annotate.stats.votes import spelling
-from annotate.tables.tabular import Tabular, csv_table
+from annotate.tables.tabular import Tabular, csv_table, records_of
 
 By = Literal["pair", "version"]
 
@@ -52,9 +52,7 @@ def breakdown(source: Source, by: By, level: str | None) -> pd.DataFrame:
 
 
 def render_breakdown(table: pd.DataFrame, format: str) -> str:
-    records: list[dict[Any, Any]] = (
-        table.astype(object).where(table.notna(), None).to_dict("records")
-    )
+    records = records_of(table)
     if format == "json":
         return json.dumps(records, indent=2, ensure_ascii=False)
     if format == "csv":

@@ -12,7 +12,7 @@ from annotate.provenance import Screening
 from annotate.questions.source import Source
 from annotate.reports.flags import Flag, flag_table
 from annotate.stats.pass_mark import accuracy_text
-from annotate.tables.tabular import Tabular
+from annotate.tables.tabular import Tabular, records_of
 
 # Each column's type, heading, and format for people.
 _COLUMNS: dict[str, tuple[str, str, Callable[[Any], str]]] = {
@@ -103,10 +103,10 @@ def render_workers(
     """Render the workers' table. JSON and CSV are unrounded; the others drop empty columns."""
     if format == "json":
         whole = {"question": source.question, "simulated": source.simulated}
-        listed = {"workers": _records(table), "flags": [flag._asdict() for flag in flags]}
+        listed = {"workers": records_of(table), "flags": [flag._asdict() for flag in flags]}
         return json.dumps(whole | listed, indent=2)
     if format == "csv":
-        rows = [["" if v is None else str(v) for v in row.values()] for row in _records(table)]
+        rows = [["" if v is None else str(v) for v in row.values()] for row in records_of(table)]
         return Tabular(list(table.columns), rows, "l" * table.shape[1]).render(format)
     tables = [readable_workers(table, source), *[flag_table(flags)] * bool(flags)]
     return "\n\n".join(each.render(format) for each in tables)
@@ -125,13 +125,9 @@ def readable_workers(table: pd.DataFrame, source: Source) -> Tabular:
         [_COLUMNS[name][1] for name in known],
         [
             ["" if row[name] is None else _COLUMNS[name][2](row[name]) for name in known]
-            for row in _records(table)
+            for row in records_of(table)
         ],
         "".join("l" if _COLUMNS[name][0] == "str" else "r" for name in known),
         notes=notes,
         simulated=source.simulated,
     )
-
-
-def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
-    return table.astype(object).where(table.notna(), None).to_dict("records")

@@ -116,7 +116,7 @@ def _predicted(source: Source, inputs: Inputs, record: Record) -> Predicted:
     items = pd.DataFrame.from_dict(
         {i: item.cells for i, item in listed.items()}, "index", dtype="str"
     )
-    known = _stored(with_items(source, items), inputs, listed)
+    known = _stored(source, items, inputs, listed)
     sample = sampling.load_sample(inputs.folder)
     if sample and sample.chances:
         table = read_predictions(inputs.folder / sampling.PREDICTIONS_FILE)
@@ -130,10 +130,13 @@ def _predicted(source: Source, inputs: Inputs, record: Record) -> Predicted:
     return replace(known, not_random=_why_not_random(source, inputs, record))
 
 
-def _stored(source: Source, inputs: Inputs, listed: dict[str, Item]) -> Predicted:
+def _stored(
+    source: Source, items: pd.DataFrame, inputs: Inputs, listed: dict[str, Item]
+) -> Predicted:
     """Read the answers from `annotate model label`, but none on an item that has changed."""
     if not (path := replies.replies_path(inputs.folder)).exists():
         return Predicted()
+    source = with_items(source, items)
     with closing(Database(path, replies.FORMAT)) as database, database.read() as db:
         runs = db.execute(sa.select(replies.runs)).all()
         rows = db.execute(sa.select(replies.answers).filter_by(question=source.question)).all()

@@ -5,11 +5,15 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from annotate.errors import InputError
 from annotate.messages import printable
 from annotate.tables.latex import escape_latex, spelled_out
 from annotate.tables.write import delimited_line, inert
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 SIMULATED = "Simulated workers: these are not real answers."
 
@@ -133,6 +137,11 @@ class Rendered(ABC):
 def text_table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> str:
     """Render plain columns that are never cut short; `align` has an l or an r for each."""
     return Tabular(header, list(rows), align).render("text")
+
+
+def records_of(table: "pd.DataFrame") -> list[dict[Any, Any]]:
+    """Return the rows as plain values, with None in the gaps."""
+    return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
 def csv_table(records: Sequence[Mapping[str, object]], *, simulated: bool) -> str:

@@ -14,6 +14,8 @@ from annotate.study.study import Study
 
 R = TypeVar("R")
 
+CHANGED_MEANWHILE = "The study has changed meanwhile, so nothing was done. Look again."
+
 
 class Proposal(NamedTuple):
     preview: Outcome
@@ -58,9 +60,7 @@ class Desk:
 
         def apply() -> Outcome:
             if not getattr(done := self.study.apply(plan), "applied", False):
-                raise StudyError(
-                    "The study has changed meanwhile, so nothing was done. Look again."
-                )
+                raise StudyError(CHANGED_MEANWHILE)
             return describe(done)
 
         preview = describe(plan.preview)

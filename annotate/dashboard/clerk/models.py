@@ -5,7 +5,7 @@ from functools import partial
 
 from annotate.annotators.labelling import label_with_model
 from annotate.annotators.summary import ModelRun
-from annotate.dashboard.clerk.desk import Desk, Proposal, Step
+from annotate.dashboard.clerk.desk import CHANGED_MEANWHILE, Desk, Proposal, Step
 from annotate.dashboard.clerk.uploads import prepared
 from annotate.dashboard.spool import Outcome
 from annotate.errors import InputError, StudyError
@@ -35,7 +35,7 @@ def label_by_model(desk: Desk) -> Step:
         cap = None if plan.cap is None else decimal_text(plan.cap)
         done = labelling(cap=cap, confirm=lambda now: now.input_tokens <= plan.input_tokens)
         if done.requests and not done.applied:
-            raise StudyError("The study has changed meanwhile, so nothing was done. Look again.")
+            raise StudyError(CHANGED_MEANWHILE)
         return _run("Asked a model", done)
 
     return Proposal(_run("Ask a model", plan), "Ask it", apply)

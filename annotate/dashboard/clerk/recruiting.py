@@ -6,7 +6,7 @@ from functools import partial
 from annotate.dashboard.clerk.desk import Desk, Step
 from annotate.dashboard.spool import Outcome
 from annotate.errors import InputError
-from annotate.home import remote_endpoint, team_of
+from annotate.home import are_colleagues, remote_endpoint
 from annotate.messages import counted
 from annotate.study.recruiting.prolific_recruit import Recruitment
 from annotate.tables.tabular import Tabular
@@ -18,8 +18,7 @@ _SHOWN_ONCE = "A link signs its holder in, and is shown only now. Send each to o
 def invite(desk: Desk) -> Step:
     if not (names := desk.lines("names")):
         raise InputError("Write each worker's name on a line of its own.")
-    is_team = {*map(str.casefold, names)} <= {*map(str.casefold, team_of(desk.folder))}
-    renew = is_team or bool(desk.text("renew"))
+    renew = are_colleagues(desk.folder, names) or bool(desk.text("renew"))
     invited = desk.study.invite(names, base_url=_site(desk), renew=renew)
     return Outcome(
         "Invited workers",

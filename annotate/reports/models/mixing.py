@@ -26,7 +26,8 @@ def choose_mix(pairing: Pairing, max_error: float) -> Mix:
             "allow more errors."
         )
     labels, confidence = pairing.predicted, pairing.confidence.fillna(-math.inf)
-    offered = labels.index[[label not in pairing.source.unsure for label in labels]]
+    unsure = pairing.source.unsure
+    offered = labels.index[[label not in unsure for label in labels]]
     is_right = pairing.is_right(sample.intersection(offered))
     mistakes = np.array(confidence[is_right.index[~is_right]], float)
     threshold = confidence_threshold(mistakes, len(sample), max_error)

@@ -74,7 +74,7 @@ def promote(
             "or one answer would always pass. Collect more answers, or lower --votes."
         )
     new = _balanced(qualified, present, inputs.settings.seed)
-    return _add_controls(inputs, record, qualified, new, confirm)
+    return _add_controls(inputs, record, present, qualified, new, confirm)
 
 
 def promote_decided(
@@ -84,8 +84,8 @@ def promote_decided(
     confirm: Callable[[Promotion], bool] | None,
 ) -> Promotion:
     """Promote these adjudicated items, or all. A text that is a control already stays as it is."""
-    task, published = inputs.task, record.items
-    taken = _taken_texts(inputs, record, _present(inputs))
+    task, published, present = inputs.task, record.items, _present(inputs)
+    taken = _taken_texts(inputs, record, present)
     asked = {question.name: question for question in task.questions}
     keys: dict[str, dict[str, list[str]]] = defaultdict(dict)
     for (item, name), decision in standing(inputs.folder, items).items():
@@ -100,23 +100,24 @@ def promote_decided(
             'and not as "I cannot tell".'
         )
     qualified, new = {}, {}
-    taken |= {shown_key(control.shown) for control in _present(inputs)}
+    taken |= {shown_key(control.shown) for control in present}
     for item, key in keys.items():
         shown, kind = published[item].shown, f"{ADJUDICATED} {usual_kind(task, key)}".strip()
         qualified[item] = Control(control_id(shown), kind, shown, key, "", promoted=True)
         if shown_key(shown) not in taken:
             taken.add(shown_key(shown))
             new[item] = qualified[item]
-    return _add_controls(inputs, record, qualified, new, confirm)
+    return _add_controls(inputs, record, present, qualified, new, confirm)
 
 
 def add_gold(
     inputs: Inputs, record: Record, path: Path, confirm: Callable[[Promotion], bool] | None
 ) -> Promotion:
     """Add a file's controls to the study's own. One whose text is there already stays as it is."""
-    present = {control.id for control in _present(inputs)}
+    present = _present(inputs)
+    known = {control.id for control in present}
     given = {c.id: c for c in read_controls(path, inputs.task, inputs.columns, source=path.name)}
-    new = {id_: control for id_, control in given.items() if id_ not in present}
+    new = {id_: control for id_, control in given.items() if id_ not in known}
     media = local_media(inputs.task, (control.shown for control in new.values()), path.parent)
 
     def with_media(promotion: Promotion) -> bool:
@@ -124,7 +125,7 @@ def add_gold(
             copy_media(media, inputs.folder)
         return is_agreed
 
-    return _add_controls(inputs, record, given, new, with_media)
+    return _add_controls(inputs, record, present, given, new, with_media)
 
 
 def _gold_file(inputs: Inputs) -> Path:
@@ -143,6 +144,7 @@ def _present(inputs: Inputs) -> list[Control]:
 def _add_controls(
     inputs: Inputs,
     record: Record,
+    present: Sequence[Control],
     qualified: Mapping[str, Control],
     new: Mapping[str, Control],
     confirm: Callable[[Promotion], bool] | None,
@@ -166,7 +168,7 @@ def _add_controls(
         promoted=dict(Counter(map(_label, new.values()))),
         path=path,
         gold=gold,
-        notes=_notes(inputs, record, gold, source, len(_present(inputs)), backup),
+        notes=_notes(inputs, record, gold, source, len(present), backup),
     )
     if not (new or settings_text) or (confirm and not confirm(promotion)):
         return promotion
