@@ -107,13 +107,12 @@ async def sign_in_to_turkle(tab: Tab, session: str) -> str:
 
 
 async def work_on_annotate(tab: Tab, token: str, tally: Tally, *, drafts: int) -> None:
-    """Six requests a page, and `drafts` more, among which the page's answers are shared out."""
+    """Four requests a page, and `drafts` more, among which the page's answers are shared out."""
     csrf = {"csrf": token}
     location = await tab.follow("/next", csrf)
     while True:
         assignment = _find(r"^/work/(\w+)", location, "no work was offered")
         await _load_task(tab, location)
-        await tab.get(f"/work/{assignment}/state")
         answers = _answers()
         for turn in range(drafts):
             changes = dict(list(answers.items())[turn::drafts])
@@ -124,7 +123,6 @@ async def work_on_annotate(tab: Tab, token: str, tally: Tally, *, drafts: int) -
         page = await tab.post("/mturk/externalSubmit", answers | {"assignmentId": assignment})
         _find("(answers are saved)", page)
         tally.acknowledged[assignment] = answers
-        _find('("submitted": ?true)', await tab.get(f"/work/{assignment}/state"))
         location = await tab.follow(f"/work/{assignment}/continue", csrf)
 
 

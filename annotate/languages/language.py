@@ -36,13 +36,18 @@ class Language:
         base = code.partition("-")[0]
         self.is_model_translated = base in catalogs.SHIPPED[1:]
         self._translations = NullTranslations()
+        self._plain: dict[str, Markup] = {}
         for text in (own.get(code), own.get(base), catalogs.shipped_text(base)):
             if text:
                 self._translations.add_fallback(catalogs.compiled(text, code, f"{code}.po"))
 
     def gettext(self, phrase: str, /, **values: object) -> Markup:
         """Translate a phrase as HTML. The translation is text, whoever wrote it."""
-        return self._filled(self._translations.gettext(phrase), values)
+        if values:
+            return self._filled(self._translations.gettext(phrase), values)
+        if phrase not in self._plain:
+            self._plain[phrase] = self._filled(self._translations.gettext(phrase), {})
+        return self._plain[phrase]
 
     def ngettext(self, one: str, many: str, count: int, /, **values: object) -> Markup:
         return self._filled(

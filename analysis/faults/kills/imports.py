@@ -20,6 +20,7 @@ for _name in (
     "statsmodels.stats.inter_rater",
     "sqlalchemy.dialects.postgresql",
     "uvicorn.protocols.http.httptools_impl",
+    "uvloop",
 ):
     import_module(_name)
 # botocore reads its models for the first client.

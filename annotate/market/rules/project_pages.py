@@ -8,7 +8,7 @@ from annotate.market.schema.base import LOCAL_REQUESTER
 from annotate.market.schema.panels import entries, shifts
 from annotate.market.schema.people import class_links, project_pages, workers
 from annotate.market.schema.work import assignments, hit_types, hits
-from annotate.market.store import Transaction
+from annotate.market.store import Row, Transaction
 from annotate.mturk.extension import INTRODUCTION, LANGUAGES, page_version
 
 _MOST_KEPT = 64
@@ -46,23 +46,34 @@ _PROJECT_OF = {
 }
 _LANGUAGES = {
     about: Prepared(
-        sa.select(*project_pages.c["project_id", "version"]).where(
+        sa.select(project_pages.c.project_id, project_pages.c.version.label("languages_version")).where(
             project_pages.c.name == LANGUAGES,
             project_pages.c.project_id == project.scalar_subquery(),
         )
     )
     for about, project in _PROJECT_OF.items()
 }
+# Columns for any query of HIT types, for `stored_languages` to read. They spare a statement.
+LANGUAGES_OF_TYPE = (
+    hit_types.c.project_id,
+    sa.select(project_pages.c.version)
+    .where(project_pages.c.name == LANGUAGES, project_pages.c.project_id == hit_types.c.project_id)
+    .scalar_subquery()
+    .label("languages_version"),
+)
 _kept: dict[tuple[str, str], Languages] = {}
 
 
 def languages(tx: Transaction, **about: str | None) -> Languages | None:
     """Return the study's languages, for the first id given: an assignment's, say, or a worker's."""
     kind = next((kind for kind in _LANGUAGES if about.get(kind)), "worker")
-    stored = _LANGUAGES[kind].first(tx.db, id=about.get(kind) or "")
-    if stored is None:
+    return stored_languages(tx, _LANGUAGES[kind].first(tx.db, id=about.get(kind) or ""))
+
+
+def stored_languages(tx: Transaction, stored: Row | None) -> Languages | None:
+    if stored is None or stored.languages_version is None:
         return None
-    key = stored.project_id, stored.version
+    key = stored.project_id, stored.languages_version
     if (known := _kept.get(key)) is None:
         if len(_kept) >= _MOST_KEPT:
             _kept.clear()

@@ -50,10 +50,11 @@ def create_app(
     with suppress(StorageError):
         market.store.run(outages.restore_places, write=True)
     routes: list[Route | Mount] = [
+        # The busiest first, since they are tried in turn.
         *frame.ROUTES,
+        *working.ROUTES,
         *media.ROUTES,
         *way_in.ROUTES,
-        *working.ROUTES,
         *account.ROUTES,
         *http.ROUTES,
         open_route("GET", "/health", _health),

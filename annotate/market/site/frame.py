@@ -25,7 +25,7 @@ from annotate.market.schema.questions import questions
 from annotate.market.schema.work import ABANDONED, ACCEPTED, assignments, hit_types, hits
 from annotate.market.site.assets import retarget, with_task_scripts
 from annotate.market.site.endpoints import Fields, matches, open_route
-from annotate.market.site.language import language_of, use_study
+from annotate.market.site.language import language_of, use_study, use_study_of
 from annotate.market.site.rendering import frame_notice, framed, origin, render
 from annotate.market.store import Row, Store, Transaction
 from annotate.mturk.extension import INTRODUCTION
@@ -37,6 +37,7 @@ _ASSIGNED = assignments.join(questions, questions.c.hit_seq == assignments.c.hit
 _BY_ID = assignments.c.id == sa.bindparam("assignment")
 _TASK = Prepared(
     sa.select(assignments.c.status, *questions.c["kind", "xml"], guidelines.STORED)
+    .add_columns(*project_pages.LANGUAGES_OF_TYPE)
     .select_from(_ASSIGNED.join(hits, hits.c.seq == assignments.c.hit_seq).join(hit_types))
     .where(_BY_ID)
 )
@@ -44,7 +45,9 @@ _FORM = sa.select(questions.c.xml).where(
     questions.c.hit_seq == assignments.c.hit_seq, questions.c.kind == QUESTION_FORM
 )
 _WITH_FORM = Prepared(
-    work.WITH_TERMS.add_columns(_FORM.scalar_subquery().label("form")).where(_BY_ID)
+    work.WITH_TERMS.add_columns(_FORM.scalar_subquery().label("form"))
+    .add_columns(*project_pages.LANGUAGES_OF_TYPE)
+    .where(_BY_ID)
 )
 
 
@@ -52,8 +55,8 @@ def task(request: Request, _fields: Fields, store: Store) -> Response:
     """Serve a HIT's page to whoever knows the id of an assignment in progress on it."""
     assignment_id = request.query_params.get("assignmentId", "")
     with store.read() as tx:
-        use_study(request, tx, assignment=assignment_id)
         assignment = _TASK.first(tx.db, assignment=assignment_id)
+        use_study_of(request, tx, assignment)
     if assignment is None:
         raise work.not_found(assignment_id)
     if assignment.status in work.ENDINGS:
@@ -110,8 +113,8 @@ def submit(request: Request, fields: Fields, store: Store) -> Response:
     answers = {name: "|".join(parts) for name, parts in values.items()}
     xml = answers_xml(answers) if answers else None
     with store.write() as tx:
-        use_study(request, tx, assignment=assignment_id)
         assignment = _WITH_FORM.first(tx.db, assignment=assignment_id)
+        use_study_of(request, tx, assignment)
         if assignment is None:
             raise work.not_found(assignment_id)
         if assignment.form:

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from annotate.languages.language import Language, Languages
 from annotate.market.rules import project_pages
 from annotate.market.rules.refusals import RefusedError
-from annotate.market.store import Transaction
+from annotate.market.store import Row, Transaction
 
 _SHIPPED = Languages()
 _ACCEPTED = re.compile(r"([A-Za-z][\w-]*)\s*(?:;\s*q=([01](?:\.[0-9]*)?))?")
@@ -19,6 +19,12 @@ def use_study(request: Request, tx: Transaction, **about: str | None) -> None:
     """Let the study that a page is about, as `project_pages.languages` finds it, have its say."""
     request.state.pending_study = None
     request.state.languages = project_pages.languages(tx, **about)
+
+
+def use_study_of(request: Request, tx: Transaction, row: Row | None) -> None:
+    """Do `use_study` for a row that was read with `project_pages.LANGUAGES_OF_TYPE`."""
+    request.state.pending_study = None
+    request.state.languages = project_pages.stored_languages(tx, row)
 
 
 @contextmanager

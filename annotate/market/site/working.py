@@ -24,7 +24,7 @@ from annotate.market.rules.refusals import Refusal, RefusedError
 from annotate.market.schema import questions as tables
 from annotate.market.schema.work import ACCEPTED, RETURNED, assignments
 from annotate.market.site.endpoints import Visit, account_route
-from annotate.market.site.language import language_of
+from annotate.market.site.language import language_of, use_study_of
 from annotate.market.site.questions import external_frame
 from annotate.market.site.rendering import PRIVATE_HEADERS, origin, redirect
 from annotate.market.site.way_in import advance_shift
@@ -36,11 +36,12 @@ _EXTERNAL_URL = sa.select(tables.questions.c.external_url).where(
 _OWN = work.WITH_TERMS.where(
     assignments.c.id == sa.bindparam("assignment"), assignments.c.worker_id == WORKER
 )
+_PLAIN = Prepared(_OWN)
 # Each is all that its request reads of the assignment, since a statement is a round trip.
 _FOR_PAGE = Prepared(
-    _OWN.add_columns(drafts.STORED, guidelines.STORED, tables.questions.c.external_url).join(
-        tables.questions, tables.questions.c.hit_seq == assignments.c.hit_seq
-    )
+    _OWN.add_columns(drafts.STORED, guidelines.STORED, tables.questions.c.external_url)
+    .add_columns(*project_pages.LANGUAGES_OF_TYPE)
+    .join(tables.questions, tables.questions.c.hit_seq == assignments.c.hit_seq)
 )
 _FOR_STATE = Prepared(
     _OWN.with_only_columns(
@@ -85,6 +86,7 @@ def accept(visit: Visit) -> Response:
 
 def work_page(visit: Visit) -> Response:
     tx, assignment, asked = visit.tx, _read_own(visit, _FOR_PAGE), visit.request.query_params
+    use_study_of(visit.request, tx, assignment)
     if assignment.status != ACCEPTED:
         ending = work.ENDINGS.get(assignment.status, Refusal.RECEIVED)
         # Only the browser knows of answers that never arrived.
@@ -139,7 +141,7 @@ def newest_guidelines(visit: Visit) -> Response:
 
 def continue_work(visit: Visit) -> Response:
     """Accept the next HIT after a submission, unless the worker asked to stop."""
-    assignment = _own_assignment(visit)
+    assignment = _read_own(visit)
     if assignment.submitted_at is None:
         return redirect(f"/work/{assignment.id}")
     if "stop" in visit.form:
@@ -151,14 +153,14 @@ def continue_work(visit: Visit) -> Response:
 
 
 def ask_to_give_back(visit: Visit) -> Response:
-    assignment = _own_assignment(visit)
+    assignment = _read_own(visit)
     if assignment.status != ACCEPTED:
         return redirect(f"/work/{assignment.id}")
     return visit.account_page("return.html", assignment=assignment)
 
 
 def give_back(visit: Visit) -> Response:
-    assignment = _own_assignment(visit)
+    assignment = _read_own(visit)
     if not work.give_back(visit.tx, assignment) and assignment.status != RETURNED:
         return redirect(f"/work/{assignment.id}")
     drafts.discard(visit.tx, assignment.seq)
@@ -190,11 +192,7 @@ def _is_new_to(visit: Visit, project_id: str) -> bool:
     return is_first and not project_pages.has_introduction(visit.tx, project_id)
 
 
-def _own_assignment(visit: Visit) -> Row:
-    return work.find(visit.tx, visit.request.path_params["assignment"], visit.worker.id)
-
-
-def _read_own(visit: Visit, query: Prepared) -> Row:
+def _read_own(visit: Visit, query: Prepared = _PLAIN) -> Row:
     assignment_id = visit.request.path_params["assignment"]
     own: Row | None = query.first(visit.tx.db, assignment=assignment_id, worker=visit.worker.id)
     if own is None:

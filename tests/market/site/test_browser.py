@@ -1,4 +1,6 @@
+import re
 import time
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -51,6 +53,31 @@ def test_keys_work_at_once_and_the_next_hit_opens_by_itself(page, start, client)
     replies = [client.list_assignments_for_hit(HITId=hit["HITId"]) for hit in hits]
     answers = [parse_answers(reply["Assignments"][0]["Answer"]) for reply in replies]
     assert answers == [{"key": "1"}, {"key": "2"}]
+
+
+@pytest.mark.slow
+def test_a_page_costs_the_four_requests_that_the_load_benchmark_sends(page, start):
+    start("first", "second", "third")
+    page.get_by_role("button", name="Start").click()
+    wait_for_task(page, "first")
+    # Stopped, so that a slow machine does not add the page's regular checks.
+    page.clock.set_fixed_time(time.time())
+    page.keyboard.press("1")
+    wait_for_task(page, "second")
+    page.wait_for_load_state("networkidle")
+    sent = []
+    page.on("request", lambda each: sent.append(f"{each.method} {urlsplit(each.url).path}"))
+
+    page.frames[1].evaluate("document.forms[0].submit()")
+    wait_for_task(page, "third")
+    page.wait_for_load_state("networkidle")
+
+    assert [re.sub("[0-9A-Z]{30}", "ID", each) for each in sent if "/static/" not in each] == [
+        "POST /mturk/externalSubmit",
+        "POST /work/ID/continue",
+        "GET /work/ID",
+        "GET /task/ID",
+    ]
 
 
 @pytest.mark.slow

@@ -1,7 +1,7 @@
 // Keeps what a task hands over, changed answers or a submission, until the site has it, and gives
 // the task what other tabs have answered. It asks one thing at a time, so no reply is out of date.
 function startKeeper({ frame, csrf, report, onHeld, onEnded }) {
-  const SAVE_MILLISECONDS = 400, RETRY_MILLISECONDS = 2000, CHECK_MILLISECONDS = 15_000;
+  const SAVE_MILLISECONDS = 400, RETRY_MILLISECONDS = 2000, CHECK_MILLISECONDS = 15_000, FRESH_MILLISECONDS = 2000;
   const LONGEST_OUTAGE_SECONDS = 7 * 86_400;
   const { translate } = annotateLanguage, { assignment, draftLimit, now, deadline } = frame.dataset;
   const opened = Date.now(), siteTime = () => Number(now) + (Date.now() - opened) / 1000;
@@ -34,6 +34,12 @@ function startKeeper({ frame, csrf, report, onHeld, onEnded }) {
     remember();
   }
 
+  function end(isSubmitted) {
+    unrecorded ||= isSubmitted && Object.keys(changes).length > 0;
+    forget();
+    onEnded({ unrecorded, goesOn: isSubmitted && isSubmittedHere && !unrecorded });
+  }
+
   async function sendSubmission() {
     const sent = submission, { reply, unrecorded: isLost } = await unsentStore.submit(assignment, sent);
     if (reply.ok || reply.status === 409) {
@@ -45,6 +51,7 @@ function startKeeper({ frame, csrf, report, onHeld, onEnded }) {
       fault = `${translate("Not submitted.")} ${page.getElementById("message")?.textContent ?? ""}`;
     }
     if (submission === sent) submission = undefined;
+    return reply.ok;
   }
 
   function postChanges(options) {
@@ -53,19 +60,17 @@ function startKeeper({ frame, csrf, report, onHeld, onEnded }) {
   }
 
   async function exchange() {
-    while (submission) await sendSubmission();
+    let isReceived = false;
+    while (submission) isReceived = await sendSubmission();
     const sent = { ...changes }, hasChanges = Object.keys(sent).length > 0;
+    if (isReceived && !hasChanges) return end(true);
     const reply = await (hasChanges ? postChanges() : unsentStore.ask(`/work/${assignment}/state`));
     // Signed out, say. What is unsent waits in the browser for the next sign-in.
     if (!reply.ok && reply.status !== 413) return location.reload();
     if (!reply.ok) fault = translate("These answers are too long to keep as a draft. Do not reload the page.");
     const state = reply.ok && (await reply.json());
     if (submission) return void (isWanted = true);
-    if (state && !state.held) {
-      unrecorded ||= state.submitted && Object.keys(changes).length > 0;
-      forget();
-      return onEnded({ unrecorded, goesOn: state.submitted && isSubmittedHere && !unrecorded });
-    }
+    if (state && !state.held) return end(state.submitted);
     for (const key in sent) if (changes[key] === sent[key]) delete changes[key];
     if (!state) return;
     isSubmittedHere &&= isWanted;
@@ -118,7 +123,8 @@ function startKeeper({ frame, csrf, report, onHeld, onEnded }) {
   addEventListener("message", ({ source, data }) => {
     if (source !== frame.contentWindow || hasEnded) return;
     if (data?.ready) tell({ savedDraft: JSON.stringify(draft) });
-    if (data?.focused) runWithin(0);
+    // A task is given the keyboard as it opens, when the page knows all that the site does.
+    if (data?.focused && Date.now() - opened >= FRESH_MILLISECONDS) runWithin(0);
     if (data?.unrecorded) unrecorded = true;
     if (typeof data?.changes === "string") takeChanges(data.changes);
     if (Array.isArray(data?.fields) && data.fields.every(isPair)) {
@@ -128,7 +134,9 @@ function startKeeper({ frame, csrf, report, onHeld, onEnded }) {
     remember();
   });
   // A task on another site posts its form itself, and then its frame loads anew.
+  const isExternal = "external" in frame.dataset;
   frame.addEventListener("load", () => {
+    if (!isExternal && document.readyState !== "complete") return;
     isSubmittedHere = true;
     runWithin(0);
   });
@@ -143,6 +151,6 @@ function startKeeper({ frame, csrf, report, onHeld, onEnded }) {
   }
   remember();
   tell({ savedDraft: JSON.stringify(draft) });
-  runWithin(0);
+  runWithin(isExternal || submission || Object.keys(changes).length ? 0 : CHECK_MILLISECONDS);
   return { forget, check: () => runWithin(0) };
 }
