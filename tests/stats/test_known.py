@@ -102,3 +102,26 @@ def test_answers_that_the_votes_have_no_place_for_change_nothing(model):
 def test_faulty_answers_are_refused(model, told, message):
     with pytest.raises(InputError, match=message):
         model(RIVALS, **told)
+
+
+@pytest.mark.parametrize(("model", "tolerance"), [(dawid_skene, 1e-12), (blend, 1e-4)])
+@pytest.mark.parametrize("votes_each", [4, 40])
+def test_the_shortcut_for_many_items_changes_no_probability(
+    monkeypatch, model, tolerance, votes_each
+):
+    """With 40 votes an item, single precision cannot hold the product of their chances."""
+    random = np.random.default_rng(votes_each)
+    truth = random.integers(3, size=300)
+    votes = frame(
+        (item, worker, label if random.random() < 0.6 else random.integers(3))
+        for item, label in enumerate(truth)
+        for worker in random.choice(50, votes_each - item % 3, replace=False)
+    )
+    checks = controls([(worker, worker % 3, [0, 1]) for worker in range(50)])
+    evidence = {"known": {0: truth[0], 7: (truth[7] + 1) % 3}, "controls": checks}
+    by_logs = model(votes, **evidence)
+
+    monkeypatch.setattr("annotate.stats.aggregation.probabilities._MANY_ITEMS", 1)
+
+    assert answer_matrix(encode(votes), **evidence).by_place is not None
+    pd.testing.assert_frame_equal(model(votes, **evidence), by_logs, rtol=0, atol=tolerance)

@@ -46,7 +46,9 @@ _PROJECT_OF = {
 }
 _LANGUAGES = {
     about: Prepared(
-        sa.select(project_pages.c.project_id, project_pages.c.version.label("languages_version")).where(
+        sa.select(
+            project_pages.c.project_id, project_pages.c.version.label("languages_version")
+        ).where(
             project_pages.c.name == LANGUAGES,
             project_pages.c.project_id == project.scalar_subquery(),
         )

@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 
 from annotate.errors import InputError
+from annotate.stats.aggregation.posterior import is_settled, posterior
 from annotate.stats.aggregation.probabilities import (
     Answers,
     answer_matrix,
-    is_settled,
     labelled_frame,
-    softmax_rows,
     vote_shares,
 )
 from annotate.stats.votes import EncodedVotes, Floats, encode
@@ -76,9 +75,7 @@ def fit_dawid_skene(
         prior, chances = (_shrunk if shrink else _classic)(
             answers, counts, np.einsum("ik->k", table[: known.items])
         )
-        previous, table = table, answers.by_item @ np.log(chances)
-        known.rule_out(table)
-        softmax_rows(table, np.log(prior))
+        previous, table = table, posterior(answers, np.log(chances), np.log(prior))
         if is_settled(previous, table, tolerance):
             break
     return known.of_items(table)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annotate.stats.aggregation.probabilities import Answers, is_settled, softmax_rows
+from annotate.stats.aggregation.posterior import is_settled, posterior
+from annotate.stats.aggregation.probabilities import Answers
 from annotate.stats.votes import Floats, Integers
 
 _SUBTYPES = 10
@@ -17,6 +18,7 @@ _SUBTYPE_PRIOR = 0.01
 _RIGHT_PRIOR, _WRONG_PRIOR = 4, 1
 _EMPTY = 0.01  # items; the prior then makes a subtype less likely by a factor of about e^50
 _FEW_LABELS = 50
+_ONE_THREAD = 2**18  # multiplications; for more, BLAS wakes threads that then spin between rounds
 _ROUNDS = 100
 _TOLERANCE = 1e-3
 
@@ -31,7 +33,7 @@ def fit_ebcc(answers: Answers, shares: Floats, random: np.random.Generator) -> F
 
     known, (items, width) = answers.known, shares.shape
     # Single precision halves the time and the memory of the largest tables.
-    by_item, by_worker = answers.by_item.astype(np.float32), answers.by_worker.astype(np.float32)
+    answers = answers.in_single_precision()
     row_prior = _RIGHT_PRIOR + _WRONG_PRIOR * (width - 1)
     start = known.applied_to(shares)
     label_prior, table = start[:items].sum(axis=0), start.astype(np.float32)
@@ -39,25 +41,25 @@ def fit_ebcc(answers: Answers, shares: Floats, random: np.random.Generator) -> F
 
     # An item's labels share one draw, so that the start favours none of them.
     split = random.dirichlet(np.ones(_SUBTYPES), size=len(table)).astype(np.float32)
-    joint = (table[:, :, None] * split[:, None, :]).reshape(len(table), -1)
+    joint = np.einsum("ik,is->iks", table, split).reshape(len(table), -1)
     label = np.repeat(np.arange(width), _SUBTYPES)  # of each column
     for _ in range(_ROUNDS):
         sizes = np.einsum("ik->k", joint[:items]).astype(float)
         totals = np.bincount(label, weights=sizes)
         # A label keeps its largest subtypes however small, as they share its prior.
         kept = sizes >= _EMPTY * np.minimum(totals, 1)[label]
-        counts = (by_item.T @ joint).compress(kept, axis=1)
+        counts = (answers.by_item.T @ joint).compress(kept, axis=1)
         del joint
         sizes, label = sizes[kept], label[kept]
         log_prior = digamma(np.maximum(label_prior + totals, 1e-6)) - digamma(2 * items)
         log_prior -= digamma(totals + _SUBTYPES * _SUBTYPE_PRIOR)
 
-        log_totals = _digamma(by_worker @ counts + row_prior)
+        log_totals = _digamma(answers.by_worker @ counts + row_prior)
         counts += _WRONG_PRIOR
-        counts[answers.label[:, None] == label] += _RIGHT_PRIOR - _WRONG_PRIOR
-        joint = by_item @ (_digamma(counts) - log_totals[answers.worker])
-        known.rule_out(joint, label)
-        softmax_rows(joint, log_prior[label] + digamma(sizes + _SUBTYPE_PRIOR))
+        counts += np.float32(_RIGHT_PRIOR - _WRONG_PRIOR) * (answers.label[:, None] == label)
+        logs = _digamma(counts) - log_totals[answers.worker]
+        log_prior = log_prior[label] + digamma(sizes + _SUBTYPE_PRIOR)
+        joint = posterior(answers, logs, log_prior, label)
 
         previous, table = table, _by_label(joint, label, width)
         if is_settled(previous, table, _TOLERANCE):
@@ -80,7 +82,13 @@ def _digamma(counts: NDArray[Any]) -> NDArray[Any]:
 
 def _by_label(joint: NDArray[Any], label: Integers, width: int) -> NDArray[Any]:
     """Sum each label's columns. A product is far quicker, until its zeros are too many."""
+    if len(label) == width:
+        return joint
     if width > _FEW_LABELS:
         return np.add.reduceat(joint, np.searchsorted(label, np.arange(width)), axis=1)
-    summed: NDArray[Any] = joint @ np.eye(width, dtype=joint.dtype)[label]
+    ones = np.eye(width, dtype=joint.dtype)[label]
+    summed = np.empty((len(joint), width), joint.dtype)
+    step = max(_ONE_THREAD // ones.size, 1)
+    for start in range(0, len(joint), step):
+        np.matmul(joint[start : start + step], ones, out=summed[start : start + step])
     return summed

@@ -39,10 +39,6 @@ class Known:
         table[self.rows[is_item]] = self.start[is_item]
         return table[: self.items]
 
-    def rule_out(self, logs: NDArray[Any], labels: Integers | slice = slice(None)) -> None:
-        """Make the wrong labels impossible, in log likelihoods with a column for each label."""
-        logs[self.rows] = np.where(self.allowed[:, labels], logs[self.rows], -np.inf)
-
 
 def with_known(
     votes: EncodedVotes, known: "KnownLabels | None", controls: pd.DataFrame | None

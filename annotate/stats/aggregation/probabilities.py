@@ -1,6 +1,7 @@
 """What the worker models share: the vote shares, the votes as a sparse matrix, and the result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from annotate.stats.votes import EncodedVotes, Floats, Integers, spelling
 from annotate.tables.limits import MORE_MEMORY, scaled
 
 MAX_CELLS = scaled(25_000_000)  # 200 MB a table, and a model holds about four
+_MANY_ITEMS = 10_000
 _TIE = 1e-6  # closer probabilities differ only by rounding
 
 
@@ -34,33 +36,6 @@ def vote_shares(votes: EncodedVotes) -> Floats:
     shares = np.zeros((len(votes.items), len(votes.labels)))
     shares[tally.item, tally.label] = tally.votes / votes.votes_per_item[tally.item]
     return shares
-
-
-def softmax_rows(table: NDArray[np.floating[Any]], log_prior: Floats) -> None:
-    """Turn rows of log likelihoods into posterior probabilities, in place."""
-    # Arithmetic on numbers too small for a normal float is many times slower.
-    floor = 0.8 * float(np.log(np.finfo(table.dtype).tiny))
-    least = np.exp(0.6 * floor)
-    step = max(65_536 // table.shape[1], 1)  # a block that fits the cache
-    priors = np.tile(log_prior.astype(table.dtype), (min(step, len(table)), 1))
-    for start in range(0, len(table), step):
-        block = table[start : start + step]
-        block += priors[: len(block)]
-        weights = np.exp(block if block.min() > floor else np.maximum(block, floor))
-        totals = np.einsum("ik->i", weights)
-        # Finding a row's maximum is slow, so only rows near the floor are shifted by theirs.
-        if totals.min() < least:
-            faint = totals < least
-            shifted = block[faint] - block[faint].max(axis=1, keepdims=True)
-            weights[faint] = np.exp(np.maximum(shifted, floor))
-            totals[faint] = weights[faint].sum(axis=1)
-        np.einsum("ik,i->ik", weights, 1 / totals, out=block)
-
-
-def is_settled(previous: NDArray[Any], table: NDArray[Any], tolerance: float) -> bool:
-    """Return whether no probability has moved by `tolerance`. The first rows mostly tell."""
-    blocks = (slice(start, start + 4096) for start in range(0, len(table), 4096))
-    return all(np.abs(table[block] - previous[block]).max() < tolerance for block in blocks)
 
 
 def labelled_frame(votes: EncodedVotes, table: Floats, random_state: int) -> pd.DataFrame:
@@ -86,6 +61,27 @@ class Answers:
     by_worker: Any  # of ones, workers by answers
     by_label: Any  # labels by answers
     known: Known
+
+    def in_single_precision(self) -> "Answers":
+        by_item, by_worker = self.by_item.astype(np.float32), self.by_worker.astype(np.float32)
+        return replace(self, by_item=by_item, by_worker=by_worker)
+
+    @cached_property
+    def of_known(self) -> Any:
+        return self.by_item[self.known.rows]
+
+    @cached_property
+    def by_place(self) -> NDArray[Any] | None:
+        """Every item's first answer, then its second and so on, for many items of like size.
+
+        A place that an item lacks holds the number of answers.
+        """
+        lengths = np.diff(self.by_item.indptr)
+        if len(lengths) < _MANY_ITEMS or lengths.max() > 1.5 * lengths.mean():
+            return None
+        places = np.full((lengths.max(), len(lengths)), len(self.label))
+        places.T[np.arange(len(places)) < lengths[:, None]] = self.by_item.indices
+        return places
 
 
 def answer_matrix(
