@@ -305,4 +305,6 @@ def minus_rmse(value: float, others: Iterable[float]) -> float:
 
 
 def spelled(ids: "pd.Index[Any]") -> "pd.Index[str]":
+    if ids.dtype == "str" and not ids.hasnans:
+        return ids.rename(None)
     return pd.Index([spelling(each) for each in ids.tolist()], dtype=str)

@@ -2,10 +2,12 @@
 
 import codecs
 import math
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -28,10 +30,7 @@ def as_exported(cells: pd.DataFrame, path: Path, notes: list[str]) -> pd.DataFra
     is_delimited = {".csv", ".tsv"}.intersection(suffix.lower() for suffix in path.suffixes)
     if not is_delimited or not any(names <= set(cells.columns) for names in _COLUMNS):
         return cells
-    texts = [
-        cells.columns,
-        *(pd.Index(column.unique(), dtype="str") for _, column in cells.items()),
-    ]
+    texts = [cells.columns, *(_distinct(column) for _, column in cells.items())]
     marked = chain.from_iterable(each[each.str.startswith("'")] for each in texts)
     originals = {text: text[1:] for text in marked if inert(text[1:]) == text}
     # A formula without an apostrophe shows that the others are part of their texts.
@@ -50,6 +49,12 @@ def as_exported(cells: pd.DataFrame, path: Path, notes: list[str]) -> pd.DataFra
         for name, column in cells.items()
     }
     return pd.DataFrame(restored, cells.index, dtype="str")
+
+
+def _distinct(column: "pd.Series[Any]") -> "pd.Index[str]":
+    is_coded = isinstance(column.dtype, pd.CategoricalDtype)
+    distinct: Iterable[str] = column.cat.categories if is_coded else column.unique()
+    return pd.Index(distinct, dtype="str")
 
 
 def _is_quoted_throughout(path: Path) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -79,9 +80,15 @@ def read_votes(
     archive = read_archive(table_paths(paths, "paths"), flags, with_items=False)
     for note in archive.notes:
         logging.getLogger("annotate").warning("%s", note)
-    votes = archive.votes[["item", "worker", "label"]].astype("str")
+    votes = archive.votes[["item", "worker", "label"]].apply(_as_text)
     votes.attrs["notes"] = archive.notes
     return votes
+
+
+def _as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
+    # `astype` would make a Python string for every row.
+    texts = column.cat.categories.astype("str").take(column.cat.codes.to_numpy())
+    return pd.Series(texts, column.index)
 
 
 def read_archive(paths: Sequence[Path], flags: Flags, *, with_items: bool = True) -> Archive:

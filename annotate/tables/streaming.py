@@ -106,7 +106,7 @@ def _whole_rows(texts: Iterator[str]) -> Iterator[str]:
     rest = ""
     for text in texts:
         text = rest + text
-        cut, inside = len(text), text.count('"') % 2
+        cut, inside = len(text), '"' in text and text.count('"') % 2
         while inside and cut and len(text) - cut < limits.MAX_CELL_CHARACTERS:
             line = text.rfind("\n", 0, cut - 1) + 1
             inside, cut = inside ^ text.count('"', line, cut) % 2, line

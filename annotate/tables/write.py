@@ -5,9 +5,9 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from annotate.errors import InputError
 from annotate.files import replacing
@@ -24,7 +24,9 @@ _ROWS_AT_ONCE = 50_000
 _LINES_AT_ONCE = 1_000
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 # A sign alone, such as the label "-", computes nothing.
-_FORMULA = re.compile(r"[\s\ufeff]*+[=+\-@\uff1d\uff0b\uff0d\uff20]\s*+\S")
+_SIGN = r"[=+\-@\uff1d\uff0b\uff0d\uff20]"
+_FORMULA = re.compile(rf"[\s\ufeff]*+{_SIGN}\s*+\S")
+_LINE_LIKE_FORMULA = re.compile(rf"\n(?:[^\S\n]|['\ufeff])*+{_SIGN}")
 _NUMBER = re.compile(r" *[+-](?:[0-9]++(?:[.,][0-9]*+)*+|\.[0-9]+)(?:[eE][+-]?[0-9]+)?%? *")
 # Every separator that a spreadsheet might split on, whichever one the file uses.
 _NEEDS_QUOTES = {",": re.compile(r'[,;\t"\r\n]'), "\t": re.compile(r'[\t"\r\n]')}
@@ -98,30 +100,45 @@ def write_rows(
 def _write_delimited(
     names: Iterable[str], blocks: Iterable[_Block], path: Path, inert_formulas: bool
 ) -> int:
-    """Work a column at a time, as one of numbers needs no quotes and holds no formula."""
-    from pydantic_core import to_json
-
+    """Work a column at a time, as most need no quotes and hold no formula."""
     separator, changed = _SEPARATORS[path.suffix.lower()], 0
 
     def spelled(values: Sequence[object]) -> Iterable[str]:
         nonlocal changed
         kinds = set(map(type, values))
-        if kinds in ({int}, {float}):
-            numbers = to_json(values).decode()  # As exact as `repr`, and four times as fast.
-            if "NaN" not in numbers and "Infinity" not in numbers:
-                return numbers[1:-1].split(",")
         if kinds <= {int, bool, float} and -math.inf not in values:
             return map(repr, values)
-        cells = texts = ["" if value is None else _cell(value) for value in values]
-        if inert_formulas and (cells := list(map(inert, texts))) != texts:
-            changed += sum(map(str.__ne__, cells, texts))
-        return _quoted(cells, separator)
+        texts: Any = values if kinds == {str} else ["" if v is None else _cell(v) for v in values]
+        if inert_formulas and _LINE_LIKE_FORMULA.search("\n".join(["", *texts])):
+            given, texts = texts, list(map(inert, texts))
+            changed += sum(map(str.__ne__, given, texts))
+        is_plain = not _NEEDS_QUOTES[separator].search("".join(texts))
+        return texts if is_plain else _quoted(texts, separator)
+
+    def lines(block: _Block) -> Iterable[str]:
+        parts: list[Iterable[str]] = []
+        for are_numbers, group in groupby(block, _are_finite_numbers):
+            columns = list(group)
+            parts += [_numbers(columns, separator)] if are_numbers else map(spelled, columns)
+        return map(separator.join, zip(*parts, strict=True))
 
     with _output(path) as file:
-        header = [spelled(list(names))]
-        for rows in chain([header], (zip(*map(spelled, b), strict=True) for b in blocks)):
-            file.writelines((separator.join(row) or '""').encode() + b"\n" for row in rows)
+        for some in chain([[separator.join(spelled(list(names)))]], map(lines, blocks)):
+            file.writelines((line or '""').encode() + b"\n" for line in some)
     return changed
+
+
+def _are_finite_numbers(values: Sequence[Any]) -> bool:
+    kinds = set(map(type, values))
+    return kinds == {int} or (kinds == {float} and all(map(math.isfinite, values)))
+
+
+def _numbers(columns: Iterable[Sequence[object]], separator: str) -> list[str]:
+    """Spell neighbouring columns a row at a time: as exact as `repr`, and many times as fast."""
+    from pydantic_core import to_json
+
+    rows = to_json(list(zip(*columns, strict=True))).decode()[2:-2]
+    return rows.replace(",", separator).split(f"]{separator}[")
 
 
 def _cell(value: object) -> str:
