@@ -2,7 +2,6 @@
 
 import codecs
 import math
-from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain
@@ -53,8 +52,9 @@ def as_exported(cells: pd.DataFrame, path: Path, notes: list[str]) -> pd.DataFra
 
 def _distinct(column: "pd.Series[Any]") -> "pd.Index[str]":
     is_coded = isinstance(column.dtype, pd.CategoricalDtype)
-    distinct: Iterable[str] = column.cat.categories if is_coded else column.unique()
-    return pd.Index(distinct, dtype="str")
+    distinct: Any = column.cat.categories if is_coded else column.unique()
+    texts: pd.Index[str] = pd.Index(distinct, dtype="str")
+    return texts
 
 
 def _is_quoted_throughout(path: Path) -> bool:
