@@ -9,7 +9,10 @@ import threading
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, Protocol, TypeVar
+
+import sqlalchemy as sa
 
 from annotate.database.transactions import retrying
 from annotate.errors import StorageError
@@ -17,10 +20,14 @@ from annotate.market.store import Store, Transaction, anything_due
 
 T = TypeVar("T")
 
-Access = Literal["read", "write", "write one assignment"]
+Access = Literal["read", "write", "write one assignment", "take a place"]
 """What a handler is likely to do. A wrong guess costs only time."""
 
 _LARGEST_BATCH = 64
+# Whoever must wait for a row is to wait alone.
+_IMPATIENT = "SET LOCAL lock_timeout = '100ms'"
+# Two batches that took places on the same HITs at once would deadlock.
+_IN_TURN = f"{_IMPATIENT}; SELECT pg_advisory_xact_lock('hits'::regclass::oid::bigint)"
 
 
 class _RunAgainError(Exception):
@@ -190,28 +197,33 @@ class _SqliteBatches:
 
 
 class _PostgresBatches:
-    """Most writes run alone: two batches that took places on the same HITs would deadlock."""
+    """The writes that every page needs share transactions. The others run alone."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._reads = _Queue(lambda jobs: asyncio.to_thread(_read_together, store, jobs))
-        self._writes = _Queue(lambda jobs: asyncio.to_thread(self._commit, jobs))
+        self._writes: dict[Access, _Queue] = {
+            "write one assignment": _Queue(partial(asyncio.to_thread, self._commit, _IMPATIENT)),
+            "take a place": _Queue(partial(asyncio.to_thread, self._commit, _IN_TURN)),
+        }
 
     async def run(self, handler: Callable[[Store], T], access: Access) -> T:
         if access == "read":
             # The failure may be another's, since a failed statement spoils the whole snapshot.
             with suppress(Exception):
                 return await self._reads.add(handler)
-        elif access == "write one assignment":
+        elif access in self._writes:
             # Only then: a commit that failed may have taken effect.
             with suppress(_RunAgainError):
-                return await self._writes.add(handler)
+                return await self._writes[access].add(handler)
         return await asyncio.to_thread(retrying, lambda: handler(self._store))
 
-    def _commit(self, jobs: list[_Job]) -> None:
+    def _commit(self, opening: str, jobs: list[_Job]) -> None:
         with self._store.write() as tx:
-            # Whoever must wait for a row is to wait alone.
-            tx.db.exec_driver_sql("SET LOCAL lock_timeout = '100ms'")
+            try:
+                tx.db.exec_driver_sql(opening)
+            except sa.exc.DBAPIError as error:
+                raise _RunAgainError from error
             shared = _SharedOnPostgres(self._store, tx)
             for job in jobs:
                 job.attempt(shared)

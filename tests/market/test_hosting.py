@@ -5,10 +5,12 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from typing import get_args
 
 import httpx
 import pytest
@@ -16,7 +18,7 @@ import sqlalchemy as sa
 
 from annotate.errors import MarketError, StorageError
 from annotate.market import Market, serve
-from annotate.market.batching import batches_for
+from annotate.market.batching import Access, batches_for
 from annotate.market.schema.requesters import requesters
 from annotate.market.site import gate
 from annotate.market.site.app import create_app
@@ -192,7 +194,7 @@ def run_together(market, *handlers, access="write one assignment"):
         return outcomes, set(tx.db.scalars(sa.select(requesters.c.id))) - {"local"}
 
 
-@pytest.mark.parametrize("access", ["read", "write", "write one assignment"])
+@pytest.mark.parametrize("access", get_args(Access))
 def test_requests_that_arrive_together_fail_alone(market, access):
     handlers = adding("a"), adding("b", lambda tx: 1 / 0), adding("c")
     outcomes, stored = run_together(market, *handlers, access=access)
@@ -217,7 +219,8 @@ def test_a_failed_statement_spoils_no_other_request_even_if_it_is_caught(market)
     assert run_together(market, break_a_statement, look, access="read")[0] == [None, "a"]
 
 
-def test_a_request_that_waits_for_a_row_holds_up_no_other(postgres_url, tmp_path):
+@pytest.mark.parametrize("access", ["write one assignment", "take a place"])
+def test_a_request_that_waits_for_a_row_holds_up_no_other(postgres_url, tmp_path, access):
     def lock(tx):
         tx.db.execute(sa.select(requesters).filter_by(id="local").with_for_update())
 
@@ -226,7 +229,7 @@ def test_a_request_that_waits_for_a_row_holds_up_no_other(postgres_url, tmp_path
         with market.store.write() as holder:
             lock(holder)
             waiting, free = (
-                asyncio.create_task(batches.run(handler, "write one assignment"))
+                asyncio.create_task(batches.run(handler, access))
                 for handler in (adding("a", lock), adding("b"))
             )
             assert await asyncio.wait_for(free, 30) == "b"
@@ -235,6 +238,24 @@ def test_a_request_that_waits_for_a_row_holds_up_no_other(postgres_url, tmp_path
 
     with Market(tmp_path, database=postgres_url) as market:
         asyncio.run(story(market))
+
+
+def test_a_process_that_stalls_in_its_turn_holds_up_no_other(postgres_url, tmp_path):
+    stalled, may_go_on = threading.Event(), threading.Event()
+
+    def stall(_tx):
+        stalled.set()
+        assert may_go_on.wait(30)
+
+    async def story(store):
+        slow = asyncio.create_task(batches_for(store).run(adding("a", stall), "take a place"))
+        await asyncio.to_thread(stalled.wait, 30)
+        assert await batches_for(store).run(adding("b"), "take a place") == "b"
+        may_go_on.set()
+        assert await slow == "a"
+
+    with Market(tmp_path, database=postgres_url) as market:
+        asyncio.run(story(market.store))
 
 
 @pytest.mark.parametrize("database", [""])

@@ -116,5 +116,5 @@ def _to_test_or_work(tx: Transaction, worker_id: str, like: Row | None) -> Respo
 ROUTES = [
     account_route("POST", "/start", start),
     account_route("GET", "/introduction/{type}", introduction),
-    account_route("POST", "/next", take_next),
+    account_route("POST", "/next", take_next, access="take a place"),
 ]

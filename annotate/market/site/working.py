@@ -228,7 +228,7 @@ ROUTES = [
     account_route("GET", "/work/{assignment}/state", work_state),
     account_route("GET", "/work/{assignment}/guidelines", newest_guidelines),
     account_route("POST", "/work/{assignment}/draft", save_draft, access="write one assignment"),
-    account_route("POST", "/work/{assignment}/continue", continue_work),
+    account_route("POST", "/work/{assignment}/continue", continue_work, access="take a place"),
     account_route("GET", "/work/{assignment}/return", ask_to_give_back),
     account_route("POST", "/work/{assignment}/return", give_back),
     account_route("GET", "/preview/{type}", preview_next),
