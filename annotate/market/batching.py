@@ -9,7 +9,6 @@ import threading
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Literal, Protocol, TypeVar
 
 import sqlalchemy as sa
@@ -203,8 +202,8 @@ class _PostgresBatches:
         self._store = store
         self._reads = _Queue(lambda jobs: asyncio.to_thread(_read_together, store, jobs))
         self._writes: dict[Access, _Queue] = {
-            "write one assignment": _Queue(partial(asyncio.to_thread, self._commit, _IMPATIENT)),
-            "take a place": _Queue(partial(asyncio.to_thread, self._commit, _IN_TURN)),
+            "write one assignment": self._queue(_IMPATIENT),
+            "take a place": self._queue(_IN_TURN),
         }
 
     async def run(self, handler: Callable[[Store], T], access: Access) -> T:
@@ -217,6 +216,9 @@ class _PostgresBatches:
             with suppress(_RunAgainError):
                 return await self._writes[access].add(handler)
         return await asyncio.to_thread(retrying, lambda: handler(self._store))
+
+    def _queue(self, opening: str) -> _Queue:
+        return _Queue(lambda jobs: asyncio.to_thread(self._commit, opening, jobs))
 
     def _commit(self, opening: str, jobs: list[_Job]) -> None:
         with self._store.write() as tx:
