@@ -1,5 +1,6 @@
 """A ready-made study of any bundled task, with a simulated run to explore."""
 
+import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from annotate.study.study import Study
 from annotate.tables.write import write_table
 
 _DAY = 86_400
+_MARKED = re.compile(rb"\A.*,simulated\b|<title>Simulated: ")  # a table's header, or a report
 
 
 class Demo(NamedTuple):
@@ -65,4 +67,4 @@ def _contents(folder: Path) -> tuple[str, set[tuple[str, ...]]]:
 
 
 def _may_be_real(output: Path) -> bool:
-    return output.is_file() and b"simulated" not in output.read_bytes()
+    return output.is_file() and not _MARKED.search(output.read_bytes())

@@ -134,12 +134,12 @@ def test_a_second_run_follows_the_settings_and_keeps_decisions_and_other_files(d
     study.adjudicate(pd.DataFrame({"item": ["1"], "label": ["fault"]}))
     assert len(study.votes()) == 250
     configure(demo, votes_per_item=1)
-    own = write_csv(demo / "out" / "labels.csv", [["item", "label"], ["1", "mine"]])
+    own = write_csv(demo / "out" / "labels.csv", [["item", "label"], ["1", "simulated"]])
 
     assert run_demo(demo, "classify").labels.name == "simulated-labels.csv"
 
     assert (len(study.votes()), len(study.decisions())) == (50, 1)
-    assert read_csv(own) == [{"item": "1", "label": "mine"}]
+    assert read_csv(own) == [{"item": "1", "label": "simulated"}]
 
 
 def test_another_task_or_study_in_the_folder_is_refused_untouched(demo, tmp_path):
