@@ -25,7 +25,7 @@ from annotate.questions.text.shape import MAX_LENGTH
 from annotate.tables import limits
 
 PATIENCE = 150  # CPU seconds for a command
-INIT = "init study --items {}"
+INIT, PUBLISH = "init study --items {}", "publish study --limit 5 --yes"
 AGREEMENT, EXPORT = "agreement {}", "export {} -o out.parquet"
 
 Rows = Iterator[list[str]]
@@ -133,7 +133,7 @@ def case(make: Callable[..., Rows], *shape: object) -> Callable[[Path], None]:
 
 
 CASES: dict[str, tuple[Callable[[Path], None], list[str]]] = {
-    "long-items.csv.gz": (case(items, ROWS - 1, DEEP), [INIT]),
+    "long-items.csv.gz": (case(items, ROWS - 1, DEEP), [INIT, PUBLISH]),
     "emoji-items.tsv": (case(items, BYTES // 2000, 2, EMOJI + '"'), [INIT]),
     "emoji-items.jsonl": (case(items, BYTES // 2010, 2, EMOJI), [INIT]),
     "wide-items.parquet": (case(items, CELLS // WIDE, WIDE), [INIT]),

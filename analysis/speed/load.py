@@ -18,7 +18,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import httpx
@@ -166,6 +166,12 @@ def measure(setup: Setup, options: argparse.Namespace) -> Outcome:
     return Outcome(per_second, per_cpu_second, slow_ms, tally.errors.total(), len(overfilled), lost)
 
 
+def typical(runs: list[Outcome]) -> Outcome:
+    """The median speeds, and the faults of all the runs."""
+    columns = list(zip(*map(astuple, runs), strict=True))
+    return Outcome(*map(statistics.median, columns[:3]), *map(sum, columns[3:]))
+
+
 def count_lost(acknowledged: dict[str, dict[str, str]], saved: dict[str, dict[str, str]]) -> int:
     return sum(not sent.items() <= saved.get(key, {}).items() for key, sent in acknowledged.items())
 
@@ -175,6 +181,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--turkle", metavar="PYTHON")
     parser.add_argument("--postgres", metavar="URL", default=os.environ.get("POSTGRES_URL"))
     parser.add_argument("--seconds", type=float, default=15)
+    parser.add_argument("--rounds", type=int, default=3, help="in each, every server has a turn")
     parser.add_argument("--workers", type=int, default=50)
     parser.add_argument(
         "--drafts",
@@ -207,23 +214,27 @@ def setups(options: argparse.Namespace) -> Iterator[Setup]:
 
 def main() -> None:
     options = parse_options()
+    runs: dict[Setup, list[Outcome]] = {setup: [] for setup in setups(options)}
+    # In turns, so that a busy spell of the machine does not fall on one server.
+    for setup in list(runs) * options.rounds:
+        runs[setup].append(measure(setup, options))
     print(
-        "| Server | Database | Processes | Drafts a page | Pages a second "
+        "| Server | Database | Processes | Drafts a page | Pages a second | Lowest to highest "
         "| Per second of server CPU | 99% of requests, ms | Errors | Overfilled HITs "
-        "| Answers lost |\n" + "|---" * 10 + "|"
+        "| Answers lost |\n" + "|---" * 11 + "|"
     )
     ours, turkles = {}, []
-    for setup in setups(options):
-        run = measure(setup, options)
+    for setup, outcomes in runs.items():
+        run, rates = typical(outcomes), [outcome.per_second for outcome in outcomes]
         if setup.name == "annotate":
             ours[setup] = run
         else:
             turkles.append(run.per_second)
         print(
             f"| {setup.name} | {setup.database} | {setup.processes} | {setup.drafts} "
-            f"| {run.per_second:.1f} | {run.per_cpu_second:.1f} | {run.slow_ms:.0f} "
-            f"| {run.errors} | {run.overfilled} | {run.lost} |",
-            flush=True,
+            f"| {run.per_second:.1f} | {min(rates):.0f} to {max(rates):.0f} "
+            f"| {run.per_cpu_second:.1f} | {run.slow_ms:.0f} "
+            f"| {run.errors} | {run.overfilled} | {run.lost} |"
         )
     if best := max(turkles, default=0):
         print("\n| Database | Drafts a page | Times Turkle's best |\n" + "|---" * 3 + "|")
