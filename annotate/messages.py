@@ -5,10 +5,11 @@ import html
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from annotate.errors import InputError
+from annotate.errors import AnnotateError, InputError
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 # Control characters drive a terminal, and direction overrides reorder the figures beside them.
@@ -113,3 +114,12 @@ def raise_problems(path: Path, problems: Sequence[str]) -> None:
         if len(problems) > _PROBLEMS_SHOWN:
             lines.append(f"... and {len(problems) - _PROBLEMS_SHOWN:,} more.")
         raise InputError("\n".join(lines))
+
+
+@contextmanager
+def located(place: str, raised: type[AnnotateError] = InputError) -> Iterator[None]:
+    """Begin the message of any InputError with `place`."""
+    try:
+        yield
+    except InputError as error:
+        raise raised(f"{place}: {error}") from None

@@ -1,32 +1,22 @@
 """Checks that a task.toml can work. A published task is never checked again."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from annotate.errors import InputError, StudyError
-from annotate.messages import suggestion
+from annotate.messages import located, suggestion
 from annotate.questions.question import Question
 from annotate.questions.tables import repeated
 from annotate.tasks.candidates import check_candidates
 from annotate.tasks.settings import PLACEHOLDER, Example, Exercise, Practice, TaskSettings
 
 
-@contextmanager
-def located(place: str) -> Iterator[None]:
-    """Turn an InputError into a StudyError that begins with `place`."""
-    try:
-        yield
-    except InputError as error:
-        raise StudyError(f"{place}: {error}") from None
-
-
 def check_task(task: TaskSettings, path: str) -> None:
     for number, question in enumerate(task.questions):
-        with located(f"{path}, question {question.name!r}"):
+        with located(f"{path}, question {question.name!r}", StudyError):
             question.check(task.fields)
             check_candidates(question, task.questions[:number])
             _check_conditions(question, task.questions[:number])
-    with located(path):
+    with located(path, StudyError):
         _check_parts(task)
     places: dict[tuple[str, ...], str] = {}
     tested = task.entry_test.items if task.entry_test else []
@@ -37,14 +27,14 @@ def check_task(task: TaskSettings, path: str) -> None:
     }
     for noun, entries in known.items():
         for number, entry in enumerate(entries, 1):
-            with located(f"{path}, {noun} {number}"):
+            with located(f"{path}, {noun} {number}", StudyError):
                 _check_item(task, entry)
                 wording = tuple(" ".join(entry.item[field.name].split()) for field in task.fields)
                 if entries is tested and wording in places:
                     raise InputError(f"workers also see it as {places[wording]}. Use another item.")
                 places[wording] = f"{noun} {number}"
                 _check_answers(task, entry)
-    with located(path):
+    with located(path, StudyError):
         _check_item_text(task)
 
 

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from annotate.errors import StudyError
 from annotate.files import bundled_path
+from annotate.messages import located
 from annotate.questions.question import Key, Shown
 from annotate.tables.text import read_text
 from annotate.tasks.candidates import expanded, lettered
-from annotate.tasks.checks import check_task, located
+from annotate.tasks.checks import check_task
 from annotate.tasks.settings import TaskSettings
 from annotate.toml_files import parse_settings, plain_lines
 
@@ -128,7 +129,7 @@ def _read(toml_source: str, html_source: str, path: str, *, lenient: bool) -> Ta
     settings["fields"] = lettered(settings["fields"], settings["questions"])
     settings["questions"] = tuple(expanded(settings["questions"], settings["fields"]))
     if settings["both_orders"]:
-        with located(path):
+        with located(path, StudyError):
             settings["questions"] = tuple(q.in_both_orders() for q in settings["questions"])
     toml_source, html_source = plain_lines(toml_source), plain_lines(html_source)
     return Task.model_construct(**settings, toml_source=toml_source, html_source=html_source)

@@ -155,6 +155,16 @@ FILES = {
         numbered("item,worker,label\n", "{0},a,{0}\n{0},b,{0}\n", 2001),
         "at most 2,000",
     ),
+    "labels for a worker model": (
+        "export in --method blend -o new/labels.csv",
+        numbered("item,worker,label\n", "a{0},w,{0}\nb{0},w,{0}\n", 2000),
+        "limit is 5,000,000",
+    ),
+    "ticked options": (
+        f"{AGREE} --kind several",
+        numbered("item,worker,label\n", "{0},a,o{0}\n{0},b,o{0}\n", 4000),
+        "4,000 different options",
+    ),
     "PPDB line": (INIT, repeated(RULE.encode() * 9, b"a", 2048 * MB, packed=True), "than 1 MB"),
     "PPDB pairs": (INIT, numbered("", RULE, 1_000_001), "1,000,000 pairs"),
     "relations": (TRAIN, numbered("p1,p2,label\n", "a{0},b,l{0}\n", 101), "limit is 100"),
@@ -174,9 +184,9 @@ def test_a_file_past_a_limit(refusal, tmp_path, limit):
     said = refusal(COMMAND, *command.split())
 
     assert message in said
-    assert limit in ("audit", "labels in a table") or re.search(
-        r"\b(?:Error:|of|from) in\b", said
-    ), "the file is not named"
+    assert limit == "audit" or re.search(r"\b(?:Error:|of|from) in\b", said), (
+        "the file is not named"
+    )
     assert not (tmp_path / "new").exists()
 
 

@@ -49,7 +49,7 @@ class ChoiceAnalysis(ChoiceVotes):
 
     @property
     def classes(self) -> list[str]:
-        return list(label_order(self.encoded, self.labels))
+        return list(label_order(self))
 
     @property
     def unsure(self) -> list[str]:

@@ -32,7 +32,7 @@ def agreement_table(source: ChoiceVotes, level: str | None = None) -> Agreement:
     common = encoded
     if first is not None:
         common = encode(source.votes.groupby("item", sort=False, observed=True).head(first))
-    order = label_order(encoded, source.labels)
+    order = label_order(source)
     level = level or ("ordinal" if source.ordered and not source.scale_conflict else "nominal")
     off_scale = [] if level == "nominal" else abstentions(source, order)
     rated = common if level == "nominal" else ratings(common, source)

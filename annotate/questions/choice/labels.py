@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -20,15 +20,17 @@ _ABSTENTION = re.compile(
 )
 
 
-def label_order(votes: EncodedVotes, wanted: Sequence[str] | None) -> dict[str, int | None]:
+def label_order(source: ChoiceVotes) -> dict[str, int | None]:
     """Map each label's name to its code, or to None if nobody chose it.
 
-    The `wanted` labels come first. Any other that has a vote follows, so the totals add up.
+    The task's labels come first. Any other that has a vote follows, so the totals add up.
     """
+    votes, wanted = source.encoded, source.labels
     if len(votes.labels) > MAX_LABELS:
         raise InputError(
-            f"The votes hold {len(votes.labels):,} different labels, and a report lists at most "
-            f"{MAX_LABELS:,}. Check that the label column holds categories, not free text."
+            f"{source.name}: the votes hold {len(votes.labels):,} different labels, and a report "
+            f"lists at most {MAX_LABELS:,}. Check that the label column holds categories, not "
+            "free text. For measurements, add --kind number."
         )
     order: dict[str, int | None] = dict.fromkeys(map(spelling, () if wanted is None else wanted))
     codes = {spelling(label): code for code, label in enumerate(votes.labels.tolist())}

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import pandas as pd
 
+from annotate.messages import located
 from annotate.questions.source import Source, spelled
 from annotate.stats.aggregation.methods import WORKER_MODELS, aggregate
 from annotate.stats.votes import EncodedVotes, encode
@@ -62,10 +63,12 @@ class ChoiceVotes(Source):
         if method not in self._by_method:
             fit = partial(aggregate, self.encoded, method, random_state=self.seed)
             is_model = method in WORKER_MODELS
-            table = fit(controls=self.control_answers if is_model else None)
+            controls = self.control_answers if is_model else None
+            with located(self.name):
+                table = fit(controls=controls)
             if is_model and self.known:
                 is_open = ~spelled(table.index).isin(list(self.known))
-                table.loc[is_open] = fit(controls=self.control_answers, known=self.known)[is_open]
+                table.loc[is_open] = fit(controls=controls, known=self.known)[is_open]
             self._by_method[method] = table
         return self._by_method[method]
 

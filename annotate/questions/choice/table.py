@@ -22,7 +22,7 @@ MAX_CELLS = scaled(20_000_000)  # items times labels; the counts and soft labels
 
 def label_table(source: ChoiceVotes, method: str, notes: list[str]) -> pd.DataFrame:
     votes = source.encoded
-    order = label_order(votes, source.labels)
+    order = label_order(source)
     if len(order) * len(votes.items) > MAX_CELLS:
         raise InputError(
             f"{source.name}: a column for each of {len(order):,} labels on {len(votes.items):,} "

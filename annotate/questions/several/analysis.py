@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
+from annotate.messages import located
 from annotate.questions.compared.analysis import Compared
 from annotate.questions.compared.measures import Measure
 from annotate.questions.question import Question
@@ -42,7 +43,8 @@ class SeveralAnalysis(Compared[Tags]):
         return SeveralInFile(name="answer", kind="several", prompt="", options=options)
 
     def combine(self, method: str) -> pd.DataFrame:
-        return combine_ballots(self.ballots, method, self._offered)
+        with located(self.name):
+            return combine_ballots(self.ballots, method, self._offered)
 
     def decided_cells(self, answer: str, method: str) -> dict[str, Any]:
         tags = read_tags(answer)
@@ -56,7 +58,8 @@ class SeveralAnalysis(Compared[Tags]):
         return masi_distance(one, other)
 
     def measures(self) -> Sequence[Measure]:
-        pooled, by_option = option_kappas(self.ballots)
+        with located(self.name):
+            pooled, by_option = option_kappas(self.ballots)
         note = (
             "Fleiss's κ: on ticking an option or not. Overall, it is the options' mean, weighted "
             "by p(1 − p), where p is the share of votes that tick the option."
