@@ -1,5 +1,6 @@
 """Runs the market's server: in the foreground, in several processes, or on a thread."""
 
+import gc
 import logging
 import socket
 import threading
@@ -51,7 +52,7 @@ def serve(
         if processes == 1:
             server = _server(market, origin, mount, log_requests=log_requests)
             announce()
-            server.run([listener])
+            _run(server, listener)
         else:
             from annotate.market.processes import supervise
 
@@ -82,7 +83,7 @@ class _Replica:
 
             threading.Thread(target=stop_when_told, daemon=True).start()
             ready()
-            server.run([self.listener])
+            _run(server, self.listener)
 
 
 @contextmanager
@@ -98,6 +99,16 @@ def running_site(market: Market, *, port: int = 0, mount: Mounter | None = None)
         finally:
             server.should_exit = True
             thread.join()
+
+
+def _run(server: "uvicorn.Server", listener: socket.socket) -> None:
+    # Each full collection would walk all the imported modules, and stall every request meanwhile.
+    gc.collect()
+    gc.freeze()
+    try:
+        server.run([listener])
+    finally:
+        gc.unfreeze()
 
 
 def _server(
