@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
-from scipy.special import bdtrc
 
 from annotate.messages import counted, shortened
 from annotate.provenance import Typing
@@ -57,6 +56,8 @@ def _too_fast(votes: pd.DataFrame) -> Iterator[Flag]:
 
 def _constant(votes: pd.DataFrame, source: Source) -> Iterator[Flag]:
     """One answer throughout is a sign only if the others did not give it on the same items."""
+    from scipy.special import bdtrc
+
     votes = votes.assign(
         others=votes.groupby("item")["item"].transform("size") - 1,
         agreeing=votes.groupby(["item", "label"])["item"].transform("size") - 1,

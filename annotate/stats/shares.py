@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
 
 from annotate.stats.votes import Floats, Integers
 
@@ -24,6 +23,8 @@ def clustered_share(hits: Floats, groupings: Iterable[Integers]) -> Share | None
     Each is Wilson's, for as many independent choices as the groups are worth (Korn and
     Graubard, 1998). A grouping with one group says nothing, and is passed over.
     """
+    from scipy.special import ndtri, stdtrit
+
     if not len(hits):
         return None
     share, worth = float(hits.mean()), float(len(hits))

@@ -130,14 +130,16 @@ def _with_items(
 
 def _positions(voted: "pd.Index[Any]", listed: "pd.Index[Any]") -> np.typing.NDArray[np.intp]:
     ids, voted_ids = spelled(listed), spelled(voted)
-    if ids.has_duplicates:
+    # A fifth of the time of `get_indexer`, which makes a Python string of every id.
+    codes, _ = pd.factorize(ids.append(voted_ids))
+    if codes[: len(ids)].max(initial=-1) + 1 < len(ids):
         raise InputError(
             f"The items hold the id {ids[ids.duplicated()][0]!r} twice. Give every item its own id."
         )
-    positions = ids.get_indexer(voted_ids)
-    if (positions < 0).any():
+    positions = codes[len(ids) :]
+    if (unlisted := positions >= len(ids)).any():
         raise InputError(
-            f"Item {voted_ids[positions < 0][0]!r} has votes but is not among the items. "
+            f"Item {voted_ids[unlisted][0]!r} has votes but is not among the items. "
             "Index the items by the ids that the votes use."
         )
     return positions
