@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from annotate.errors import InputError, MarketError
+from annotate.messages import located
 from annotate.mturk.accounts import Account, Payment
 from annotate.tables.tabular import Tabular
 from annotate.units import amount_text, format_money, parse_cents
@@ -64,10 +65,8 @@ def read_sheet(path: Path) -> list[Payment]:
     payments = []
     for row, cells in table.records():
         worker, owed, currency, reference = (cells[column].strip() for column in columns)
-        try:
+        with located(f"{path}, row {row}"):
             amount = _cents(owed)
-        except InputError as error:
-            raise InputError(f"{path}, row {row}: {error}") from error
         if amount and not (worker and reference):
             raise InputError(
                 f"{path}, row {row}: the worker_id or the reference is empty. Restore it, or "

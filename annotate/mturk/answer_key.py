@@ -10,7 +10,7 @@ from fractions import Fraction
 from xml.etree.ElementTree import Element
 
 from annotate.errors import InputError
-from annotate.messages import phrase
+from annotate.messages import located, phrase
 from annotate.mturk import elements
 from annotate.mturk.elements import integer, required_text
 from annotate.mturk.question_form import Choice, Form, Question
@@ -71,10 +71,8 @@ def parse_answer_key(
         if identifier in marks:
             raise InputError(f"The AnswerKey scores {identifier!r} twice.")
         if asked and marking and read_marking:
-            try:
+            with located(f"The Marking of {identifier!r} is not valid"):
                 marks[identifier] = _Marked(asked, read_marking(marking))
-            except InputError as error:
-                raise InputError(f"The Marking of {identifier!r} is not valid: {error}") from error
         elif asked and isinstance(asked.answer, Choice):
             marks[identifier] = _marks(element, identifier, asked.answer)
         else:

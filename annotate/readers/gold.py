@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from annotate.errors import InputError
-from annotate.messages import counted
+from annotate.messages import counted, located
 from annotate.questions.question import Question
 from annotate.readers.own_exports import table_as_exported
 from annotate.readers.platforms.lists import list_labels
@@ -60,10 +60,8 @@ def read_gold(
         if not cell:
             continue
         shown = cells | next((texts[item] for item in matching if item in texts), {})
-        try:
+        with located(f"{path}, row {row}"):
             key = question.read_key(cell, shown)
-        except InputError as error:
-            raise InputError(f"{path}, row {row}: {error}") from None
         fits = question.offers(key, shown)
         accepted = key if fits else [each for each in key if question.offers([each], shown)]
         unused.update(set(key).difference(accepted))
