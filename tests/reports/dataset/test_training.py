@@ -94,17 +94,10 @@ def test_ties_are_fair_and_marked():
     assert 450 < (table.label == "E").sum() == 1000 - (table.label == "S").sum() < 550
 
 
-@pytest.mark.parametrize(("ids", "message"), [(["9"], "not among"), (["9", "9", "0"], "twice")])
+@pytest.mark.parametrize(
+    ("ids", "message"),
+    [(["9"], "'0' has votes but is not among"), (["9", "9", "0"], "the id '9' twice")],
+)
 def test_items_must_match_the_votes(ids, message):
     with pytest.raises(InputError, match=message):
         training_set(source_of("a", items=pd.DataFrame({"text": "a"}, index=ids)))
-
-
-@pytest.mark.parametrize(
-    ("listed", "message"),
-    [("010", "the id '0' twice"), ("02", "'1' has votes but is not among")],
-)
-def test_items_that_do_not_fit_the_votes_are_refused(listed, message):
-    items = pd.DataFrame({"text": "a"}, list(listed))
-    with pytest.raises(InputError, match=message):
-        training_set(source_of("y", "n", items=items))
