@@ -106,6 +106,7 @@ def _whole_rows(texts: Iterator[str]) -> Iterator[str]:
     rest = ""
     for text in texts:
         text = rest + text
+        # Finding that there is no quote is much quicker than counting none.
         cut, inside = len(text), '"' in text and text.count('"') % 2
         while inside and cut and len(text) - cut < limits.MAX_CELL_CHARACTERS:
             line = text.rfind("\n", 0, cut - 1) + 1

@@ -130,7 +130,7 @@ def _with_items(
 
 def _positions(voted: "pd.Index[Any]", listed: "pd.Index[Any]") -> np.typing.NDArray[np.intp]:
     ids, voted_ids = spelled(listed), spelled(voted)
-    # A fifth of the time of `get_indexer`, which makes a Python string of every id.
+    # Several times as fast as `get_indexer`, which makes a Python string of every id.
     codes, _ = pd.factorize(ids.append(voted_ids))
     if codes[: len(ids)].max(initial=-1) + 1 < len(ids):
         raise InputError(

@@ -22,9 +22,9 @@ def posterior(
     if places is not None and 2 * len(places) * logs.min() > np.log(limits.tiny / limits.eps):
         table = _by_products(places, logs, log_prior)
     else:
-        table = _softmax_rows(answers.by_item.astype(logs.dtype, copy=False) @ logs, log_prior)
-    if len(known.rows):
-        sums = answers.of_known.astype(logs.dtype, copy=False) @ logs
+        table = _softmax_rows(answers.by_item @ logs, log_prior)
+    if len(known.rows):  # Anew, as only these rows have weights, which the products ignore.
+        sums = answers.of_known @ logs
         sums[~known.allowed[:, labels]] = -np.inf
         table[known.rows] = _softmax_rows(sums, log_prior)
     return table
