@@ -1,4 +1,10 @@
-"""The command line. Each command parses, calls the library, and prints."""
+"""The command line. Each command parses, calls the library, and prints.
+
+Commands, in the order of work: setup, gold, rehearsal, running, watching, recruiting, people,
+bonuses, adjudication, results, audit, model/. For a server: market, hosting.
+What commands share: options, reading (which votes), terminal, json_output, errors, address_space.
+Help and the reference: help, summaries, examples, parameters.
+"""
 
 import atexit
 import gc
