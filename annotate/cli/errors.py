@@ -32,7 +32,10 @@ def explained() -> Iterator[None]:
             raise
         _end(_INTERRUPTED, "Interrupted. Nothing is lost: run the same command again to go on.")
     except MemoryError as error:
-        traceback.clear_frames(error.__traceback__)  # Printing needs some of what they hold.
+        # Printing needs some of what the frames hold. An error that ran out of memory on its
+        # way here has left most of them with the one before.
+        error.__context__ = None
+        traceback.clear_frames(error.__traceback__)
         place = getattr(error, "__notes__", [])
         advice = "Split the file, or use a larger machine."
         _end(1, " ".join(["Error: There is not enough memory.", *place, advice]))

@@ -2,19 +2,23 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from io import BytesIO
 from itertools import starmap, zip_longest
 from operator import eq
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from annotate.errors import InputError
 from annotate.tables import limits
 from annotate.tables.counting import count_unquoted
 from annotate.tables.dialect import ONE_COLUMN, Dialect
 from annotate.tables.grid import Grid, Row
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _QUOTED_CELL = r'"(?:[^"]|"")*+"'
 _Numbered = Iterator[tuple[int, Row]]
@@ -88,29 +92,48 @@ def _rows(
         skipinitialspace=dialect.space_after,
         strict=True,
     )
-    number, lines_read, total = first, 0, -limits.MAX_COLUMNS
+    total = -limits.MAX_COLUMNS
+
+    def checked(number: int, cells: list[str]) -> Row:
+        nonlocal total
+        if not stored:
+            if len(cells) > limits.MAX_COLUMNS:
+                raise limits.too_wide(path, number)
+            # A stray quote hides all that follows it from the count above.
+            limits.check_shape(path, number - first, total := total + len(cells))
+        if dialect.space_before:
+            cells = [cell.rstrip(" ") for cell in cells]
+        return tuple(cells) if "".join(cells).strip() else ()
+
+    return _numbered(reader, checked, first, path)
+
+
+def _numbered(
+    reader: "Reader", checked: Callable[[int, list[str]], Row], first: int, path: Path
+) -> _Numbered:
+    # Keep this short. Before 3.14, Python makes a new int to pass an error on from far into a
+    # function, and if the rows have taken the last of the memory, it tries for ever.
+    number, lines_read = first, 0
     try:
         for cells in reader:
-            if not stored:
-                if len(cells) > limits.MAX_COLUMNS:
-                    raise limits.too_wide(path, number)
-                # A stray quote hides all that follows it from the count above.
-                limits.check_shape(path, number - first, total := total + len(cells))
-            if dialect.space_before:
-                cells = [cell.rstrip(" ") for cell in cells]
-            if "".join(cells).strip():
-                yield number, tuple(cells)
+            if row := checked(number, cells):
+                yield number, row
             number, lines_read = number + 1, reader.line_num
     except csv.Error as error:
-        if "limit" in str(error) and reader.line_num == lines_read + 1:
-            raise limits.too_long(path, number) from None
-        line = first + lines_read
-        place = f"row {number}" if line == number else f"row {number} (line {line})"
-        raise _BrokenQuoteError(
-            f"{path}, {place}: a double quote opens a cell but does not close at the cell's end "
-            f"or within {limits.MAX_CELL_CHARACTERS:,} characters. Close it; if it is part of the "
-            'text, double it and quote the whole cell, as in "say ""hi""".'
-        ) from None
+        lines = reader.line_num - lines_read
+        raise _unreadable(error, path, number, first + lines_read, lines) from None
+
+
+def _unreadable(error: csv.Error, path: Path, number: int, line: int, lines: int) -> InputError:
+    """Explain the row that starts on `line`, and failed after that many `lines`."""
+    if "limit" in str(error) and lines == 1:
+        return limits.too_long(path, number)
+    place = f"row {number}" if line == number else f"row {number} (line {line})"
+    return _BrokenQuoteError(
+        f"{path}, {place}: a double quote opens a cell but does not close at the cell's end "
+        f"or within {limits.MAX_CELL_CHARACTERS:,} characters. Close it; if it is part of the "
+        'text, double it and quote the whole cell, as in "say ""hi""".'
+    )
 
 
 def _without_empty_end(data: bytes, separator: bytes) -> bytes:
