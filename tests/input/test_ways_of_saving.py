@@ -110,6 +110,18 @@ def test_the_same_file_typed_in_other_ways(edited, name, old, new):
     assert edited(name, old, new) == edited(name)
 
 
+@pytest.mark.parametrize("blank", ["0.0", '"0,0"', "NA", "nan", "#N/A", "No", "-", "FALSE"])
+def test_what_stands_for_a_blank_neither_approves_nor_rejects(edited, blank):
+    for marks in (f"{blank},", f",{blank}", f"{blank},{blank}"):
+        rulings = edited("decisions", "W3,,", f"W3,{marks}")
+        assert (rulings.pay, rulings.reject) == ({"A1", "A4"}, {"A2": "Blank, and naïve"})
+
+
+@pytest.mark.parametrize("tick", ["X", "1.0", "Yes", "TRUE", "✓"])
+def test_a_tick_approves(edited, tick):
+    assert edited("decisions", "W3,,", f"W3,{tick},").pay == {"A1", "A3", "A4"}
+
+
 def test_ranges_and_amounts_have_their_values(edited):
     assert edited("gold") == [("a", ["1", "2"]), ("b", ["3"]), ("c", ["4", "5"])]
     assert [payment.amount for payment in edited("pay_sheet")] == [125040, 200, 75]
@@ -135,6 +147,9 @@ def test_a_control_stays_the_same_control(edited, text):
         ("settings", "seed = 7", "seed = 0x" + "f" * 5000, "too long"),
         ("settings", "seed = 7", "seed" + ".a" * 60 + " = 7", "too deeply nested"),
         ("audit", "0.85", "NaN", "is damaged"),
+        ("decisions", "W3,,", "W3,FALSCH,", "row 4: 'FALSCH' under Approve is unclear"),
+        ("decisions", "W3,,", "W3,?,", "row 4: '?' under Approve is unclear"),
+        *(("decisions", "W3,,", f"W3,,{tick}", "Give a reason") for tick in ("1.0", "Yes")),
     ],
     ids=lambda value: value[:20],
 )

@@ -4,14 +4,19 @@ from pathlib import Path
 
 from annotate.errors import InputError
 from annotate.messages import raise_problems
+from annotate.readers.platforms.labels import NO_ANSWER
 from annotate.study.ledger.records import Record, Rulings
+from annotate.tables.grid import id_key
 from annotate.tables.read import read_table
 
 _LONGEST_FEEDBACK = 1024
+# Approval is final, so only these approve: a spreadsheet may write FALSE in any language.
+_TICKS = ("x", "yes", "y", "true", "1", "ok", "approve", "approved", "✓", "✔")
+_NO_MARKS = ("", "no", "n", "false", "0", "-", "none", *NO_ANSWER)
 
 
 def read_decisions(path: Path, record: Record) -> Rulings:
-    """Read the marks: any under Approve approves, and text under Reject is the reason."""
+    """Read the marks: a tick under Approve approves, and text under Reject is the reason."""
     wanted = ("AssignmentId", "Approve", "Reject")
     table = read_table(path, expect=wanted)
     columns = [column for column in map(table.find, wanted) if column]
@@ -22,18 +27,22 @@ def read_decisions(path: Path, record: Record) -> Rulings:
         )
     pay, reject, problems = set(), {}, []
     for row, cells in table.records():
-        texts = (cells[column].strip() for column in columns)
-        # An unticked box, or False in a DataFrame, is no mark.
-        assignment_id, approve, reason = ("" if t.lower() in ("false", "0") else t for t in texts)
+        assignment_id, *marks = (cells[column].strip() for column in columns)
+        approve, reason = ("" if id_key(mark).lower() in _NO_MARKS else mark for mark in marks)
         if not (approve or reason):
             continue
         if assignment_id not in record.assignments:
             problems.append(f"row {row}: this study has no assignment {assignment_id!r}.")
+        elif approve and not _is_tick(approve):
+            problems.append(
+                f"row {row}: {approve[:40]!r} under Approve is unclear. Write x to approve, or "
+                "leave it blank."
+            )
         elif (approve or assignment_id in pay) and (reason or assignment_id in reject):
             problems.append(f"row {row}: it is marked both to approve and to reject. Clear one.")
         elif approve:
             pay.add(assignment_id)
-        elif not 2 <= len(reason) <= _LONGEST_FEEDBACK or reason.lower() == "true":
+        elif not 2 <= len(reason) <= _LONGEST_FEEDBACK or _is_tick(reason):
             problems.append(
                 f"row {row}: the worker reads what is under Reject. Give a reason, in at most "
                 f"{_LONGEST_FEEDBACK:,} characters."
@@ -44,3 +53,7 @@ def read_decisions(path: Path, record: Record) -> Rulings:
             reject[assignment_id] = reason
     raise_problems(path, problems)
     return Rulings(pay=frozenset(pay), reject=reject)
+
+
+def _is_tick(mark: str) -> bool:
+    return id_key(mark).lower() in _TICKS
