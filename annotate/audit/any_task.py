@@ -16,6 +16,7 @@ from annotate.files import AnyPath, cannot_write, write_text
 from annotate.messages import counted, named
 from annotate.questions.source import Source
 from annotate.readers.corpora.relations import relation
+from annotate.readers.platforms.labels import common_spellings, tally
 from annotate.readers.predictions import ID_COLUMNS, PredictionTable, read_predictions
 from annotate.stats.alt_test import FEWEST_ITEMS
 from annotate.study.folder.create import DEFAULT_REWARD
@@ -26,7 +27,7 @@ from annotate.study.folder.sampling import PREDICTIONS_FILE, SAMPLE_FILE, Sample
 from annotate.study.folder.settings import SETTINGS_FILE, HitSettings
 from annotate.study.study import Study
 from annotate.tables.frames import AnyTable, frame_beside, table_path
-from annotate.tables.grid import free_names
+from annotate.tables.grid import free_names, respelled_ids
 from annotate.tables.read import read_table
 from annotate.tables.text import read_text
 from annotate.tasks.fitting import items_per_page
@@ -76,13 +77,17 @@ def draw_sample(
     texts, answers = _texts(table, None if items is None else texts_path), _answers(table, model)
     renamed = dict(zip(texts.columns, free_names(list(texts.columns), _OURS), strict=True))
     texts, columns = texts.rename(columns=renamed), columns and [renamed.get(c, c) for c in columns]
-    labels = sorted(set(answers))
-    is_relations = {"p1", "p2"} <= set(texts.columns) and all(map(relation, labels))
+    is_relations = {"p1", "p2"} <= set(texts.columns) and all(map(relation, set(answers)))
     task = task or ("relations" if is_relations and not options else "classify")
     if task == "relations":
         table = _as_relations(table)
     if task == "classify" and options is None:
-        options = _options(labels, path)
+        # Or workers would be asked to choose between "Good" and "good".
+        spelling = common_spellings(tally(answers), table.notes)
+        spelled = table.rows["answer"].map(lambda answer: spelling.get(answer, answer))
+        table = replace(table, rows=table.rows.assign(answer=spelled))
+        answers = answers.map(spelling)
+        options = _options(sorted(set(answers)), path)
     is_choice = task in ("classify", "relations", "entailment")
     sample = _draw(answers if is_choice else pd.Series("", answers.index), total, seed)
     media = (
@@ -148,6 +153,7 @@ def _texts(table: PredictionTable, path: Path | None) -> pd.DataFrame:
     ids = listed.column(*ID_COLUMNS, fix="Name the column of the items' ids `id`.")
     cells = pd.DataFrame(listed.rows, columns=list(listed.columns), dtype="str")
     cells = cells.set_axis(cells.pop(ids).str.strip().rename(None))
+    cells = cells.rename(index=respelled_ids(cells.index.tolist(), table.items.index.tolist()))
     if len(twice := cells.index[cells.index.duplicated()]):
         raise InputError(f"{path} has the id {twice[0]!r} twice. Give every item its own.")
     if len(lacking := table.items.index.difference(cells.index)):

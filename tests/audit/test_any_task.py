@@ -11,6 +11,7 @@ from scipy.stats import binomtest
 
 from annotate import InputError, Study, StudyError, draw_sample, label_with_model
 from annotate.audit.any_task import _draw
+from annotate.tasks.model import load_task
 from tests.support.lab import Lab, annotate, careful, read_csv
 from tests.support.model_server import item_of, model_server
 from tests.support.predictions import judged, population
@@ -152,6 +153,22 @@ def test_any_task_can_be_audited_with_no_confidence(tmp_path, options, columns):
         lab.study.publish()
         lab.work("ann", lambda s, q: careful(s, q) if q.has_kappa else q.constant_answers[0])
     assert study.results().model_accuracy().labelled == 30
+
+
+def test_a_label_in_several_spellings_is_one_option(tmp_path):
+    answers = ["Café", "cafe\u0301", *["café", "bar"] * 19]
+    study = draw_sample(tmp_path / "a", pd.DataFrame({"text": range(40), "answer": answers}))
+    assert list(load_task(study.folder).questions[0].labels) == ["bar", "café"]
+    assert study.predictions()["answer"].value_counts().to_dict() == {"café": 21, "bar": 19}
+    assert any("were merged" in note for note in study.notes)
+
+
+def test_items_whose_ids_pandas_made_floats_are_found(tmp_path):
+    guesses = pd.DataFrame({"id": range(40), "answer": ["x", "y"] * 20})
+    (tmp_path / "items.csv").write_text("id,text\n" + "".join(f"{n}.0,t{n}\n" for n in range(40)))
+    study = draw_sample(tmp_path / "a", guesses, items=tmp_path / "items.csv")
+    texts = {row["id"]: row["text"] for row in read_csv(study.folder / "items.csv")}
+    assert texts == {str(n): f"t{n}" for n in range(40)}
 
 
 def test_images_are_found_beside_their_table_also_when_more_are_needed(tmp_path):
