@@ -51,6 +51,12 @@ def test_prolog_loads_the_axioms_and_answers(tmp_path, lexicon, prolog):
     assert prolog(tmp_path / "wordnet.pl", goal) == "animals-hot"
 
 
+def test_a_loose_accent_joins_its_letter(tmp_path):
+    write_axioms([("cafe\u0301", "place", "hyponym")], tmp_path / "w.pl")
+
+    assert r"isan('caf\xe9\',1,'place',1)." in (tmp_path / "w.pl").read_text()
+
+
 def test_any_text_reaches_prolog_as_it_was(tmp_path, prolog):
     texts = ["o'clock", "a\\", "x').%", "/*", "é狗😀", "\x00\x7f", "_x", "1", "dynamic", "[]", '"']
     write_axioms([(text, "z", "hyponym") for text in texts], tmp_path / "w.pl")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from annotate.files import replacing
 from annotate.readers.corpora.relations import EXCLUSION, HYPONYM, SYNONYM, forward, merged
+from annotate.tables.grid import plain
 from annotate.wordnet.lexicon import ADJECTIVE, ADVERB, NOUN, VERB, WordNet
 
 _NAME = "name"
@@ -51,7 +52,7 @@ def atom(text: str) -> str:
 
 
 def _symbols(phrase: str, wordnet: WordNet | None) -> dict[str, list[str]]:
-    words = " ".join(phrase.lower().split())
+    words = " ".join(plain(phrase).lower().split())
     known = {
         part: (wordnet.base_forms(words, part) + [words] * bool(wordnet.senses(words, part)))
         if wordnet and part != _NAME

@@ -12,6 +12,7 @@ from annotate.errors import InputError
 from annotate.messages import counted, named
 from annotate.models.pairs.splits import Floats
 from annotate.questions.tables import is_number
+from annotate.tables.grid import plain
 from annotate.tables.read import Table, read_table
 
 MIN_TRAINING_PAIRS = 20
@@ -124,7 +125,7 @@ def _read(path: Path, target: str, columns: Sequence[str] | None, notes: list[st
                 "characters. Shorten it, or look for a quotation mark that is never closed."
             )
         simulated = cells.get("simulated", "").casefold() == "true"
-        rows.append(_Row(path, number, texts, cells[label].strip(), simulated))
+        rows.append(_Row(path, number, texts, plain(cells[label]), simulated))
     return rows
 
 
@@ -149,13 +150,13 @@ def _looks_numeric(rows: list[_Row]) -> bool:
 
 
 def _number(row: _Row, decimal_comma: bool) -> float:
-    plain = row.label.replace(",", ".") if decimal_comma else row.label
-    if not is_number(plain) or abs(float(plain)) > MAX_NUMBER:
+    written = row.label.replace(",", ".") if decimal_comma else row.label
+    if not is_number(written) or abs(float(written)) > MAX_NUMBER:
         raise InputError(
             f"{row.place}: the target {row.label[:40]!r} is not a plain number, such as 3.5, up "
             f"to {MAX_NUMBER:g}. Correct it, or pass --kind classification."
         )
-    return float(plain)
+    return float(written)
 
 
 def _drop_blanks(

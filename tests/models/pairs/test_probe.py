@@ -139,6 +139,14 @@ def test_blanks_decimal_commas_and_unseen_labels(write):
     assert "t.csv, row 7: no training pair has the label 'odd'" in classes.notes[1]
 
 
+def test_an_accent_typed_in_two_ways_makes_one_class(write):
+    rows = [["a", "b", 1, label] for label in ["lie\u0301", *["lié", "autre"] * 10]]
+
+    data = read_labelled([write("a.csv", rows)], "label")
+
+    assert (data.classes, data.labels[0]) == (("autre", "lié"), 1)
+
+
 def test_codes_of_classes_are_a_scale_unless_told_otherwise(write):
     train = write("a.csv", [["a", "b", n % 3] for n in range(21)], ("left", "right", "code"))
 
