@@ -1,6 +1,6 @@
 """Reads a Parquet file as named columns of text. A nested value becomes JSON."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from io import BytesIO
@@ -49,17 +49,25 @@ def _blocks(source: BytesIO | Path, path: Path, names: Sequence[str]) -> Iterato
         # A repeated value is stored once, so only small batches show the true size in good time.
         rows = min(_BATCH_ROWS, 1 + _BATCH_BYTES // (1 + _widest_row(source, file, names, path)))
         rows = min(rows, 1 + _BATCH_CELLS // max(1, len(names)))
-        for batch in file.iter_batches(batch_size=rows, columns=list(names)):
+        for batch in _batches(file, rows, names):
             columns = [_text(batch.column(name)) for name in names]
             if (total := total + sum(column.nbytes for column in columns)) > limit:
                 raise limits.unpacks_too_far(path, limit)
             yield columns
 
 
+def _batches(
+    file: Any, rows: int, names: Sequence[str], groups: list[int] | None = None
+) -> Iterable[Any]:
+    # No threads, here or to pre-buffer: each keeps what it has used, so more cores take more.
+    batches: Iterable[Any] = file.iter_batches(rows, groups, list(names), use_threads=False)
+    return batches
+
+
 @contextmanager
 def _open(source: BytesIO | Path, path: Path) -> Iterator[Any]:
     try:
-        with pq.ParquetFile(source) as file:
+        with pq.ParquetFile(source, pre_buffer=False) as file:
             yield file
     except MemoryError:
         raise
@@ -79,11 +87,11 @@ def _widest_row(source: BytesIO | Path, file: Any, names: Sequence[str], path: P
 
 
 def _widest_cells(source: BytesIO | Path, file: Any, texts: Sequence[str], path: Path) -> int:
-    coded = pq.ParquetFile(source, metadata=file.metadata, read_dictionary=texts)
+    coded = pq.ParquetFile(source, metadata=file.metadata, read_dictionary=texts, pre_buffer=False)
     widest = 0
     for group in range(file.num_row_groups):
         # The first row brings the group's whole dictionaries with it.
-        for batch in islice(coded.iter_batches(1, row_groups=[group], columns=texts), 1):
+        for batch in islice(_batches(coded, 1, texts, [group]), 1):
             values = [c.dictionary for c in batch.columns if pa.types.is_dictionary(c.type)]
             longest = [pc.max(pc.binary_length(each)).as_py() or 0 for each in values]
             if max(longest, default=0) > 4 * limits.MAX_CELL_CHARACTERS:  # in bytes of UTF-8

@@ -1,8 +1,11 @@
-"""What lets a command say that memory ran out. tests/input/test_limits.py runs out for real."""
+"""What keeps a command sound when memory is short. tests/input/test_limits.py runs out for real."""
 
 import dis
+import subprocess
+import sys
 import weakref
 
+import pandas as pd
 import pytest
 
 from annotate.cli import errors
@@ -43,3 +46,21 @@ def test_memory_is_let_go_before_the_message_although_it_ran_out_twice(monkeypat
     assert said == [
         (0, "Error: There is not enough memory. Split the file, or use a larger machine.")
     ]
+
+
+THREADS_STARTED = """
+import os, pathlib, pandas, annotate.tables.parquet
+from annotate.tables.read import read_table
+before = len(os.listdir("/proc/self/task"))
+print(len(read_table(pathlib.Path("in.parquet")).rows), len(os.listdir("/proc/self/task")) - before)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
+def test_parquet_is_read_without_threads_and_their_reserves(tmp_path):
+    pd.DataFrame({"p1": ["a", "b"], "p2": ["c", "d"]}).to_parquet(tmp_path / "in.parquet")
+
+    printed = subprocess.check_output([sys.executable, "-c", THREADS_STARTED], cwd=tmp_path)
+
+    assert printed.split() == [b"2", b"0"]
