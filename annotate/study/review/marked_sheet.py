@@ -10,13 +10,13 @@ from annotate.tables.grid import id_key
 from annotate.tables.read import read_table
 
 _LONGEST_FEEDBACK = 1024
-# Approval is final, so only these approve: a spreadsheet may write FALSE in any language.
-_TICKS = ("x", "yes", "y", "true", "1", "ok", "approve", "approved", "✓", "✔")
-_NO_MARKS = ("", "no", "n", "false", "0", "-", "none", *NO_ANSWER)
+# A spreadsheet saves an unticked box as FALSE in its own language.
+_FALSE = ("false", "falsch", "faux", "falso", "onwaar", "falsk", "falskt", "fałsz", "ложь")
+_NO_MARKS = ("", "no", "n", "0", "-", "none", *_FALSE, *NO_ANSWER)
 
 
 def read_decisions(path: Path, record: Record) -> Rulings:
-    """Read the marks: a tick under Approve approves, and text under Reject is the reason."""
+    """Read the marks: any under Approve approves, and text under Reject is the reason."""
     wanted = ("AssignmentId", "Approve", "Reject")
     table = read_table(path, expect=wanted)
     columns = [column for column in map(table.find, wanted) if column]
@@ -33,16 +33,11 @@ def read_decisions(path: Path, record: Record) -> Rulings:
             continue
         if assignment_id not in record.assignments:
             problems.append(f"row {row}: this study has no assignment {assignment_id!r}.")
-        elif approve and not _is_tick(approve):
-            problems.append(
-                f"row {row}: {approve[:40]!r} under Approve is unclear. Write x to approve, or "
-                "leave it blank."
-            )
         elif (approve or assignment_id in pay) and (reason or assignment_id in reject):
             problems.append(f"row {row}: it is marked both to approve and to reject. Clear one.")
         elif approve:
             pay.add(assignment_id)
-        elif not 2 <= len(reason) <= _LONGEST_FEEDBACK or _is_tick(reason):
+        elif not 2 <= len(reason) <= _LONGEST_FEEDBACK or id_key(reason).lower() in ("true", "1"):
             problems.append(
                 f"row {row}: the worker reads what is under Reject. Give a reason, in at most "
                 f"{_LONGEST_FEEDBACK:,} characters."
@@ -53,7 +48,3 @@ def read_decisions(path: Path, record: Record) -> Rulings:
             reject[assignment_id] = reason
     raise_problems(path, problems)
     return Rulings(pay=frozenset(pay), reject=reject)
-
-
-def _is_tick(mark: str) -> bool:
-    return id_key(mark).lower() in _TICKS
