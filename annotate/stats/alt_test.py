@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr
 
 FEWEST_ITEMS = 30
 FALSE_DISCOVERIES = 0.05
@@ -53,4 +52,6 @@ def alt_test(
 
 def _p_below(mean: float, spread: float, size: int) -> float:
     """Return the p-value of a one-sided t-test that the mean is below 0."""
+    from scipy.special import stdtr
+
     return float(stdtr(size - 1, mean * math.sqrt(size) / spread) if spread else mean >= 0)

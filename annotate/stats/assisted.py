@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import bdtr, ndtri
 
 from annotate.stats.votes import Floats
 
@@ -19,6 +18,8 @@ class Mean(NamedTuple):
 
     @property
     def interval(self) -> tuple[float, float]:
+        from scipy.special import ndtri
+
         margin = float(ndtri(1 - RISK / 2)) * math.sqrt(self.variance)
         return self.value - margin, self.value + margin
 
@@ -61,6 +62,8 @@ def confidence_threshold(mistakes: Floats, sample: int, rate: float) -> float | 
     everywhere. Errors only fall as the threshold rises, so one exact binomial bound covers all
     the thresholds that are tried.
     """
+    from scipy.special import bdtr
+
     allowed = int((bdtr(np.arange(sample), sample, rate) <= RISK).sum()) - 1
     if allowed < 0:
         return math.inf

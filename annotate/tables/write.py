@@ -20,7 +20,8 @@ FORMATS = (".csv", ".tsv", ".jsonl", ".parquet")
 
 _Block = Sequence[Sequence[object]]  # some rows, as columns
 
-_ROWS_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 10_000  # more would not fit the cache
+_ROW_GROUP = 50_000
 _LINES_AT_ONCE = 1_000
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 # A sign alone, such as the label "-", computes nothing.
@@ -196,5 +197,5 @@ def _stream_parquet(
 
     schema = pa.schema((name, pa.from_numpy_dtype(kind)) for name, kind in columns.items())
     with pq.ParquetWriter(file, schema) as writer:
-        while some := list(islice(rows, _ROWS_AT_ONCE)):
+        while some := list(islice(rows, _ROW_GROUP)):
             writer.write_table(pa.table(list(zip(*some, strict=True)), schema=schema))
