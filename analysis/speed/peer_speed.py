@@ -15,6 +15,7 @@ earlier version, such as one unpacked from `git archive`.
 """
 
 import argparse
+import compileall
 import os
 import platform
 import resource
@@ -187,6 +188,9 @@ def main() -> None:
     parser.add_argument("--older", type=Path, help="a folder with an earlier version's source")
     parser.add_argument("--no-peers", action="store_true", help="compare only with --older")
     options = parser.parse_args()
+    # pip compiled the peers. Without bytecode, ours would be compiled in every timed process.
+    for checkout in filter(None, (HERE, options.older)):
+        compileall.compile_dir(checkout / "annotate", quiet=1)
     votes = simulated_votes(options.items)
     warnings.filterwarnings("ignore", module="crowdkit")
     peers = () if options.no_peers else ("crowd-kit", "statsmodels", "krippendorff")
