@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -80,13 +80,11 @@ def draw_sample(
     is_relations = {"p1", "p2"} <= set(texts.columns) and all(map(relation, set(answers)))
     task = task or ("relations" if is_relations and not options else "classify")
     if task == "relations":
-        table = _as_relations(table)
+        table = _respelled(table, relation)  # PPDB's names for the relations are not the task's.
     if task == "classify" and options is None:
         # Or workers would be asked to choose between "Good" and "good".
         spelling = common_spellings(tally(answers), table.notes)
-        spelled = table.rows["answer"].map(lambda answer: spelling.get(answer, answer))
-        table = replace(table, rows=table.rows.assign(answer=spelled))
-        answers = answers.map(spelling)
+        table, answers = _respelled(table, spelling.get), answers.map(spelling)
         options = _options(sorted(set(answers)), path)
     is_choice = task in ("classify", "relations", "entailment")
     sample = _draw(answers if is_choice else pd.Series("", answers.index), total, seed)
@@ -172,11 +170,9 @@ def _answers(table: PredictionTable, model: str | None) -> "pd.Series[str]":
     return by_model[model]["answer"]
 
 
-def _as_relations(table: PredictionTable) -> PredictionTable:
-    """PPDB's names for the relations are not the task's."""
-    return replace(
-        table, rows=table.rows.assign(answer=[relation(a) or a for a in table.rows["answer"]])
-    )
+def _respelled(table: PredictionTable, spelling: Callable[[str], str | None]) -> PredictionTable:
+    answers = [spelling(answer) or answer for answer in table.rows["answer"]]
+    return replace(table, rows=table.rows.assign(answer=answers))
 
 
 def _options(labels: Sequence[str], path: Path) -> Sequence[str]:
